@@ -1,0 +1,123 @@
+// Rust's built-in compound types. All are trivially copyable, and `x->field` reaches a field
+// through any number of references, as Rust's `x.field` does.
+
+#define WS_FIELD_ACCESS \
+  WS_FN auto operator->() const { return const_cast<ws::Bare<decltype(*this)>*>(this); }
+
+namespace ws {
+
+struct Unit {};
+
+// The value of an expression that does not finish.
+struct Never {
+  template <class T> WS_FN operator T() const { return T{}; }
+};
+
+// A string literal: its text stays on the host.
+struct Str { u32 id; };
+
+template <usize ID> struct Phantom {};
+
+template <class T, usize N>
+struct Array { T items[N]; };
+template <class T>
+struct Array<T, 0> { [[no_unique_address]] Unit items; };
+
+// The place `[T]`, which a `Slice<T>` refers to.
+template <class T>
+struct Elements {
+  T* data;
+  usize len;
+};
+
+// `&T` and `&mut T`. The converting constructors here and in `Slice` are Rust's coercions.
+template <class T>
+struct Ref {
+  T* target;
+
+  Ref() = default;
+  WS_FN explicit constexpr Ref(T* target) : target(target) {}
+  template <class U> requires(!is_same<U, T>) WS_FN Ref(Ref<Ref<U>> outer) : Ref(*outer) {}
+  WS_FN Ref(Ref<Ref> outer) : Ref(*outer) {}
+  WS_FN T& operator*() const { return *target; }
+  WS_FN T& operator->() const { return *target; }
+};
+
+// `&[T]` and `&mut [T]`.
+template <class T>
+struct Slice {
+  T* data;
+  usize len;
+
+  Slice() = default;
+  WS_FN constexpr Slice(const T* data, usize len) : data(const_cast<T*>(data)), len(len) {}
+  template <usize N> WS_FN Slice(Ref<Array<T, N>> array) : data((T*)&(*array).items), len(N) {}
+  WS_FN Slice(Ref<Slice> outer) : Slice(*outer) {}
+  template <class U> WS_FN Slice(Ref<Ref<U>> outer) : Slice(*outer) {}
+  WS_FN Elements<T> operator*() const { return {data, len}; }
+};
+
+template <class T> constexpr bool is_reference = false;
+template <class T> constexpr bool is_reference<Ref<T>> = true;
+template <class T> constexpr bool is_reference<Slice<T>> = true;
+
+// `&place`.
+template <class T> WS_FN constexpr Ref<T> ref(const T& place) { return Ref<T>(const_cast<T*>(&place)); }
+template <class T> WS_FN Slice<T> ref(Elements<T> place) { return {place.data, place.len}; }
+
+// The place behind all of a value's references.
+template <class T>
+WS_FN decltype(auto) peel(const T& place) {
+  if constexpr (is_reference<T>) return peel(*place);
+  else return const_cast<T&>(place);
+}
+template <class T> WS_FN Elements<T> peel(Elements<T> place) { return place; }
+
+// An array or a slice, or a reference to one, as a slice.
+template <class T>
+WS_FN auto as_slice(const T& sequence) {
+  if constexpr (is_reference<T>) return as_slice(*sequence);
+  else return ref(sequence);
+}
+template <class T, usize N>
+WS_FN Slice<T> as_slice(const Array<T, N>& array) { return ref(array); }
+
+template <class T> constexpr int depth = is_reference<T>;
+template <class T> constexpr int depth<Ref<T>> = 1 + depth<T>;
+
+// What Rust's automatic borrowing and dereferencing make of a place to get a `Wanted`: a method's
+// receiver, or a binding in a pattern.
+template <class Wanted, class T>
+WS_FN Wanted adjust(const T& place) {
+  if constexpr (depth<T> > depth<Wanted>) return adjust<Wanted>(*place);
+  else if constexpr (depth<T> < depth<Wanted>) return ref(place);
+  else return place;
+}
+
+// Where Rust has reordered a tuple's fields, the linker writes a specialisation that matches.
+template <class... T> struct Tuple;
+#define WS_TUPLE(...) { __VA_ARGS__; WS_FIELD_ACCESS }
+template <class A> struct Tuple<A> WS_TUPLE(A _0);
+template <class A, class B> struct Tuple<A, B> WS_TUPLE(A _0; B _1);
+template <class A, class B, class C> struct Tuple<A, B, C> WS_TUPLE(A _0; B _1; C _2);
+
+template <class T>
+struct Option {
+  bool is_some;
+  T value;
+};
+template <class T> WS_FN constexpr Option<T> some(T value) { return {true, value}; }
+template <class T> WS_FN constexpr Option<T> none() { return {}; }
+
+// -1, 0 or 1.
+struct Ordering { i8 tag; };
+
+template <class T> struct Range { T start, end; WS_FIELD_ACCESS };
+template <class T> struct RangeInclusive { T start, end; bool exhausted; };
+template <class T> struct RangeFrom { T start; WS_FIELD_ACCESS };
+template <class T> struct RangeTo { T end; WS_FIELD_ACCESS };
+template <class T> struct RangeToInclusive { T end; WS_FIELD_ACCESS };
+struct RangeFull {};
+
+}  // namespace ws
+

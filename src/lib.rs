@@ -1,0 +1,1 @@
+//! The package that owns the workspace's tests and examples.
