@@ -1,0 +1,205 @@
+//! Runs the threads of a block in turn, and lets them meet at barriers and warp operations.
+
+use std::ptr::null;
+
+use super::context::{Context, Meeting, Stop, WARP};
+use super::fiber::{self, Fiber, Stopped};
+use super::grid::Run;
+use super::watchdog::Watchdog;
+
+/// Why a block did not finish.
+pub enum Failure {
+    /// Some thread of the launch has panicked.
+    Panicked,
+    /// Two threads wait for each other in different places.
+    Diverged([Waiter; 2]),
+    /// This thread spins, and no running thread will release it.
+    Stuck([u32; 3]),
+}
+
+pub struct Waiter {
+    pub thread: [u32; 3],
+    pub site: u32,
+}
+
+struct Thread {
+    index: [u32; 3],
+    /// `None` while it can run.
+    stopped: Option<Stopped>,
+    /// Only a thread that has started and not returned has one.
+    fiber: Option<usize>,
+}
+
+/// Runs one block after another, on one thread of the operating system.
+pub struct Scheduler<'a> {
+    run: &'a Run<'a>,
+    /// Compiled code keeps this pointer, so it is never turned into a reference.
+    context: *mut Context,
+    stacks: *mut u8,
+    threads: Vec<Thread>,
+    meetings: Vec<Meeting>,
+    fibers: Vec<Fiber>,
+    idle: Vec<usize>,
+}
+
+impl<'a> Scheduler<'a> {
+    /// # Safety
+    ///
+    /// `memory` is [`Run::memory_bytes`] long, outlives the scheduler, and is used by nothing else.
+    pub unsafe fn new(run: &'a Run<'a>, memory: *mut u8) -> Self {
+        let [width, height, _] = run.shape.threads;
+        let threads: Vec<_> = (0..run.threads_per_block() as u32)
+            .map(|rank| [rank % width, rank / width % height, rank / width / height])
+            .map(|index| Thread { index, stopped: None, fiber: None })
+            .collect();
+        let shared = memory.wrapping_add(memory.align_offset(run.shared_align()));
+        let context = Box::new(Context {
+            binding: run.binding,
+            thread_idx: [0; 3],
+            block_idx: [0; 3],
+            block_dim: run.shape.threads,
+            grid_dim: run.shape.blocks,
+            rank: 0,
+            shared_bytes: run.shape.shared_bytes,
+            shared,
+            meeting: null(),
+            barrier_count: 0,
+            polls: 0,
+            stack_top: 0,
+            yielder: null(),
+            suspend: fiber::suspend,
+        });
+        Self {
+            run,
+            context: Box::into_raw(context),
+            stacks: shared.wrapping_add(run.padded_shared_bytes()),
+            meetings: vec![Meeting::default(); threads.len().div_ceil(WARP)],
+            threads,
+            fibers: Vec::new(),
+            idle: Vec::new(),
+        }
+    }
+
+    /// After a failure, the fibers that were in use stay abandoned.
+    pub fn run_block(mut self, index: [u32; 3]) -> Result<Self, Failure> {
+        // SAFETY: the context is live, and no fiber is running.
+        unsafe { (*self.context).block_idx = index };
+        for thread in &mut self.threads {
+            thread.stopped = None;
+        }
+        let mut watchdog = Watchdog::new(&self.run.census);
+        loop {
+            let mut poller = None;
+            for warp in 0..self.meetings.len() {
+                poller = poller.or(self.run_warp(warp, &mut watchdog)?);
+            }
+            if let Some(rank) = poller {
+                if watchdog.is_stuck() {
+                    return Err(Failure::Stuck(self.threads[rank].index));
+                }
+            } else if !self.pass_barrier()? {
+                return Ok(self);
+            }
+        }
+    }
+
+    /// Runs a warp until its lanes wait for the block or poll. Gives the rank of one that polls.
+    fn run_warp(&mut self, warp: usize, watchdog: &mut Watchdog) -> Result<Option<usize>, Failure> {
+        let ranks = warp * WARP..self.threads.len().min((warp + 1) * WARP);
+        loop {
+            let (mut poller, mut meets) = (None, false);
+            for rank in ranks.clone() {
+                let stopped = match self.threads[rank].stopped {
+                    Some(stopped) => stopped,
+                    None => self.resume(rank, watchdog.is_watching()),
+                };
+                match stopped.why {
+                    Stop::Exit => return Err(Failure::Panicked),
+                    Stop::Poll => {
+                        watchdog.saw(stopped.value);
+                        poller = Some(rank);
+                        continue;
+                    }
+                    Stop::Warp => meets = true,
+                    Stop::Barrier | Stop::Returned => {}
+                }
+                self.threads[rank].stopped = Some(stopped);
+            }
+            if poller.is_some() || !meets {
+                return Ok(poller);
+            }
+            let meeting = &mut self.meetings[warp];
+            meeting.present = 0;
+            release(&mut self.threads[ranks.clone()], |lane, value| {
+                meeting.values[lane] = value;
+                meeting.present |= 1 << lane;
+            })?;
+        }
+    }
+
+    /// Gives `false` if every thread has returned.
+    fn pass_barrier(&mut self) -> Result<bool, Failure> {
+        let mut count = 0;
+        let passed = release(&mut self.threads, |_, value| count += value as u32)?;
+        // SAFETY: the context is live, and no fiber is running.
+        unsafe { (*self.context).barrier_count = count };
+        Ok(passed)
+    }
+
+    fn resume(&mut self, rank: usize, hash_stack: bool) -> Stopped {
+        let slot = self.threads[rank].fiber.or_else(|| self.idle.pop());
+        let slot = slot.unwrap_or_else(|| self.add_fiber());
+        let (thread, fiber) = (&mut self.threads[rank], &mut self.fibers[slot]);
+        // SAFETY: the context is live and the fiber's own. A thread that exits ends the scheduler.
+        let stopped = unsafe {
+            (*self.context).thread_idx = thread.index;
+            (*self.context).rank = rank as u32;
+            (*self.context).meeting = &raw const self.meetings[rank / WARP];
+            (*self.context).stack_top = if hash_stack { fiber.stack_top } else { 0 };
+            fiber.resume(self.context)
+        };
+        thread.fiber = Some(slot);
+        if stopped.why == Stop::Returned {
+            self.idle.extend(thread.fiber.take());
+        }
+        stopped
+    }
+
+    fn add_fiber(&mut self) -> usize {
+        let (slot, size) = (self.fibers.len(), self.run.stack_bytes());
+        let stack = std::ptr::slice_from_raw_parts_mut(self.stacks.wrapping_add(slot * size), size);
+        // SAFETY: there are never more fibers than threads, and the memory has a stack for each.
+        // The launch vouches for the arguments.
+        self.fibers.push(unsafe {
+            Fiber::new(stack, self.run.compiled.entry, self.context, self.run.arguments.as_ptr())
+        });
+        slot
+    }
+}
+
+impl Drop for Scheduler<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the pointer is from `Box::into_raw`, and no fiber runs again.
+        drop(unsafe { Box::from_raw(self.context) });
+    }
+}
+
+/// Lets the waiting `threads` go on, which must all be at one place, and hands `take` what each
+/// brought. Gives whether there were any.
+fn release(threads: &mut [Thread], mut take: impl FnMut(usize, u64)) -> Result<bool, Failure> {
+    let mut first = None;
+    for (position, thread) in threads.iter_mut().enumerate() {
+        let Some(stopped) = thread.stopped.take_if(|stopped| stopped.why != Stop::Returned) else {
+            continue;
+        };
+        let (index, expected) = *first.get_or_insert((thread.index, stopped));
+        if (expected.why, expected.site) != (stopped.why, stopped.site) {
+            return Err(Failure::Diverged([
+                Waiter { thread: index, site: expected.site },
+                Waiter { thread: thread.index, site: stopped.site },
+            ]));
+        }
+        take(position, stopped.value);
+    }
+    Ok(first.is_some())
+}

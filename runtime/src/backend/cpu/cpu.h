@@ -1,0 +1,111 @@
+// What the rest of the prelude needs from a GPU, on a CPU. Each thread is a coroutine, and a block
+// stays on one thread of the operating system.
+
+#define __device__
+#define __global__
+#define __constant__
+#define __forceinline__ inline
+#define __noinline__ __attribute__((noinline))
+#define __launch_bounds__(...)
+
+#define WS_EXPORT extern "C" __attribute__((visibility("default")))
+#define WS_ENTRY(entry)                                                   \
+  WS_EXPORT void ws_run_thread(ws::Context* context, void** arguments) {  \
+    ws::context = context;                                                \
+    ws::call(entry, arguments);                                           \
+  }                                                                       \
+  WS_EXPORT usize ws_static_shared_bytes() { return ws::static_shared_bytes; }
+
+namespace ws {
+
+struct Status;
+struct Binding {
+  Status* status;
+  u64 kernel;
+};
+
+struct Dim3 { u32 x, y, z; };
+
+// What the lanes of a warp brought to their last meeting.
+struct Meeting {
+  u64 values[32];
+  u32 present;
+};
+
+enum class Stop : u32 { Barrier, Warp, Poll, Exit };
+
+// The running thread. context.rs declares the same layout.
+struct Context {
+  Binding binding;
+  Dim3 thread_idx, block_idx, block_dim, grid_dim;
+  u32 rank, shared_bytes;
+  u8* shared;
+  const Meeting* meeting;
+  u32 barrier_count, polls;
+  // Set only while the scheduler suspects that the block is stuck.
+  const u8* stack_top;
+  const void* yielder;
+  void (*suspend)(const void* yielder, Stop why, u32 site, u64 value);
+};
+
+static thread_local Context* context;
+static usize static_shared_bytes;
+
+inline Binding binding() { return context->binding; }
+inline Dim3 thread_idx() { return context->thread_idx; }
+inline Dim3 block_idx() { return context->block_idx; }
+inline Dim3 block_dim() { return context->block_dim; }
+inline Dim3 grid_dim() { return context->grid_dim; }
+
+inline u32 load_fresh(const u32* word) { return __atomic_load_n(word, __ATOMIC_RELAXED); }
+inline u32 load_cached(const u32* word) { return load_fresh(word); }
+inline void store_fresh(u32* word, u32 value) { __atomic_store_n(word, value, __ATOMIC_RELAXED); }
+inline u32 exchange(u32* word, u32 value) { return __atomic_exchange_n(word, value, __ATOMIC_RELAXED); }
+inline u64 fetch_add(u64* word, u64 value) { return __atomic_fetch_add(word, value, __ATOMIC_RELAXED); }
+
+// Hands control to the scheduler.
+inline const Context& stop(Stop why, u32 site, u64 value) {
+  Context& self = *context;
+  self.suspend(self.yielder, why, site, value);
+  return self;
+}
+
+[[noreturn]] inline void exit_thread() {
+  stop(Stop::Exit, 0, 0);
+  __builtin_unreachable();
+}
+
+static __noinline__ u64 hash_stack() {
+  u64 hash = context->rank;
+  auto word = (const volatile u64*)__builtin_frame_address(0);
+  for (; (const volatile u8*)word < context->stack_top; word++) {
+    hash = (hash ^ hash >> 29 ^ *word) * 0x9e3779b97f4a7c15;
+  }
+  return hash;
+}
+
+// Lets other threads run. The hash of this thread's variables tells the scheduler a loop that gets
+// nowhere from one that is merely long.
+static __noinline__ void pause() {
+  __builtin_unwind_init();  // Puts the registers on the stack.
+  stop(Stop::Poll, 0, context->stack_top ? hash_stack() : 0);
+  asm volatile("" ::: "memory");
+}
+
+template <class T>
+inline T read_argument(const void* from) {
+  struct Bytes { u8 bytes[sizeof(T)]; };
+  return __builtin_bit_cast(T, *(const Bytes*)from);
+}
+
+template <class... Parameters>
+inline void call(void (*kernel)(Parameters...), void** arguments) {
+  // Braces evaluate from left to right, which the parentheses of a call need not.
+  struct Call {
+    Call(void (*kernel)(Parameters...), const Parameters&... values) { kernel(values...); }
+  };
+  Call{kernel, read_argument<Parameters>(*arguments++)...};
+}
+
+}  // namespace ws
+

@@ -1,0 +1,105 @@
+//! The CPU back end: the same text through the system's C++ compiler. Its queue is always empty,
+//! because every call does its work before it returns.
+
+mod block;
+mod compiler;
+mod context;
+mod fiber;
+mod grid;
+mod watchdog;
+
+use std::alloc::{self, Layout};
+use std::mem::MaybeUninit;
+use std::sync::atomic::AtomicU32;
+use std::time::{Duration, Instant};
+use std::{env, ptr};
+
+use self::grid::{Loaded, Workspaces};
+use super::cuda::Nvrtc;
+use super::status::{Binding, Doorbell};
+use super::{ALIGNMENT, Address, Backend, Kernel, Limits};
+use crate::code::Program;
+use crate::error::Result;
+
+pub struct Cpu {
+    limits: Limits,
+    doorbell: Box<AtomicU32>,
+    workspaces: Workspaces,
+}
+
+impl Cpu {
+    pub fn new(limits: Limits) -> Self {
+        Self { limits, doorbell: Box::default(), workspaces: Workspaces::default() }
+    }
+}
+
+impl Backend for Cpu {
+    fn name(&self) -> &str {
+        "CPU device"
+    }
+
+    fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Option<Address>> {
+        let layout = Layout::from_size_align(bytes, ALIGNMENT).ok();
+        // SAFETY: the layouts that remain are not empty.
+        let memory = layout.filter(|_| bytes > 0).map(|layout| unsafe { alloc::alloc(layout) });
+        Ok(memory.filter(|memory| !memory.is_null()).map(|memory| memory as Address))
+    }
+
+    unsafe fn free(&self, address: Address, bytes: usize) {
+        // SAFETY: the caller gives up an allocation that was made with this layout.
+        unsafe {
+            alloc::dealloc(address as *mut u8, Layout::from_size_align_unchecked(bytes, ALIGNMENT))
+        }
+    }
+
+    unsafe fn zero(&self, to: Address, bytes: usize) -> Result<()> {
+        // SAFETY: the caller vouches for the range.
+        unsafe { ptr::write_bytes(to as *mut u8, 0, bytes) };
+        Ok(())
+    }
+
+    unsafe fn upload(&self, to: Address, from: &[MaybeUninit<u8>]) -> Result<()> {
+        // SAFETY: the caller vouches for the range, to which no Rust reference points.
+        unsafe { self.copy(to, from.as_ptr() as Address, from.len()) }
+    }
+
+    unsafe fn download(&self, to: &mut [MaybeUninit<u8>], from: Address) -> Result<()> {
+        // SAFETY: the caller vouches for the range, to which no Rust reference points.
+        unsafe { self.copy(to.as_mut_ptr() as Address, from, to.len()) }
+    }
+
+    unsafe fn copy(&self, to: Address, from: Address, bytes: usize) -> Result<()> {
+        // SAFETY: the caller vouches for the ranges.
+        unsafe { ptr::copy_nonoverlapping(from as *const u8, to as *mut u8, bytes) };
+        Ok(())
+    }
+
+    fn load(&self, program: &'static Program, binding: Binding) -> Result<Box<dyn Kernel>> {
+        let compiled = compiler::compile(program)?;
+        Limits::check_static_shared(program.name, compiled.static_shared_bytes)?;
+        // Shows, on a machine without a GPU, that the kernel also compiles for one.
+        let targets = env::var("WARPSMITH_CHECK_TARGETS").unwrap_or_default();
+        for target in targets.split(',').map(str::trim).filter(|target| !target.is_empty()) {
+            Nvrtc::get()?.cubin(program, target)?;
+        }
+        Ok(Box::new(Loaded { program, compiled, binding, workspaces: self.workspaces.clone() }))
+    }
+
+    fn doorbell(&self) -> Doorbell<'_> {
+        Doorbell { word: &self.doorbell, address: self.doorbell.as_ptr() as Address }
+    }
+
+    fn wait(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
+        let start = Instant::now();
+        work()?;
+        Ok(start.elapsed())
+    }
+}

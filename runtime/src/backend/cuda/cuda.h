@@ -1,0 +1,39 @@
+// What the rest of the prelude needs from a GPU.
+
+#define WS_ENTRY(entry)
+
+namespace ws {
+struct Status;
+struct Binding {
+  Status* status;
+  u64 kernel;
+};
+}  // namespace ws
+
+// The host fills this in when it loads the module.
+__constant__ ws::Binding ws_binding;
+
+namespace ws {
+
+struct Dim3 { u32 x, y, z; };
+
+WS_FN Binding binding() { return ws_binding; }
+WS_FN Dim3 thread_idx() { return {threadIdx.x, threadIdx.y, threadIdx.z}; }
+WS_FN Dim3 block_idx() { return {blockIdx.x, blockIdx.y, blockIdx.z}; }
+WS_FN Dim3 block_dim() { return {blockDim.x, blockDim.y, blockDim.z}; }
+WS_FN Dim3 grid_dim() { return {gridDim.x, gridDim.y, gridDim.z}; }
+
+WS_FN u32 load_cached(const u32* word) { return __ldca(word); }
+WS_FN u32 load_fresh(const u32* word) { return *(const volatile u32*)word; }
+WS_FN void store_fresh(u32* word, u32 value) { *(volatile u32*)word = value; }
+WS_FN u32 exchange(u32* word, u32 value) { return atomicExch(word, value); }
+WS_FN u64 fetch_add(u64* word, u64 value) { return atomicAdd(word, value); }
+
+// `trap` would kill the context. Barriers and warp operations do not wait for a thread that exits.
+[[noreturn]] WS_FN void exit_thread() {
+  asm volatile("exit;" ::: "memory");
+  __builtin_unreachable();
+}
+
+}  // namespace ws
+

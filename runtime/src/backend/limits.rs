@@ -1,0 +1,80 @@
+//! What a device allows.
+
+use crate::error::{Error, Result};
+
+const KIB: usize = 1 << 10;
+
+/// What a device allows. The CPU device enforces those of a card, so that a kernel which runs
+/// there also fits the card.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The architecture: `(9, 0)` is `sm_90`.
+    pub compute_capability: (u32, u32),
+    /// The number of streaming multiprocessors.
+    pub multiprocessors: u32,
+    /// The most threads in a block.
+    pub threads_per_block: u32,
+    /// The most shared memory of a block, static and dynamic together.
+    pub shared_bytes_per_block: usize,
+    /// The shared memory that the blocks on one multiprocessor divide among them.
+    pub shared_bytes_per_multiprocessor: usize,
+    /// The size of the card's memory, which no allocation can exceed.
+    pub memory_bytes: usize,
+}
+
+impl Limits {
+    /// A Tesla T4, of the oldest architecture that is supported.
+    pub const T4: Self = Self::card((7, 5), 40, [64, 64], 16);
+    /// An A100.
+    pub const A100: Self = Self::card((8, 0), 108, [163, 164], 80);
+    /// An H100, which the CPU device follows by default.
+    pub const H100: Self = Self::card((9, 0), 132, [227, 228], 80);
+    /// A GeForce RTX 5090.
+    pub const RTX_5090: Self = Self::card((12, 0), 170, [99, 100], 32);
+
+    /// The largest extents of a block, on every card.
+    pub const BLOCK_DIM: [u32; 3] = [1024, 1024, 64];
+    /// The largest extents of a grid, on every card.
+    pub const GRID_DIM: [u32; 3] = [i32::MAX as u32, 65535, 65535];
+    /// The most memory in a kernel's `shared::array`s, on every card.
+    pub const STATIC_SHARED_BYTES: usize = 48 * KIB;
+    /// The most memory in a thread's local variables, on every card.
+    pub const LOCAL_BYTES: usize = 512 * KIB;
+    /// The most memory in a kernel's arguments, on every card. A slice takes 16 bytes.
+    pub const ARGUMENT_BYTES: usize = 4 * KIB;
+
+    const fn card(
+        compute_capability: (u32, u32),
+        multiprocessors: u32,
+        [block_kib, multiprocessor_kib]: [usize; 2],
+        memory_gib: usize,
+    ) -> Self {
+        Self {
+            compute_capability,
+            multiprocessors,
+            threads_per_block: 1024,
+            shared_bytes_per_block: block_kib * KIB,
+            shared_bytes_per_multiprocessor: multiprocessor_kib * KIB,
+            memory_bytes: memory_gib << 30,
+        }
+    }
+
+    pub(crate) fn check_static_shared(kernel: &'static str, bytes: usize) -> Result<()> {
+        let resource = "bytes of static shared memory (`shared::slice` can have more)";
+        within_limit(kernel, resource, bytes as u128, Self::STATIC_SHARED_BYTES as u128)
+    }
+}
+
+/// An error that names the limit, if `needed` exceeds it.
+pub fn within_limit(
+    kernel: &'static str,
+    resource: &'static str,
+    needed: u128,
+    limit: u128,
+) -> Result<()> {
+    if needed > limit {
+        return Err(Error::Limit { kernel, resource, needed, limit });
+    }
+    Ok(())
+}

@@ -1,0 +1,94 @@
+//! The two ways to run a [`Program`], behind one interface.
+
+pub mod cpu;
+pub mod cuda;
+mod limits;
+mod once_map;
+mod refusal;
+pub mod status;
+
+use std::any::Any;
+use std::ffi::c_void;
+use std::mem::MaybeUninit;
+use std::time::Duration;
+
+pub use limits::{Limits, within_limit};
+pub use once_map::OnceMap;
+
+use crate::code::Program;
+use crate::error::Result;
+
+/// The place of a byte in a back end's memory.
+pub type Address = u64;
+
+/// Every allocation starts at a multiple of this.
+pub const ALIGNMENT: usize = 256;
+
+/// Memory, and one queue of work on it. Each call takes effect after those made before it.
+///
+/// The `unsafe` methods need their addresses to lie in live allocations of this back end, for as
+/// many bytes as they touch.
+pub trait Backend: Any + Send + Sync {
+    fn name(&self) -> &str;
+
+    fn limits(&self) -> &Limits;
+
+    /// Gives `None` when memory is short. `bytes` is not zero.
+    fn allocate(&self, bytes: usize) -> Result<Option<Address>>;
+
+    /// `address` and `bytes` are those of a whole allocation, which no later call uses.
+    unsafe fn free(&self, address: Address, bytes: usize);
+
+    unsafe fn zero(&self, to: Address, bytes: usize) -> Result<()>;
+
+    /// If `from` is page-locked, it must stay as it is until the next [`wait`](Self::wait).
+    unsafe fn upload(&self, to: Address, from: &[MaybeUninit<u8>]) -> Result<()>;
+
+    /// Returns once `to` is filled.
+    unsafe fn download(&self, to: &mut [MaybeUninit<u8>], from: Address) -> Result<()>;
+
+    /// The two ranges do not overlap.
+    unsafe fn copy(&self, to: Address, from: Address, bytes: usize) -> Result<()>;
+
+    /// Compiles the program, unless this process has done so, and ties it to a status block.
+    fn load(&self, program: &'static Program, binding: status::Binding) -> Result<Box<dyn Kernel>>;
+
+    /// A word that kernels can set and that the host can read without a transfer.
+    fn doorbell(&self) -> status::Doorbell<'_>;
+
+    /// Returns once the queue is empty.
+    fn wait(&self) -> Result<()>;
+
+    /// How long the queue takes over what `work` puts in it.
+    fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration>;
+}
+
+/// A program that is ready to run on one back end.
+pub trait Kernel: Send + Sync {
+    fn resources(&self) -> Resources;
+
+    /// Queues a run.
+    ///
+    /// # Safety
+    ///
+    /// `arguments` points to a value for each of the program's parameters, the slices among them
+    /// and the kernel's status block are live memory of its back end, and `shape` is within limits.
+    unsafe fn launch(&self, shape: &Shape, arguments: &mut [*mut c_void]) -> Result<()>;
+}
+
+/// What the compiler made a kernel need.
+#[derive(Clone, Copy, Debug)]
+pub struct Resources {
+    pub static_shared_bytes: usize,
+    pub local_bytes: usize,
+    /// The largest block for which there are enough registers.
+    pub max_threads: u32,
+}
+
+/// The size of a launch. No extent is zero.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    pub blocks: [u32; 3],
+    pub threads: [u32; 3],
+    pub shared_bytes: u32,
+}

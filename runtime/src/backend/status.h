@@ -1,0 +1,103 @@
+// Panics and printing. status.rs declares the same layout, and reads it.
+
+namespace ws {
+
+constexpr u32 PANIC_WORDS = 256, LOG_WORDS = 1 << 19, BUILT_IN = ~0u;
+
+struct PanicRecord {
+  u32 kernel, site, message, len;
+  Dim3 block, thread;
+  u64 words[PANIC_WORDS];
+};
+
+struct Status {
+  u32* doorbell;
+  u32 claim;
+  u64 log_len, lines_dropped;
+  PanicRecord panic;
+  u64 log[LOG_WORDS];
+};
+
+// Takes the values of a message, and counts those that do not fit.
+struct Report {
+  u64* words;
+  u32 capacity, len;
+
+  WS_FN void put(u64 word) {
+    if (len < capacity) words[len] = word;
+    len++;
+  }
+};
+
+WS_FN bool skip_launch() { return load_cached(&binding().status->claim); }
+
+// Ends a thread that may be waiting for one that has panicked.
+WS_FN void exit_if_panicked() {
+  if (load_fresh(&binding().status->claim)) exit_thread();
+}
+
+// The record to fill, for the first thread to panic only.
+static __device__ __noinline__ PanicRecord* claim_panic(u32 site, u32 message) {
+  Status* status = binding().status;
+  if (load_fresh(&status->claim) || exchange(&status->claim, 1)) return nullptr;
+  PanicRecord* record = &status->panic;
+  record->kernel = binding().kernel;
+  record->site = site;
+  record->message = message;
+  record->block = block_idx();
+  record->thread = thread_idx();
+  store_fresh(status->doorbell, 1);
+  return record;
+}
+
+static __device__ __noinline__ void record_failure(u32 site, const char* format, u64 a, u64 b) {
+  PanicRecord* record = claim_panic(site, BUILT_IN);
+  if (!record) return;
+  record->words[0] = a;
+  record->words[1] = b;
+  char* text = (char*)&record->words[2];
+#pragma unroll 1
+  for (u32 i = 0; i < 8 * (PANIC_WORDS - 2) && (text[i] = format[i]); i++) {}
+}
+
+[[noreturn]] WS_FN void fail(Site site, const char* format, u64 a = 0, u64 b = 0) {
+  record_failure(site.id, format, a, b);
+  exit_thread();
+}
+
+template <class Write>
+[[noreturn]] WS_FN void panic(Site site, u32 message, Write write) {
+  if (PanicRecord* record = claim_panic(site.id, message)) {
+    Report report{record->words, PANIC_WORDS, 0};
+    write(report);
+    record->len = report.len;
+  }
+  exit_thread();
+}
+
+[[noreturn]] WS_FN void fail_with_text(Site site, u32 text) {
+  panic(site, text, [](Report&) {});
+}
+
+template <class Write>
+WS_FN void print(u32 message, Write write) {
+  Status* status = binding().status;
+  Report counted{nullptr, 0, 0};
+  write(counted);
+  u64 at = fetch_add(&status->log_len, 2 + u64(counted.len));
+  if (at == 0) store_fresh(status->doorbell, 1);
+  // A line that is cut off leaves its count, by which the host sees where the log ends.
+  if (at + 2 <= LOG_WORDS) {
+    status->log[at] = binding().kernel << 32 | message;
+    status->log[at + 1] = counted.len;
+  }
+  if (at + 2 + counted.len > LOG_WORDS) {
+    fetch_add(&status->lines_dropped, 1);
+    return;
+  }
+  Report report{&status->log[at + 2], counted.len, 0};
+  write(report);
+}
+
+}  // namespace ws
+

@@ -1,0 +1,136 @@
+//! Everything that can go wrong at run time.
+
+use std::fmt;
+
+use crate::code::{LinkError, Location};
+
+/// The result of any call that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. `Debug` prints the same sentence as `Display`, so `main` can return it.
+#[derive(Clone, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message shows what its fields mean")]
+pub enum Error {
+    /// A kernel panicked. The device works again once this has been returned.
+    #[error("{0}")]
+    Panic(Box<Panic>),
+
+    /// Another host thread was told of a panic that also stopped this thread's launches.
+    #[error("launches from this thread were skipped or cut short, because {0}")]
+    Skipped(Box<Panic>),
+
+    /// A driver, compiler or device is missing, or has the wrong version.
+    #[error("{problem}; {fix}")]
+    Setup { problem: String, fix: String },
+
+    /// A kernel and its helpers do not make a program.
+    #[error(transparent)]
+    Link(#[from] LinkError),
+
+    /// A compiler refused the generated code.
+    #[error("{0}")]
+    Compile(Box<Refusal>),
+
+    /// A kernel or its launch asks for more than the device allows.
+    #[error("kernel `{kernel}` needs {needed} {resource}, but the limit is {limit}")]
+    Limit { kernel: &'static str, resource: &'static str, needed: u128, limit: u128 },
+
+    /// The grid does not suit the kernel.
+    #[error("cannot launch kernel `{kernel}`: {problem}")]
+    Grid { kernel: &'static str, problem: String },
+
+    /// An allocation failed. The device still works.
+    #[error("out of memory: cannot allocate {bytes} bytes on {place}")]
+    OutOfMemory { bytes: u128, place: String },
+
+    /// A buffer cannot hold this type.
+    #[error("a buffer cannot hold `{element}`: {problem}")]
+    Element { element: &'static str, problem: &'static str },
+
+    /// Memory of one [`Device`](crate::Device) was given to another.
+    #[error("{what} belongs to another device; each `Device` and its clones have their own memory")]
+    WrongDevice { what: String },
+
+    /// Two slices must have the same length.
+    #[error("expected a slice of length {expected}, but found one of length {found}")]
+    LengthMismatch { expected: usize, found: usize },
+
+    /// A range does not lie within a slice.
+    #[error("range {start}..{end} is out of range for a slice of length {len}")]
+    OutOfRange { start: u128, end: u128, len: usize },
+
+    /// A download held bits that are no value of its type.
+    #[error("element {index} is not a valid `{element}`; did several threads write it at once?")]
+    InvalidValue { element: &'static str, index: usize },
+
+    /// The CUDA driver reported an error.
+    #[error("the CUDA driver failed to {action}: {message}")]
+    Driver { action: &'static str, message: String },
+}
+
+impl Error {
+    pub(crate) fn setup(problem: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self::Setup { problem: problem.into(), fix: fix.into() }
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// The first panic of a launch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Panic {
+    /// What Rust would have said.
+    pub message: String,
+    /// The Rust line that panicked.
+    pub location: Location,
+    /// The kernel's name.
+    pub kernel: &'static str,
+    /// The block's index in the grid.
+    pub block: [u32; 3],
+    /// The thread's index in the block.
+    pub thread: [u32; 3],
+}
+
+impl fmt::Display for Panic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { message, location: Location { file, line, column }, kernel, .. } = self;
+        let [block, thread] = [self.block, self.thread].map(|index| match index {
+            [x, 0, 0] => x.to_string(),
+            [x, y, 0] => format!("({x}, {y})"),
+            [x, y, z] => format!("({x}, {y}, {z})"),
+        });
+        write!(f, "kernel `{kernel}` panicked at {file}:{line}:{column} ")?;
+        write!(f, "in block {block}, thread {thread}: {message}")
+    }
+}
+
+/// A compiler's refusal of generated code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Refusal {
+    /// The kernel's name.
+    pub kernel: &'static str,
+    /// Which compiler refused.
+    pub compiler: String,
+    /// The Rust file of the refused code.
+    pub file: String,
+    /// The line in that file.
+    pub line: u32,
+    /// The compiler's first complaint.
+    pub message: String,
+    /// All that the compiler said.
+    pub log: String,
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { kernel, compiler, file, line, message, .. } = self;
+        write!(f, "{compiler} refused kernel `{kernel}` at {file}:{line}: {message}")
+    }
+}

@@ -1,0 +1,82 @@
+//! Owned memory on a device.
+
+use std::any::type_name;
+
+use super::Device;
+use super::slice::{Span, dereferences_to_slice};
+use crate::backend::{ALIGNMENT, Address};
+use crate::code::{AnyBits, DeviceData};
+use crate::error::{Error, Result};
+
+/// Elements that a device holds until this is dropped. It dereferences to a
+/// [`Slice`](crate::Slice), and keeps its device alive.
+///
+/// Dropping it does not wait: the memory is reused only after the work that was given before.
+pub struct Buffer<T> {
+    span: Span<T>,
+}
+
+dereferences_to_slice!(mut Buffer<T>);
+
+impl Device {
+    /// A buffer with a copy of `values`.
+    ///
+    /// # Errors
+    ///
+    /// If the device is out of memory, or `T` has no size or an alignment above 256.
+    pub fn upload<T: DeviceData>(&self, values: &[T]) -> Result<Buffer<T>> {
+        let mut buffer = self.allocate(values.len())?;
+        buffer.copy_from_host(values)?;
+        Ok(buffer)
+    }
+
+    /// A buffer of `len` elements whose bits are all zero.
+    ///
+    /// # Errors
+    ///
+    /// If the device is out of memory, or `T` has no size or an alignment above 256.
+    pub fn zeros<T: AnyBits>(&self, len: usize) -> Result<Buffer<T>> {
+        let buffer = self.uninit(len)?;
+        if len > 0 {
+            // SAFETY: this is the buffer's own memory.
+            unsafe { self.backend().zero(buffer.address(), buffer.bytes())? };
+        }
+        Ok(buffer)
+    }
+
+    /// Scratch space, which must be written before it is downloaded.
+    pub(crate) fn uninit<T: AnyBits>(&self, len: usize) -> Result<Buffer<T>> {
+        self.allocate(len)
+    }
+
+    fn allocate<T>(&self, len: usize) -> Result<Buffer<T>> {
+        check_element::<T>()?;
+        let bytes = len as u128 * size_of::<T>() as u128;
+        let address = match bytes {
+            0 => Some(ALIGNMENT as Address),
+            _ if bytes > self.limits().memory_bytes as u128 => None,
+            _ => self.backend().allocate(bytes as usize)?,
+        };
+        let address =
+            address.ok_or_else(|| Error::OutOfMemory { bytes, place: format!("the {self}") })?;
+        Ok(Buffer { span: Span::new(self, address, len) })
+    }
+}
+
+pub(super) fn check_element<T>() -> Result<()> {
+    let problem = match (size_of::<T>(), align_of::<T>()) {
+        (0, _) => "it has no size",
+        (_, align) if align > ALIGNMENT => "its alignment is above the limit of 256 bytes",
+        _ => return Ok(()),
+    };
+    Err(Error::Element { element: type_name::<T>(), problem })
+}
+
+impl<T> Drop for Buffer<T> {
+    fn drop(&mut self) {
+        if !self.is_empty() {
+            // SAFETY: this is the whole allocation, and nothing borrows it any more.
+            unsafe { self.device().backend().free(self.address(), self.bytes()) }
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! A GPU or the CPU, as one ordered queue of work.
+
+use std::sync::Arc;
+use std::time::Duration;
+use std::{env, fmt};
+
+use super::queue::Queue;
+use crate::backend::cpu::Cpu;
+use crate::backend::cuda::{self, Cuda};
+use crate::backend::{Backend, Kernel, Limits, OnceMap};
+use crate::code::Program;
+use crate::error::{Error, Result};
+
+/// A place to keep data and run kernels: a stream on a GPU, or the CPU.
+///
+/// Work runs in the order in which it was given, and a GPU runs it in the background. The
+/// *synchronising* calls, [`sync`](Self::sync), [`time`](Self::time) and
+/// [`to_vec`](crate::Slice::to_vec), wait for it, print what kernels printed, and return a
+/// kernel's panic. Clones are the same device, and compare equal.
+///
+/// ```
+/// let dev = warpsmith::Device::auto()?;
+/// let numbers = dev.upload(&[1, 2, 3])?;
+/// assert_eq!(numbers.slice(1..).to_vec()?, [2, 3]);
+/// # warpsmith::Result::<()>::Ok(())
+/// ```
+#[derive(Clone)]
+pub struct Device(Arc<Shared>);
+
+struct Shared {
+    queue: Queue,
+    /// By the address of the program.
+    kernels: OnceMap<usize, Arc<dyn Kernel>>,
+    backend: Arc<dyn Backend>,
+}
+
+impl Device {
+    /// GPU 0, or the CPU if there is no GPU. The environment variable `WARPSMITH_DEVICE` overrides
+    /// that with `cpu`, `cuda` or `cuda:N`.
+    ///
+    /// # Errors
+    ///
+    /// If there is a GPU that cannot be used, or the variable has any other value.
+    pub fn auto() -> Result<Self> {
+        let choice = env::var_os("WARPSMITH_DEVICE").unwrap_or_default();
+        match &*choice.to_string_lossy() {
+            "" if cuda::gpu_count()? == 0 => Self::cpu(),
+            "" | "cuda" => Self::cuda(0),
+            "cpu" => Self::cpu(),
+            other => match other.strip_prefix("cuda:").map(str::parse) {
+                Some(Ok(ordinal)) => Self::cuda(ordinal),
+                _ => Err(Error::setup(
+                    format!("WARPSMITH_DEVICE is `{other}`, which names no device"),
+                    "set it to `cpu`, `cuda` or `cuda:N`",
+                )),
+            },
+        }
+    }
+
+    /// A new stream on a GPU.
+    ///
+    /// # Errors
+    ///
+    /// If the GPU, its driver or NVRTC is missing or too old.
+    pub fn cuda(ordinal: usize) -> Result<Self> {
+        Self::from_cudarc(cuda::open(ordinal)?)
+    }
+
+    /// The CPU, with the limits of an H100. Its first launch of a kernel needs a C++ compiler.
+    ///
+    /// # Errors
+    ///
+    /// If the host is out of memory.
+    pub fn cpu() -> Result<Self> {
+        Self::cpu_with(Limits::H100)
+    }
+
+    /// The CPU, with the limits of some card.
+    ///
+    /// # Errors
+    ///
+    /// If the host is out of memory.
+    pub fn cpu_with(limits: Limits) -> Result<Self> {
+        Self::new(Arc::new(Cpu::new(limits)))
+    }
+
+    pub(super) fn new(backend: Arc<dyn Backend>) -> Result<Self> {
+        let queue = Queue::new(backend.clone())?;
+        Ok(Self(Arc::new(Shared { queue, kernels: OnceMap::default(), backend })))
+    }
+
+    /// The GPU's name, or "CPU device".
+    pub fn name(&self) -> &str {
+        self.backend().name()
+    }
+
+    /// Whether this is a GPU.
+    pub fn is_gpu(&self) -> bool {
+        self.as_cuda().is_some()
+    }
+
+    /// What this device allows.
+    pub fn limits(&self) -> &Limits {
+        self.backend().limits()
+    }
+
+    /// Waits until all work given so far is done.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Panic`] if a kernel panicked, or [`Error::Skipped`] if another thread got that
+    /// error and the panic also stopped launches of this thread. Later launches run again.
+    pub fn sync(&self) -> Result<()> {
+        self.queue().sync()
+    }
+
+    /// How long the device takes over what `work` gives it. A GPU measures that with events on its
+    /// stream. Run the work once beforehand, or the time includes compiling its kernels.
+    ///
+    /// # Errors
+    ///
+    /// Those of `work` and of [`sync`](Self::sync).
+    pub fn time(&self, work: impl FnOnce() -> Result<()>) -> Result<Duration> {
+        let mut work = Some(work);
+        let time = self.backend().time(&mut || work.take().map_or(Ok(()), |work| work()))?;
+        self.sync()?;
+        Ok(time)
+    }
+
+    pub(super) fn backend(&self) -> &dyn Backend {
+        &*self.0.backend
+    }
+
+    pub(super) fn as_cuda(&self) -> Option<&Cuda> {
+        (self.backend() as &dyn std::any::Any).downcast_ref()
+    }
+
+    pub(super) fn queue(&self) -> &Queue {
+        &self.0.queue
+    }
+
+    pub(super) fn kernel(&self, program: &'static Program) -> Result<Arc<dyn Kernel>> {
+        let key = std::ptr::from_ref(program).addr();
+        self.0.kernels.get_or_make(key, || self.queue().load(program).map(Arc::from))
+    }
+}
+
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Device {}
+
+// The ledger and the caches are consistent wherever a panic can leave them.
+impl std::panic::UnwindSafe for Device {}
+impl std::panic::RefUnwindSafe for Device {}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Device").field(&self.name()).finish()
+    }
+}

@@ -1,0 +1,63 @@
+//! Sharing a stream and its memory with a cudarc program.
+
+use std::sync::Arc;
+
+use cudarc::driver::{CudaStream, DevicePtrMut, SyncOnDrop};
+
+use super::Device;
+use super::buffer::check_element;
+use super::slice::{Span, dereferences_to_slice};
+use crate::backend::cuda::Cuda;
+use crate::code::AnyBits;
+use crate::error::{Error, Result};
+
+/// A cudarc program's memory, as a [`Slice`](crate::Slice). Dropping it tells cudarc of the work
+/// that was queued on it, so that other streams wait for that.
+pub struct Borrowed<'a, T> {
+    span: Span<T>,
+    _on_drop: SyncOnDrop<'a>,
+}
+
+dereferences_to_slice!(mut Borrowed<'_, T>);
+
+impl Device {
+    /// A device whose work goes into a cudarc program's stream.
+    ///
+    /// Like every GPU device, it tells the GPU's memory pool to keep freed memory for reuse.
+    ///
+    /// # Errors
+    ///
+    /// If NVRTC is missing, or it, the driver or the GPU is too old.
+    pub fn from_cudarc(stream: Arc<CudaStream>) -> Result<Self> {
+        Self::new(Arc::new(Cuda::new(stream)?))
+    }
+
+    /// The stream that this device's work goes into, if it is a GPU.
+    pub fn cudarc_stream(&self) -> Option<&Arc<CudaStream>> {
+        self.as_cuda().map(|cuda| &cuda.stream)
+    }
+
+    /// Lends a `CudaSlice` or `CudaViewMut` to kernels and sorts, without a copy.
+    ///
+    /// # Errors
+    ///
+    /// If the memory is of another stream, unless that has the same `CudaContext` and cudarc
+    /// tracks events for it.
+    pub fn borrow_mut<'a, T: AnyBits>(
+        &'a self,
+        memory: &'a mut impl DevicePtrMut<T>,
+    ) -> Result<Borrowed<'a, T>> {
+        check_element::<T>()?;
+        let theirs = memory.stream();
+        let stream = self.cudarc_stream().filter(|&ours| {
+            let context = ours.context();
+            let same_context = Arc::ptr_eq(context, theirs.context());
+            ours == theirs || same_context && context.is_managing_stream_synchronization()
+        });
+        let stream =
+            stream.ok_or_else(|| Error::WrongDevice { what: "the cudarc slice".into() })?;
+        let len = memory.len();
+        let (address, on_drop) = memory.device_ptr_mut(stream);
+        Ok(Borrowed { span: Span::new(self, address, len), _on_drop: on_drop })
+    }
+}

@@ -1,0 +1,86 @@
+//! A kernel with its arguments, ready to run.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use super::grid::check_shared;
+use super::{Arguments, Device, Grid};
+use crate::backend::{Limits, OnceMap, Resources, Shape, cuda, within_limit};
+use crate::code::{Function, Program, link};
+use crate::error::{Error, Result};
+
+/// What calling a `#[kernel]` function gives: the kernel with its arguments, not yet run.
+#[must_use = "a kernel does nothing until `.launch(&device, grid)` is called"]
+pub struct Launch<'l> {
+    pub(super) kernel: &'static Function,
+    pub(super) arguments: Arguments<'l>,
+}
+
+impl Launch<'_> {
+    /// Queues the kernel on `device`, compiling it first if this process has not yet done so.
+    ///
+    /// A panic in the kernel is returned by the device's next synchronising call.
+    ///
+    /// # Errors
+    ///
+    /// If a slice belongs to another device, the grid does not suit the kernel, a limit is
+    /// exceeded, or the kernel cannot be compiled. Nothing has run then.
+    pub fn launch(self, device: &Device, grid: impl Into<Grid>) -> Result<()> {
+        self.launch_on(device, grid.into())
+    }
+
+    /// The kernel as one self-contained file of CUDA C++. This needs neither a GPU nor a compiler.
+    ///
+    /// # Errors
+    ///
+    /// If the kernel's helpers are recursive.
+    pub fn cuda_source(&self) -> Result<String> {
+        Ok(cuda::source(self.program()?))
+    }
+
+    fn launch_on(self, device: &Device, grid: Grid) -> Result<()> {
+        let (program, arguments) = (self.program()?, &self.arguments);
+        let name = program.name;
+        if let Some((position, _)) = arguments.devices.iter().find(|(_, owner)| *owner != device) {
+            return Err(Error::WrongDevice {
+                what: format!("argument {position} of kernel `{name}`"),
+            });
+        }
+        let limit = Limits::ARGUMENT_BYTES as u128;
+        within_limit(name, "bytes of arguments", arguments.size() as u128, limit)?;
+        let Some(shape) = grid.resolve(program, arguments.each, device.limits())? else {
+            return Ok(());
+        };
+        let kernel = device.kernel(program)?;
+        check_resources(name, kernel.resources(), &shape, device.limits())?;
+        // SAFETY: the macro gave the arguments that the kernel takes, the shape has been checked,
+        // and the slices are this device's, which frees nothing before the work queued on it.
+        unsafe { device.queue().launch(&*kernel, &shape, &mut arguments.pointers()) }
+    }
+
+    fn program(&self) -> Result<&'static Program> {
+        static LINKED: LazyLock<OnceMap<usize, &Program>> = LazyLock::new(OnceMap::default);
+        let key = std::ptr::from_ref(self.kernel).addr();
+        LINKED.get_or_make(key, || Ok(Box::leak(Box::new(link(self.kernel)?))))
+    }
+}
+
+fn check_resources(
+    name: &'static str,
+    needs: Resources,
+    shape: &Shape,
+    limits: &Limits,
+) -> Result<()> {
+    check_shared(name, needs.static_shared_bytes + shape.shared_bytes as usize, limits)?;
+    let local = "bytes of local variables per thread";
+    within_limit(name, local, needs.local_bytes as u128, Limits::LOCAL_BYTES as u128)?;
+    let threads = "threads per block (`#[kernel(threads = ..)]` makes its registers fit)";
+    let per_block: u32 = shape.threads.iter().product();
+    within_limit(name, threads, per_block.into(), needs.max_threads.into())
+}
+
+impl fmt::Debug for Launch<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Launch").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,35 @@
+//! What a program uses to hold data on a device and to run kernels there.
+
+mod arguments;
+mod buffer;
+mod device;
+mod grid;
+mod interop;
+mod launch;
+mod queue;
+mod reports;
+mod slice;
+mod view;
+
+pub use arguments::Arguments;
+pub use buffer::Buffer;
+pub use device::Device;
+pub use grid::{Extent, Grid};
+pub use interop::Borrowed;
+pub use launch::Launch;
+pub use slice::Slice;
+pub use view::{View, ViewMut};
+
+use std::mem::MaybeUninit;
+
+/// The bytes of `values`, padding included.
+fn bytes_of<T>(values: &[T]) -> &[MaybeUninit<u8>] {
+    // SAFETY: any memory may be read as `MaybeUninit<u8>`.
+    unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values)) }
+}
+
+/// Room for values, as room for bytes.
+fn bytes_of_mut<T>(room: &mut [MaybeUninit<T>]) -> &mut [MaybeUninit<u8>] {
+    // SAFETY: a `MaybeUninit` may hold any bytes.
+    unsafe { std::slice::from_raw_parts_mut(room.as_mut_ptr().cast(), size_of_val(room)) }
+}

@@ -1,0 +1,199 @@
+//! A run of elements in a device's memory, whoever owns them.
+
+use std::any::type_name;
+use std::marker::PhantomData;
+use std::{fmt, ptr};
+
+use super::{Device, bytes_of, bytes_of_mut};
+use crate::backend::Address;
+use crate::code::{DeviceData, first_invalid};
+use crate::error::{Error, Result};
+
+/// How much of a `fill` is uploaded; the device copies the rest from that.
+const FILL_SEED_BYTES: usize = 16 << 10;
+
+/// Elements on a device: what `[T]` is to `Vec<T>`. A [`Buffer`](crate::Buffer) and its views
+/// dereference to it, and a kernel's `&[T]` takes a `&Slice<T>`.
+//
+// It is unsized so that a `&mut Slice` cannot be swapped out of its owner.
+#[repr(C)]
+pub struct Slice<T> {
+    span: Span<T>,
+    _unsized: [()],
+}
+
+/// Elements that are live memory of `device` for as long as whoever holds the span says.
+pub(super) struct Span<T> {
+    pub device: Device,
+    pub address: Address,
+    pub len: usize,
+    element: PhantomData<T>,
+}
+
+impl<T> Span<T> {
+    pub fn new(device: &Device, address: Address, len: usize) -> Self {
+        Self { device: device.clone(), address, len, element: PhantomData }
+    }
+
+    pub fn as_slice(&self) -> &Slice<T> {
+        // SAFETY: a `Slice` is a span followed by nothing.
+        unsafe { &*(ptr::slice_from_raw_parts(ptr::from_ref(self), 0) as *const Slice<T>) }
+    }
+
+    pub fn as_mut_slice(&mut self) -> &mut Slice<T> {
+        // SAFETY: a `Slice` is a span followed by nothing.
+        unsafe { &mut *(ptr::slice_from_raw_parts_mut(ptr::from_mut(self), 0) as *mut Slice<T>) }
+    }
+}
+
+/// Makes a type with a `span` field stand for its slice.
+macro_rules! dereferences_to_slice {
+    ($owner:ty) => {
+        impl<T> std::ops::Deref for $owner {
+            type Target = $crate::host::Slice<T>;
+
+            fn deref(&self) -> &Self::Target {
+                self.span.as_slice()
+            }
+        }
+
+        impl<T> std::fmt::Debug for $owner {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                self.span.as_slice().fmt(f)
+            }
+        }
+    };
+    (mut $owner:ty) => {
+        dereferences_to_slice!($owner);
+
+        impl<T> std::ops::DerefMut for $owner {
+            fn deref_mut(&mut self) -> &mut Self::Target {
+                self.span.as_mut_slice()
+            }
+        }
+    };
+}
+pub(super) use dereferences_to_slice;
+
+impl<T> Slice<T> {
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.span.len
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The device that holds the elements.
+    pub fn device(&self) -> &Device {
+        &self.span.device
+    }
+
+    /// The address of the first element on the device, for handing to other CUDA code.
+    pub fn address(&self) -> u64 {
+        self.span.address
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.len() * size_of::<T>()
+    }
+}
+
+impl<T: DeviceData> Slice<T> {
+    /// Waits for the device, and downloads the elements.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Device::sync`], and [`Error::InvalidValue`] if a race has torn an element.
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        let mut values = Vec::new();
+        values.try_reserve_exact(self.len()).map_err(|_| Error::OutOfMemory {
+            bytes: self.bytes() as u128,
+            place: "the host".into(),
+        })?;
+        let room = &mut values.spare_capacity_mut()[..self.len()];
+        if !self.is_empty() {
+            // SAFETY: the room is as long as this slice, which is live.
+            unsafe { self.device().backend().download(bytes_of_mut(room), self.address())? };
+        }
+        self.device().sync()?;
+        if let Some(index) = first_invalid::<T>(room) {
+            return Err(Error::InvalidValue { element: type_name::<T>(), index });
+        }
+        // SAFETY: that many elements were downloaded and found valid.
+        unsafe { values.set_len(self.len()) };
+        Ok(values)
+    }
+
+    /// Sets every element to `value`.
+    ///
+    /// # Errors
+    ///
+    /// If the driver fails.
+    pub fn fill(&mut self, value: T) -> Result<()> {
+        if self.is_empty() {
+            return Ok(());
+        }
+        let seed = vec![value; FILL_SEED_BYTES.div_ceil(size_of::<T>()).min(self.len())];
+        let (backend, start) = (self.device().backend(), self.address());
+        // SAFETY: the seed is no longer than this slice, and a new `Vec` is not page-locked.
+        unsafe { backend.upload(start, bytes_of(&seed))? };
+        let mut filled = size_of_val(&*seed);
+        while filled < self.bytes() {
+            let more = filled.min(self.bytes() - filled);
+            // SAFETY: the source ends where the destination starts, or sooner, and both are in
+            // this slice.
+            unsafe { backend.copy(start + filled as Address, start, more)? };
+            filled += more;
+        }
+        Ok(())
+    }
+
+    /// Copies the elements of another slice on the same device.
+    ///
+    /// # Errors
+    ///
+    /// If the lengths or the devices differ.
+    pub fn copy_from(&mut self, source: &Slice<T>) -> Result<()> {
+        if source.device() != self.device() {
+            return Err(Error::WrongDevice { what: "the source of `copy_from`".into() });
+        }
+        self.expect_len(source.len())?;
+        if self.is_empty() {
+            return Ok(());
+        }
+        // SAFETY: both slices are live and equally long, and `&mut self` overlaps no other.
+        unsafe { self.device().backend().copy(self.address(), source.address(), self.bytes()) }
+    }
+
+    /// Uploads `values` over the elements.
+    ///
+    /// # Errors
+    ///
+    /// If the lengths differ.
+    pub fn copy_from_host(&mut self, values: &[T]) -> Result<()> {
+        self.expect_len(values.len())?;
+        if self.is_empty() {
+            return Ok(());
+        }
+        let backend = self.device().backend();
+        // SAFETY: the slice is live and as long as `values`, which stay borrowed during the wait.
+        unsafe { backend.upload(self.address(), bytes_of(values))? };
+        backend.wait()
+    }
+
+    fn expect_len(&self, found: usize) -> Result<()> {
+        if found != self.len() {
+            return Err(Error::LengthMismatch { expected: self.len(), found });
+        }
+        Ok(())
+    }
+}
+
+impl<T> fmt::Debug for Slice<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "[{}; {}] on {}", type_name::<T>(), self.len(), self.device())
+    }
+}
