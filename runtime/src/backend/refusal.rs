@@ -19,8 +19,12 @@ pub fn refusal(program: &Program, compiler: String, log: String) -> Error {
 /// The line of the first error, and its words.
 fn first_complaint(log: &str) -> (&str, &str) {
     let error = log.lines().find_map(|line| {
-        let (_, rest) = line.split_once(" error").or_else(|| line.split_once(" fatal"))?;
-        Some((line, rest.split_once(':')?.1.trim()))
+        let is_label = |&colon: &usize| {
+            let label = line[..colon].trim_end();
+            label.ends_with("error") || label.ends_with("fatal")
+        };
+        let colon = line.match_indices(':').map(|(colon, _)| colon).find(is_label)?;
+        Some((line, line[colon + 1..].trim()))
     });
     let first = log.lines().next().unwrap_or("it gave no reason");
     error.unwrap_or((first, first))
@@ -54,6 +58,6 @@ mod tests {
     fn takes_the_first_error_only() {
         let log = "a.rs: In function 'f':\na.rs:7:1: error: no match\na.rs:9:1: error: more";
         assert_eq!(first_complaint(log).1, "no match");
-        assert_eq!(first_complaint("ptxas fatal   : Unknown modifier").1, "Unknown modifier");
+        assert_eq!(first_complaint("ptxas fatal   : Parsing error: x").1, "Parsing error: x");
     }
 }
