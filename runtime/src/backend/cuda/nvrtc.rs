@@ -104,8 +104,11 @@ impl Nvrtc {
     pub fn cubin(&self, program: &Program, target: &str) -> Result<Arc<[u8]>> {
         let floats = if program.fast_math { "--use_fast_math" } else { "--fmad=false" };
         let architecture = format!("--gpu-architecture={target}");
-        let options = ["-std=c++20", "-lineinfo", "--device-int128", "-w", floats, &architecture];
-        let (source, options) = (super::source(program), options.map(String::from).to_vec());
+        // Without `-default-device`, NVRTC takes a generic lambda for a host function.
+        let language = ["-std=c++20", "-default-device", "--device-int128"];
+        let options = language.into_iter().chain(["-lineinfo", "-w", floats, &architecture]);
+        let (source, options) =
+            (super::source(program), options.map(String::from).collect::<Vec<_>>());
         self.cubins.get_or_make((source.clone(), options.clone()), || {
             self.run(&source, &options)
                 .map_err(|(code, log)| self.explain(program, target, code, log))
