@@ -1,1 +1,101 @@
-//! The macros of `warpsmith`.
+//! The macros of [warpsmith](https://docs.rs/warpsmith), which translate Rust to CUDA C.
+//!
+//! A function is parsed by syn, then passes through `check`, `lower` and `emit`. A macro sees tokens
+//! and no types, so the text that comes out has holes, which rustc's own inference fills.
+
+mod check;
+mod derive;
+mod emit;
+mod errors;
+mod ir;
+mod items;
+mod lower;
+mod std_traits;
+mod syntax;
+mod tree;
+
+use proc_macro::TokenStream;
+use quote::quote;
+
+use errors::Errors;
+
+/// Makes a function a GPU kernel. Calling it gives a `Launch`.
+///
+/// A parameter is `&[T]` or `&mut [T]`, for which the host passes a `Slice<T>`; plain data, passed
+/// by value; or `impl Fn(..)`, for which the host passes a `device_fn!`.
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `threads = N` | Blocks have exactly `N` threads, which the launch enforces |
+/// | `min_blocks = N` | With `threads`: use few enough registers that `N` blocks fit on a multiprocessor |
+/// | `fast_math` | Floats may be fused, flushed and approximated |
+#[proc_macro_attribute]
+pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute(options, item, items::kernel::expand)
+}
+
+/// Lets kernels call a function, the methods of an `impl`, or those of a trait.
+///
+/// It all stays ordinary Rust for the host. Every `impl` of a `#[device]` trait needs the attribute.
+#[proc_macro_attribute]
+pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute(options, item, items::device::expand)
+}
+
+/// Lets kernels hold values of a struct or enum, and use its derived `Clone`, `Default`, `PartialEq`,
+/// `PartialOrd` and `Ord`.
+///
+/// The type is also `DeviceData` and `AnyBits` where its fields allow.
+#[proc_macro_derive(DeviceType)]
+pub fn derive_device_type(item: TokenStream) -> TokenStream {
+    function_like(item, derive::expand)
+}
+
+/// Makes a closure on the host, for a kernel's `impl Fn` parameter: `device_fn!(move |x: f32| x * k)`.
+///
+/// Its parameters need types. It captures plain data by value, and buffers as read-only slices.
+#[proc_macro]
+pub fn device_fn(closure: TokenStream) -> TokenStream {
+    function_like(closure, items::closure::expand)
+}
+
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn intrinsic(template: TokenStream, item: TokenStream) -> TokenStream {
+    attribute(template, item, items::library::intrinsic)
+}
+
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn twins(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute(options, item, items::library::twins)
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn callee(function: TokenStream) -> TokenStream {
+    function_like(function, items::library::callee)
+}
+
+type Expansion = syn::Result<proc_macro2::TokenStream>;
+
+/// Keeps the item if it cannot be expanded, so that an editor goes on working.
+fn attribute(
+    options: TokenStream,
+    item: TokenStream,
+    expand: fn(proc_macro2::TokenStream, proc_macro2::TokenStream, &mut Errors) -> Expansion,
+) -> TokenStream {
+    let (mut errors, item) = (Errors::default(), proc_macro2::TokenStream::from(item));
+    let expanded = expand(options.into(), item.clone(), &mut errors).unwrap_or_else(|error| {
+        errors.push(error);
+        item
+    });
+    quote!(#expanded #errors).into()
+}
+
+fn function_like(
+    input: TokenStream,
+    expand: fn(proc_macro2::TokenStream) -> Expansion,
+) -> TokenStream {
+    expand(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}

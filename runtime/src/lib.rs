@@ -6,9 +6,12 @@
 extern crate self as warpsmith;
 
 mod backend;
+#[allow(missing_docs, reason = "public only for the macros")]
 mod code;
 mod error;
 mod host;
+#[allow(missing_docs, reason = "public only for the macros")]
+mod lang;
 pub mod prelude;
 
 /// The version of cudarc that [`Device::from_cudarc`] takes streams of.
@@ -17,10 +20,9 @@ pub use cudarc;
 pub use backend::Limits;
 pub use code::{AnyBits, DeviceData, DeviceType, LinkError, Location};
 pub use error::{Error, Panic, Refusal, Result};
-pub use host::{Borrowed, Buffer, Device, Extent, Grid, Launch, Slice, View, ViewMut};
+pub use host::{Borrowed, Buffer, Device, DeviceFn, Extent, Grid, Launch, Slice, View, ViewMut};
+pub use warpsmith_macros::{DeviceType, device, device_fn, kernel};
 
-/// What the macros' output names. It may change in any release.
 #[doc(hidden)]
-pub mod __private {
-    pub use crate::host::Arguments;
-}
+#[allow(missing_docs)]
+pub mod __private;

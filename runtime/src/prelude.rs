@@ -1,3 +1,4 @@
 //! Everything that a program with kernels usually needs: `use warpsmith::prelude::*;`.
 
+pub use crate::{AnyBits, DeviceData, DeviceFn, DeviceType, device, device_fn, kernel, ptx};
 pub use crate::{Buffer, Device, Grid, Launch, Limits, Slice};

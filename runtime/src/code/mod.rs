@@ -1,7 +1,22 @@
 //! What the macros leave behind, and the linker that makes one CUDA C program of it.
 
-mod placeholder;
+pub mod fills;
+mod flat;
+mod function;
+pub mod holes;
+mod levels;
+mod link;
 mod program;
+mod std_types;
+mod types;
+mod validity;
 
-pub use placeholder::*;
+pub use flat::{Reader, Writer};
+pub use function::{Callee, Fill, Form, Function, Kind, Operation, Receiver};
+pub use levels::{AnyBits, DeviceData, DeviceType, Pointee, Supports};
+pub use link::{HALF, LinkError, link};
 pub use program::{Header, Location, Program};
+pub(crate) use std_types::each_tuple;
+pub use std_types::{Diverges, Never};
+pub use types::{Field, Identity, Repr, Shape, Type, Variant};
+pub use validity::first_invalid;

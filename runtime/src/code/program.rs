@@ -1,5 +1,18 @@
 //! A linked kernel: its text, and the tables that explain what it reports.
 
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::flat::Reader;
+
+/// What every program needs, after its platform's header.
+const PRELUDE: [&str; 4] = [
+    include_str!("prelude/traits.h"),
+    include_str!("prelude/values.h"),
+    include_str!("prelude/index.h"),
+    include_str!("prelude/arithmetic.h"),
+];
+
 /// A piece of the C++ prelude. A program includes only those that it uses.
 #[derive(Debug)]
 pub struct Header {
@@ -12,9 +25,25 @@ pub struct Header {
 /// A place in a Rust source file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Location {
+    /// The file, as `file!()` names it.
     pub file: &'static str,
+    /// The line, from 1.
     pub line: u32,
+    /// The column, from 1.
     pub column: u32,
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+/// Text that stays on the host, and that the device knows by number.
+#[derive(Debug)]
+pub(crate) enum Message {
+    Text(String),
+    Format(fn(&mut Reader<'_>) -> String),
 }
 
 /// One kernel with everything that it calls.
@@ -36,6 +65,7 @@ pub struct Program {
     pub(crate) headers: Vec<&'static Header>,
     pub(crate) code: String,
     pub(crate) sites: Vec<Location>,
+    pub(crate) messages: Vec<Message>,
 }
 
 impl Program {
@@ -44,10 +74,9 @@ impl Program {
         let mut text = format!("#define WS_SHARED_ALIGN {}\n", self.shared_align);
         text += include_str!("prelude/scalars.h");
         text += platform;
-        for header in &self.headers {
-            text += header.text;
-        }
-        text + &self.code
+        text.extend(PRELUDE.into_iter().chain(self.headers.iter().map(|header| header.text)));
+        text + "// The kernel, and the types, constants and functions that it uses.\n\n"
+            + &self.code
     }
 
     /// The Rust line of a `ws::Site`.
@@ -57,6 +86,17 @@ impl Program {
 
     /// The text of a `panic!` or `println!`, from the words that the device wrote for it.
     pub fn message(&self, message: u32, words: &[u64]) -> String {
-        format!("{message} {words:?}")
+        let format = match self.messages.get(message as usize) {
+            Some(Message::Format(format)) => format,
+            Some(Message::Text(text)) => return text.clone(),
+            None => return String::new(),
+        };
+        let mut words = Reader::new(words, &self.messages);
+        // It runs the user's own `Display` and `Debug`.
+        match catch_unwind(AssertUnwindSafe(|| format(&mut words))) {
+            Ok(text) if words.ran_out => text + " (the values were too large to report whole)",
+            Ok(text) => text,
+            Err(_) => "(formatting the message panicked)".to_owned(),
+        }
     }
 }

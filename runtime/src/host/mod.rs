@@ -2,6 +2,8 @@
 
 mod arguments;
 mod buffer;
+#[allow(missing_docs, reason = "public only for the macros")]
+pub mod closure;
 mod device;
 mod grid;
 mod interop;
@@ -13,6 +15,7 @@ mod view;
 
 pub use arguments::Arguments;
 pub use buffer::Buffer;
+pub use closure::DeviceFn;
 pub use device::Device;
 pub use grid::{Extent, Grid};
 pub use interop::Borrowed;

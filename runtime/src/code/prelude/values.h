@@ -41,6 +41,8 @@ struct Ref {
   WS_FN Ref(Ref<Ref> outer) : Ref(*outer) {}
   WS_FN T& operator*() const { return *target; }
   WS_FN T& operator->() const { return *target; }
+  // A reference to a closure is a closure.
+  template <class... A> WS_FN auto operator()(A... arguments) const { return (*target)(arguments...); }
 };
 
 // `&[T]` and `&mut [T]`.
@@ -72,6 +74,9 @@ WS_FN decltype(auto) peel(const T& place) {
   else return const_cast<T&>(place);
 }
 template <class T> WS_FN Elements<T> peel(Elements<T> place) { return place; }
+
+// `&place`, without the references that the place holds itself.
+template <class T> WS_FN auto borrow(const T& place) { return ref(peel(place)); }
 
 // An array or a slice, or a reference to one, as a slice.
 template <class T>

@@ -1,0 +1,184 @@
+//! Calls. Each goes to the callee's *twin*: a hidden function with the same signature, which rustc
+//! finds as it finds the original and whose result carries the callee's descriptor.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Ident, PathArguments};
+
+use super::place::Access;
+use super::scope::Key;
+use super::{Checked, Checker, Context, Hole};
+use crate::std_traits;
+use crate::syntax::{bare_expr, is_capitalised, last_ident, name, start, twin_name};
+use crate::tree::{Fill, Form, Kind};
+
+/// std's free functions that have twins in the runtime.
+const STD_FUNCTIONS: [&str; 8] =
+    ["align_of", "from_fn", "max", "min", "replace", "size_of", "swap", "take"];
+const LOWERCASE_TYPES: &str =
+    "bf16 bool char f16 f32 f64 i128 i16 i32 i64 i8 isize str u128 u16 u32 u64 u8 usize";
+
+/// The path of a twin.
+struct Twin {
+    path: TokenStream,
+    /// The callee was taken for one of std's by its name, which must be confirmed.
+    presumed: Presumed,
+}
+
+enum Presumed {
+    Nothing,
+    StdFunction,
+    /// The method of a trait of std, at this path.
+    StdMethod(TokenStream),
+}
+
+impl Checker<'_> {
+    pub(super) fn call(&mut self, call: &ExprCall, context: Context<'_>) -> Checked {
+        let path = match bare_expr(&call.func) {
+            Expr::Path(path) if self.local(path).is_none() => path,
+            closure => return self.call_closure(closure, call),
+        };
+        if is_capitalised(last_ident(&path.path)) {
+            let (parts, shadows) = self.parts(&call.args, context);
+            return self.construct(&path.path, Vec::new(), parts, &quote!(#path(#(#shadows),*)));
+        }
+        let span = start(&call.func);
+        let segments = path.path.segments.iter().map(|segment| name(&segment.ident));
+        if path.qself.is_none() && segments.eq(self.setting.own_path.iter().cloned()) {
+            return self.refuse_recursion(path);
+        }
+        let twin = self.twin(path);
+        let (function, origin) = match twin.presumed {
+            Presumed::Nothing => (twin.path, None),
+            _ => {
+                let (_, pair, origin) = self.pair(path, twin, span);
+                (quote!((#pair.1)), origin)
+            }
+        };
+        let (hole, callee) = self.callee(span);
+        let (arguments, shadows) = self.parts(&call.args, Context::default());
+        let shadow = quote_spanned!(span=> #function(#(#shadows),*).result(#hole));
+        self.checked(Kind::Apply(Form::Call { callee, origin }, arguments), span, shadow)
+    }
+
+    pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> Checked {
+        let (method, span) = (&call.method, call.method.span());
+        let on_self =
+            matches!(bare_expr(&call.receiver), Expr::Path(path) if path.path.is_ident("self"));
+        if on_self && self.setting.own_path == ["Self".to_owned(), name(method)] {
+            return self.refuse_recursion(method);
+        }
+        let (hole, callee) = self.callee(span);
+        let Checked { tree: place, shadow: receiver, .. } =
+            self.place(&call.receiver, Access::Receiver(hole, callee));
+        let (mut operands, shadows) = self.parts(&call.args, Context::default());
+        operands.insert(0, self.node(Kind::Receiver(callee, place), span));
+
+        let (fallback, twin, generics) =
+            (self.fallbacks.method(None, method), twin_name(method), &call.turbofish);
+        let shadow = quote_spanned!(span=> __ws::receiver(&#receiver).#twin #generics(#(#shadows),*).result(#hole));
+        let shadow = if fallback.is_empty() { shadow } else { quote!(({ #fallback #shadow })) };
+        self.checked(Kind::Apply(Form::Method(callee), operands), span, shadow)
+    }
+
+    fn call_closure(&mut self, closure: &Expr, call: &ExprCall) -> Checked {
+        let span = start(closure);
+        let Checked { tree: place, shadow: function, .. } = self.place(closure, Access::Read);
+        let (mut operands, shadows) = self.parts(&call.args, Context::default());
+        operands.insert(0, self.node(Kind::Borrow(place), span));
+        let shadow = quote_spanned!(span=> (#function)(#(#shadows),*));
+        self.checked(Kind::Apply(Form::CallClosure, operands), span, shadow)
+    }
+
+    /// A function that is named but not called.
+    pub(super) fn function_value(&mut self, path: &ExprPath) -> Checked {
+        let is_new =
+            |name: &&Ident| self.free_names.iter().all(|known| Key::of(known) != Key::of(name));
+        let free = path.path.get_ident().filter(|_| path.qself.is_none()).filter(is_new).cloned();
+        self.free_names.extend(free);
+        let (twin, span) = (self.twin(path), last_ident(&path.path).span());
+        let (hole, pair, origin) = self.pair(path, twin, span);
+        let kind = Kind::Function(self.fill("function", &[hole], span), origin);
+        self.checked(kind, span, quote!(#pair.0))
+    }
+
+    fn refuse_recursion(&mut self, call: impl ToTokens) -> Checked {
+        self.refuse(
+            call,
+            "a kernel cannot recurse, as its stack has a fixed size: use a loop and an array",
+        )
+    }
+
+    fn callee(&mut self, span: Span) -> (Hole, Fill) {
+        let hole = self.hole();
+        (hole, self.fill(if self.outermost { "outermost_callee" } else { "callee" }, &[hole], span))
+    }
+
+    /// A shadow of the tuple of a function and its twin, and the fill that confirms a function of std.
+    fn pair(
+        &mut self,
+        path: &ExprPath,
+        twin: Twin,
+        span: Span,
+    ) -> (Hole, TokenStream, Option<Fill>) {
+        let hole = self.hole();
+        let origin = matches!(twin.presumed, Presumed::StdFunction)
+            .then(|| self.fill("origin", &[hole], span));
+        let original = match twin.presumed {
+            Presumed::StdMethod(in_std) => quote_spanned!(span=> __ws::same(#path, #in_std)),
+            _ => quote!(#path),
+        };
+        let twin = twin.path;
+        (hole, quote_spanned!(span=> __ws::pair(#hole, #original, #twin)), origin)
+    }
+
+    fn twin(&mut self, path: &ExprPath) -> Twin {
+        let segments = &path.path.segments;
+        let owner = segments.iter().rev().nth(1).map(|segment| &segment.ident);
+        let is_type = |owner: &Ident| {
+            is_capitalised(owner) || LOWERCASE_TYPES.split(' ').any(|ty| owner == ty)
+        };
+        if path.qself.is_some() || owner.is_some_and(is_type) {
+            self.associated_twin(path, owner)
+        } else {
+            self.free_twin(path)
+        }
+    }
+
+    fn associated_twin(&mut self, path: &ExprPath, owner: Option<&Ident>) -> Twin {
+        let function = last_ident(&path.path);
+        let twin = twin_name(function);
+        if let Some((owner, in_std)) =
+            owner.and_then(|owner| Some((owner, std_traits::original(owner)?)))
+        {
+            let presumed = Presumed::StdMethod(quote!(#in_std::#function));
+            return Twin { path: quote!(__ws::by_path::#owner::#twin), presumed };
+        }
+        let fallback = self.fallbacks.method(owner, function);
+        let mut path = path.clone();
+        path.path.segments.last_mut().expect("a path has a segment").ident = twin;
+        Twin { path: quote!(({ #fallback #path })), presumed: Presumed::Nothing }
+    }
+
+    /// A free function's twin hangs on a struct of the same name, which `use` brings along through
+    /// any rename. Where there is none, the outer `__Callee` is left unhidden.
+    fn free_twin(&mut self, path: &ExprPath) -> Twin {
+        let mut import = path.path.clone();
+        let last = import.segments.last_mut().expect("a path has a segment");
+        let generics = std::mem::replace(&mut last.arguments, PathArguments::None);
+        let function = last.ident.clone();
+        let span = function.span();
+        let (otherwise, presumed) = match STD_FUNCTIONS.iter().any(|known| function == known) {
+            true => (quote!(__ws::functions::#function), Presumed::StdFunction),
+            false => (quote!(__ws::HostOnly), Presumed::Nothing),
+        };
+        let spelt: Vec<String> =
+            import.segments.iter().map(|segment| name(&segment.ident)).collect();
+        let fallback = self.fallbacks.function(&spelt.join("::"));
+        let twin = quote_spanned!(span=> { use #import as __Callee; __Callee::__dev #generics });
+        Twin {
+            path: quote_spanned!(span=> ({ #fallback type __Callee = #otherwise; #twin })),
+            presumed,
+        }
+    }
+}

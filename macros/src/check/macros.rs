@@ -1,0 +1,226 @@
+//! The macros of std that a kernel may use. No other can be translated: a procedural macro sees a
+//! macro's call but never its expansion.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
+use syn::{Expr, Ident, Macro, Pat, Token, parse_quote_spanned};
+
+use super::format::Format;
+use super::{Checked, Checker, Context};
+use crate::syntax::{bare_expr, last_ident, start};
+use crate::tree::Kind;
+
+const CONSTANT: [&str; 10] = [
+    "cfg",
+    "column",
+    "concat",
+    "env",
+    "file",
+    "include_bytes",
+    "include_str",
+    "line",
+    "module_path",
+    "stringify",
+];
+
+/// The text of a `panic!` or `println!`: the user's own, if any, between ours.
+#[derive(Default)]
+struct Message {
+    before: TokenStream,
+    /// Goes before the user's text.
+    separator: &'static str,
+    format: Option<Format>,
+    /// A format string, and its values.
+    after: (&'static str, Vec<Expr>),
+}
+
+impl Checker<'_> {
+    pub(super) fn macro_call(&mut self, call: &Macro, context: Context<'_>) -> Checked {
+        let name = last_ident(&call.path);
+        let Checked { tree, shadow, hole } = match self.known_macro(call, name, context) {
+            Ok(checked) => checked,
+            Err(error) => return self.refuse_with(&error),
+        };
+        // If the name means another macro here, this import is ambiguous and rustc refuses it.
+        let confirmation = match call.path.get_ident() {
+            Some(name) => quote!({ use __ws::macros::*; use #name as _; }),
+            None if ["core", "std", "warpsmith"]
+                .iter()
+                .any(|known| call.path.segments[0].ident == known) =>
+            {
+                quote!()
+            }
+            None => return self.refuse_with(&unknown_macro(call)),
+        };
+        Checked { tree, shadow: quote!(({ #confirmation #shadow })), hole }
+    }
+
+    fn known_macro(
+        &mut self,
+        call: &Macro,
+        name: &Ident,
+        context: Context<'_>,
+    ) -> syn::Result<Checked> {
+        let (text, span) = (name.to_string(), name.span());
+        let arguments = || -> syn::Result<Vec<Expr>> {
+            Ok(call
+                .parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)?
+                .into_iter()
+                .collect())
+        };
+        let (panics, before, separator, after) = match text.as_str() {
+            "print" => (false, "", "", ""),
+            "println" => (false, "", "", "\n"),
+            "panic" if call.tokens.is_empty() => (true, "explicit panic", "", ""),
+            "panic" => (true, "", "", ""),
+            "unreachable" => (true, "internal error: entered unreachable code", ": ", ""),
+            "unimplemented" => (true, "not implemented", ": ", ""),
+            "todo" => (true, "not yet implemented", ": ", ""),
+            "assert" => return self.assert(call, &arguments()?),
+            "assert_eq" | "assert_ne" => {
+                return self.assert_comparison(call, &arguments()?, text == "assert_eq");
+            }
+            "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
+                let (always, tokens) = (Ident::new(&text["debug_".len()..], span), &call.tokens);
+                let guarded = parse_quote_spanned!(span=> if ::core::cfg!(debug_assertions) { ::core::#always!(#tokens); });
+                return Ok(self.expr(&guarded, Context::STATEMENT));
+            }
+            "matches" => {
+                return Ok(self.expr(
+                    &call.parse_body_with(|input: ParseStream| matches(input, span))?,
+                    context,
+                ));
+            }
+            "ptx" => return self.ptx(call),
+            "vec" | "format" => {
+                let instead = if text == "vec" {
+                    "use an array"
+                } else {
+                    "`println!` and `panic!` can format"
+                };
+                let message = format!("`{text}!` allocates, and a kernel has no heap: {instead}");
+                return Err(syn::Error::new_spanned(call, message));
+            }
+            _ if CONSTANT.contains(&text.as_str()) => {
+                return Ok(self.constant_expr(&parse_quote_spanned!(span=> (#call)), ""));
+            }
+            _ => return Err(unknown_macro(call)),
+        };
+        let format = Format::parse(&arguments()?)?;
+        Ok(self.report(
+            panics,
+            Message { before: quote!(#before), separator, format, after: (after, Vec::new()) },
+            span,
+        ))
+    }
+
+    fn assert(&mut self, call: &Macro, arguments: &[Expr]) -> syn::Result<Checked> {
+        let Some((condition, rest)) = arguments.split_first() else {
+            return Err(syn::Error::new_spanned(call, "`assert!` needs a condition"));
+        };
+        let format = Format::parse(rest)?;
+        let before = match format {
+            Some(_) => quote!(""),
+            None => quote!(::core::concat!("assertion failed: ", ::core::stringify!(#condition))),
+        };
+        let span = last_ident(&call.path).span();
+        Ok(self.panic_unless(condition, Message { before, format, ..Message::default() }, span))
+    }
+
+    fn assert_comparison(
+        &mut self,
+        call: &Macro,
+        arguments: &[Expr],
+        equal: bool,
+    ) -> syn::Result<Checked> {
+        let [left, right, rest @ ..] = arguments else {
+            return Err(syn::Error::new_spanned(
+                call,
+                "this assertion needs two values to compare",
+            ));
+        };
+        let (format, span) = (Format::parse(rest)?, last_ident(&call.path).span());
+        let variable = |name: &str, value: &Expr| {
+            Ident::new(name, Span::mixed_site().located_at(start(value)))
+        };
+        let (a, b) = (variable("left", left), variable("right", right));
+        let bindings: syn::Block =
+            parse_quote_spanned!(span=> { let #a = &(#left); let #b = &(#right); });
+        let operator = if equal { quote_spanned!(span=> ==) } else { quote_spanned!(span=> !=) };
+        let before = format!("assertion `left {operator} right` failed");
+        let after = (
+            "\n  left: {:?}\n right: {:?}",
+            vec![parse_quote_spanned!(span=> *#a), parse_quote_spanned!(span=> *#b)],
+        );
+        let message = Message { before: quote!(#before), separator: ": ", format, after };
+        Ok(self.after_statements(&bindings, |this| {
+            this.panic_unless(&parse_quote_spanned!(span=> *#a #operator *#b), message, span)
+        }))
+    }
+
+    fn panic_unless(&mut self, condition: &Expr, message: Message, span: Span) -> Checked {
+        let failed = self.operand(&parse_quote_spanned!(span=> !(#condition)));
+        let panic = self.conditionally(|this| this.report(true, message, span));
+        let (test, then) = (failed.shadow, panic.shadow);
+        let conditions = vec![crate::tree::Condition::Holds(failed.tree)];
+        let kind = Kind::If { conditions, then: Box::new(panic.tree), otherwise: None };
+        self.checked(kind, span, quote!((if #test { #then })))
+    }
+
+    fn report(&mut self, panics: bool, message: Message, span: Span) -> Checked {
+        let Message { before, separator, format, after: (after, closing) } = message;
+        let own = format.iter().flat_map(|format| &format.values);
+        let count = own.clone().count();
+        let borrowed: Vec<Expr> = own
+            .chain(&closing)
+            .map(|value| parse_quote_spanned!(start(bare_expr(value))=> &(#value)))
+            .collect();
+        let (values, shadows) = self.parts(&borrowed, Context::default());
+
+        let names: Vec<Ident> = (0..values.len())
+            .map(|index| format_ident!("value{index}", span = Span::mixed_site()))
+            .collect();
+        let (own_names, closing_names) = names.split_at(count);
+        let own = format.iter().map(
+            |Format { text, .. }| quote!(+ #separator + &::std::format!(#text, #(*#own_names),*)),
+        );
+        let text = quote!(::std::string::String::from(#before) #(#own)* + &::std::format!(#after, #(#closing_names),*));
+        let (pattern, list) =
+            (as_list(names.iter().map(|name| quote!(#name))), as_list(shadows.into_iter()));
+
+        let hole = self.hole();
+        let message = self.fill("message", &[hole], span);
+        let never = panics.then(|| quote!(loop {}));
+        let shadow = quote!(({ __ws::message(#hole, #list, |#pattern| #text); #never }));
+        self.checked(Kind::Report { panics, message, values }, span, shadow)
+    }
+}
+
+/// `(a, (b, ()))`, which unlike a tuple has no greatest length.
+pub fn as_list(items: impl DoubleEndedIterator<Item = TokenStream>) -> TokenStream {
+    items.rfold(quote!(()), |rest, item| quote!((#item, #rest)))
+}
+
+fn matches(input: ParseStream, span: Span) -> syn::Result<Expr> {
+    let value: Expr = input.parse()?;
+    input.parse::<Token![,]>()?;
+    let pattern = Pat::parse_multi_with_leading_vert(input)?;
+    let guard = input
+        .parse::<Option<Token![if]>>()?
+        .map(|_| input.parse::<Expr>())
+        .transpose()?
+        .into_iter();
+    input.parse::<Option<Token![,]>>()?;
+    Ok(parse_quote_spanned!(span=> match (#value) { #pattern #(if #guard)* => true, _ => false }))
+}
+
+fn unknown_macro(call: &Macro) -> syn::Error {
+    let name = last_ident(&call.path);
+    let message = format!(
+        "a kernel cannot use `{name}!`, as what a macro expands to cannot be seen from here: \
+         use a #[device] function, or put the macro around the whole function"
+    );
+    syn::Error::new_spanned(&call.path, message)
+}

@@ -1,0 +1,119 @@
+//! A function's descriptor: the constant from which the runtime's linker makes CUDA C.
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::{Expr, Lifetime};
+
+use super::host_copy;
+use crate::check::{Checked, Checker, Findings, Input, Setting};
+use crate::errors::Errors;
+use crate::syntax::{allow_lints, hidden, private};
+use crate::tree::Site;
+use crate::{ir, lower};
+
+pub struct Descriptor {
+    pub name: String,
+    pub span: Span,
+    /// An expression of the runtime's `Kind`.
+    pub kind: TokenStream,
+    /// An expression of the runtime's `Receiver`.
+    pub receiver: TokenStream,
+    /// A `Hole` for the types that the shadow cannot spell, which it gets from `unspelt()`.
+    pub unspelt: TokenStream,
+}
+
+/// A function in the kernel language.
+pub struct Code<'a> {
+    pub setting: Setting,
+    pub inputs: Vec<Input>,
+    /// An expression of the result's type, and where that type is written.
+    pub result: (TokenStream, Span),
+    pub body: &'a Expr,
+}
+
+/// A value of the descriptor's unspelt types, for a shadow.
+pub fn unspelt() -> TokenStream {
+    let hole = hidden("unspelt");
+    quote!(__ws::get(#hole))
+}
+
+impl Descriptor {
+    pub fn new(name: String, span: Span, kind: TokenStream) -> Self {
+        let private = private();
+        Self {
+            name,
+            span,
+            kind,
+            receiver: quote!(__ws::Receiver::NONE),
+            unspelt: quote!(#private::hole::<()>()),
+        }
+    }
+
+    /// Checks, lowers and emits `code`, and passes its descriptor to the runtime's function `to`.
+    pub fn translate(
+        &self,
+        to: &str,
+        code: Code<'_>,
+        emit: impl FnOnce(&ir::Routine, Site) -> String,
+        errors: &mut Errors,
+    ) -> TokenStream {
+        host_copy::refuse_conditional_code(code.body, errors);
+        let mut checker = Checker::new(code.setting, errors);
+        let site = checker.site(self.span);
+        let Checked { tree, shadow, .. } =
+            checker.function(&code.inputs, &code.result.0, code.result.1, code.body);
+        let imports = host_copy::module_imports(code.body);
+        let findings = checker.finish(&quote!(#imports use __ws::methods::*; #shadow));
+        let text =
+            lower::lower(&tree).map(|routine| emit(&routine, site)).unwrap_or_else(|message| {
+                errors.push(syn::Error::new(self.span, message));
+                String::new()
+            });
+        self.finish(to, &text, findings)
+    }
+
+    /// The descriptor is a closure around a `const` block so that it sees the function's generics.
+    pub fn finish(&self, to: &str, text: &str, findings: Findings) -> TokenStream {
+        let Self { name, kind, receiver, unspelt, .. } = self;
+        let Findings { shadow, fills, files } = findings;
+        let span = self.span.unwrap();
+        let (file, line, column) = (span.file(), span.line() as u32, span.column() as u32);
+        let (private, allow_lints, to) =
+            (private(), allow_lints(), syn::Ident::new(to, Span::call_site()));
+        let (hole, result, label) = (
+            hidden("unspelt"),
+            hidden("described"),
+            Lifetime::new("'described", Span::mixed_site()),
+        );
+        quote! {{
+            #allow_lints
+            let #result = #private::#to(#unspelt, || const {
+                use #private as __ws;
+                #label: {
+                    let #hole = __ws::hole();
+                    // Tells inference the unspelt types before the shadow needs them.
+                    if false {
+                        loop {}
+                        break #label __ws::Described { function: __ws::dead(), unspelt: #hole };
+                    }
+                    #shadow
+                    __ws::Described {
+                        function: &__ws::Function {
+                            name: #name,
+                            module: ::core::module_path!(),
+                            defined_at: __ws::Location { file: #file, line: #line, column: #column },
+                            kind: #kind,
+                            receiver: #receiver,
+                            overflow_checks: ::core::cfg!(debug_assertions),
+                            text: #text,
+                            files: &[#(#files),*],
+                            fills: &[#(#fills),*],
+                        },
+                        unspelt: #hole,
+                    }
+                }
+            });
+            #result
+        }}
+    }
+}

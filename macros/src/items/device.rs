@@ -1,0 +1,218 @@
+//! `#[device]` on a function, an `impl` or a trait.
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::visit_mut::VisitMut;
+use syn::{Ident, ImplItem, Item, ItemFn, ItemImpl, ItemTrait, TraitItem, Visibility, parse_quote};
+
+use super::twin::{Body, Function, Owner, free_twin};
+use super::{bounds, host_copy};
+use crate::errors::Errors;
+use crate::syntax::{allow_lints, last_ident, name, private, twin_name};
+use crate::{Expansion, std_traits};
+
+/// Traits of std that have no device version, and what to do instead.
+const HOST_TRAITS: [(&str, &str); 4] = [
+    ("Drop", "a kernel runs no destructors"),
+    ("Deref DerefMut", "write a method that returns the reference"),
+    ("Iterator IntoIterator", "write an inherent `next` and loop with `while let`"),
+    ("Debug Display", "leave the attribute off, for a kernel's messages are formatted on the host"),
+];
+
+pub fn expand(options: TokenStream, item: TokenStream, errors: &mut Errors) -> Expansion {
+    if !options.is_empty() {
+        errors.at(options, "`#[device]` takes no options");
+    }
+    match syn::parse2(item)? {
+        Item::Fn(function) => Ok(free_function(function, errors)),
+        Item::Impl(block) if block.trait_.is_none() => Ok(inherent_impl(block, errors)),
+        Item::Impl(block) => trait_impl(block, errors),
+        Item::Trait(definition) => Ok(device_trait(definition, errors)),
+        _ => Err(syn::Error::new(
+            Span::call_site(),
+            "`#[device]` goes on a function, an `impl` or a trait; a struct or enum takes `#[derive(DeviceType)]`",
+        )),
+    }
+}
+
+fn free_function(mut item: ItemFn, errors: &mut Errors) -> TokenStream {
+    if let Some(receiver) = item.sig.receiver() {
+        errors.at(receiver, "put `#[device]` on the whole `impl`, not on its methods");
+        return quote!(#item);
+    }
+    let function = Function {
+        attributes: &item.attrs,
+        signature: &item.sig,
+        body: Body::Rust(&item.block),
+        owner: Owner::Module,
+    };
+    let twin = free_twin(&function, &item.vis, errors);
+    host_copy::prepare(&mut item.block);
+    quote!(#item #twin)
+}
+
+/// What `make` gives for each method of `block`, whose bodies are then left fit for the host.
+fn each_method(
+    block: &mut ItemImpl,
+    errors: &mut Errors,
+    mut make: impl FnMut(&Function<'_>, &Visibility, &mut Errors) -> TokenStream,
+) -> Vec<TokenStream> {
+    let owner = if block.trait_.is_some() {
+        Owner::Trait(&block.self_ty)
+    } else {
+        Owner::Inherent(&block.self_ty)
+    };
+    let mut made = Vec::new();
+    for item in &mut block.items {
+        match item {
+            ImplItem::Fn(method) => {
+                let function = Function {
+                    attributes: &method.attrs,
+                    signature: &method.sig,
+                    body: Body::Rust(&method.block),
+                    owner,
+                };
+                made.push(make(&function, &method.vis, errors));
+                host_copy::prepare(&mut method.block);
+            }
+            ImplItem::Macro(call) => errors.at(call, UNSEEN_METHODS),
+            _ => {}
+        }
+    }
+    made
+}
+
+const UNSEEN_METHODS: &str =
+    "`#[device]` cannot see the methods that a macro makes: put the macro around the whole item";
+
+fn method_twin(
+    function: &Function<'_>,
+    visibility: &Visibility,
+    errors: &mut Errors,
+) -> TokenStream {
+    function.twin(twin_name(&function.signature.ident), |_| (), visibility, errors)
+}
+
+fn inherent_impl(mut block: ItemImpl, errors: &mut Errors) -> TokenStream {
+    let twins = each_method(&mut block, errors, method_twin);
+    let mut generics = block.generics.clone();
+    bounds::add_device_predicates(&mut generics);
+    let ((parameters, _, predicates), ty, allow_lints) =
+        (generics.split_for_impl(), &block.self_ty, allow_lints());
+    quote!(#block #allow_lints impl #parameters #ty #predicates { #(#twins)* })
+}
+
+/// A required method that only `#[device]` supplies. Without it, an `impl` that lacked the attribute
+/// could override a method on the host and leave the default on the device.
+fn marker() -> TokenStream {
+    quote!(#[doc(hidden)] fn the_trait_and_each_impl_need_the_device_attribute() where Self: Sized)
+}
+
+fn trait_impl(mut block: ItemImpl, errors: &mut Errors) -> Expansion {
+    let path = block.trait_.as_ref().map(|(_, path, _)| path).expect("inherent impls go elsewhere");
+    let name = last_ident(path);
+    if let Some((_, instead)) =
+        HOST_TRAITS.iter().find(|(names, _)| names.split(' ').any(|known| name == known))
+    {
+        return Err(syn::Error::new_spanned(
+            path,
+            format!("`{name}` cannot be implemented for kernels: {instead}"),
+        ));
+    }
+    if name == "Copy" || name == "Eq" {
+        return Ok(quote!(#block));
+    }
+    if std_traits::original(name).is_some() {
+        let mut bounded = block.clone();
+        QualifyOutput(path).visit_item_impl_mut(&mut bounded);
+        bounds::add_device_predicates(&mut bounded.generics);
+        let mirror = mirror_impl(&mut bounded, errors);
+        each_method(&mut block, &mut Errors::default(), |_, _, _| TokenStream::new());
+        return Ok(quote!(#block #mirror));
+    }
+    let twins = each_method(&mut block, errors, method_twin);
+    let marker = marker();
+    block.items.extend(twins.into_iter().chain([quote!(#marker {})]).map(ImplItem::Verbatim));
+    bounds::add_device_predicates(&mut block.generics);
+    block.attrs.push(
+        parse_quote!(#[allow(clippy::multiple_bound_locations, clippy::type_repetition_in_bounds)]),
+    );
+    Ok(quote!(#block))
+}
+
+/// Spells `Self::Output` in full, for the mirrors of `Index` and `IndexMut` do not have it.
+struct QualifyOutput<'a>(&'a syn::Path);
+
+impl VisitMut for QualifyOutput<'_> {
+    fn visit_type_mut(&mut self, ty: &mut syn::Type) {
+        let last = self.0.segments.last().expect("a path has a segment");
+        if last.ident.to_string().starts_with("Index") && *ty == parse_quote!(Self::Output) {
+            let arguments = &last.arguments;
+            *ty = parse_quote!(<Self as ::core::ops::Index #arguments>::Output);
+        }
+        syn::visit_mut::visit_type_mut(self, ty);
+    }
+}
+
+/// The `impl` of the mirror of the trait of std that `block` implements.
+pub fn mirror_impl(block: &mut ItemImpl, errors: &mut Errors) -> TokenStream {
+    let (private, allow_lints) = (private(), allow_lints());
+    let constants = each_method(block, errors, |function, _, errors| {
+        let method = &function.signature.ident;
+        let constant = Ident::new(&name(method).to_uppercase(), method.span());
+        let (attributes, callee) = (function.twin_attributes(), function.callee(errors));
+        if ["max", "min", "clamp"].iter().any(|optional| method == optional) {
+            let constant = quote::format_ident!("OWN_{constant}");
+            return quote!(#attributes const #constant: ::core::option::Option<#private::Callee> = ::core::option::Option::Some(#callee););
+        }
+        quote!(#attributes const #constant: #private::Callee = #callee;)
+    });
+    let (parameters, _, predicates) = block.generics.split_for_impl();
+    let (mirror, ty) =
+        (block.trait_.as_ref().and_then(|(_, path, _)| path.segments.last()), &block.self_ty);
+    quote!(#allow_lints impl #parameters #private::ops::#mirror for #ty #predicates { #(#constants)* })
+}
+
+fn device_trait(mut definition: ItemTrait, errors: &mut Errors) -> TokenStream {
+    let private = private();
+    let mut predicates = bounds::device_predicates(&definition.generics);
+    // `Sized` keeps the trait usable as `dyn` on the host.
+    predicates.push(parse_quote!(Self: ::core::marker::Sized + #private::DeviceType));
+    let mut twins = Vec::new();
+    for item in &mut definition.items {
+        match item {
+            TraitItem::Fn(method) => {
+                let body = method.default.as_ref().map_or(Body::Missing, Body::Rust);
+                let function = Function {
+                    attributes: &method.attrs,
+                    signature: &method.sig,
+                    body,
+                    owner: Owner::Trait(&definition.ident),
+                };
+                let bound = |twin: &mut syn::Signature| {
+                    twin.generics.make_where_clause().predicates.extend(predicates.clone())
+                };
+                twins.push(function.twin(
+                    twin_name(&method.sig.ident),
+                    bound,
+                    &Visibility::Inherited,
+                    errors,
+                ));
+                method.default.iter_mut().for_each(host_copy::prepare);
+            }
+            TraitItem::Type(associated) => {
+                let needed: Vec<_> = bounds::device_type(&associated.bounds)
+                    .into_iter()
+                    .chain(bounds::mirrors(&associated.bounds))
+                    .collect();
+                associated.bounds.extend(needed);
+            }
+            TraitItem::Macro(call) => errors.at(call, UNSEEN_METHODS),
+            _ => {}
+        }
+    }
+    let (marker, mirrors) = (marker(), bounds::mirrors(&definition.supertraits));
+    definition.supertraits.extend(mirrors);
+    definition.items.extend(twins.into_iter().chain([quote!(#marker;)]).map(TraitItem::Verbatim));
+    quote!(#definition)
+}

@@ -1,0 +1,95 @@
+//! The user's own body, which is kept so that rustc checks it and the host can run it.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::visit::Visit;
+use syn::visit_mut::VisitMut;
+use syn::{Attribute, Block, Expr, Item, parse_quote};
+
+use crate::errors::Errors;
+use crate::syntax::runtime;
+
+const MODULES: [&str; 7] = ["atomic", "block", "grid", "mem", "shared", "thread", "warp"];
+
+/// Makes a body of the kernel language fit for rustc.
+pub fn prepare(body: &mut Block) {
+    RemoveHints.visit_block_mut(body);
+    let imports = module_imports(&quote!(#body));
+    if !imports.is_empty() {
+        body.stmts.insert(0, parse_quote!(#imports));
+    }
+}
+
+/// Imports the kernel's modules that `body` names, so that `thread` is not std's there.
+pub fn module_imports(body: &impl quote::ToTokens) -> TokenStream {
+    let mut named = BTreeSet::new();
+    find_modules(body.to_token_stream(), &mut named);
+    if named.is_empty() {
+        return TokenStream::new();
+    }
+    let (runtime, modules) = (runtime(), named.iter().map(|module| format_ident!("{module}")));
+    quote!(#[allow(unused_imports)] use #runtime::{#(#modules),*};)
+}
+
+/// Works on tokens, to see into macro calls.
+fn find_modules(tokens: TokenStream, named: &mut BTreeSet<&'static str>) {
+    use proc_macro2::TokenTree::{Group, Ident, Punct};
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    let is_separator = |at: usize| matches!(tokens.get(at..at + 2), Some([Punct(a), Punct(b)]) if a.as_char() == ':' && b.as_char() == ':');
+    let mut imported = Vec::new();
+    let mut in_import = false;
+    for (at, token) in tokens.iter().enumerate() {
+        match token {
+            Group(group) if !in_import => find_modules(group.stream(), named),
+            Ident(word) if word == "use" => in_import = true,
+            Punct(mark) if mark.as_char() == ';' => in_import = false,
+            Ident(word) if let Some(&module) = MODULES.iter().find(|module| word == module) => {
+                if is_separator(at + 1) && !at.checked_sub(2).is_some_and(is_separator) {
+                    named.insert(module);
+                } else if in_import && !is_separator(at + 1) {
+                    imported.push(module);
+                }
+            }
+            _ => {}
+        }
+    }
+    // The body's own import of that name stands.
+    named.retain(|module| !imported.contains(module));
+}
+
+struct RemoveHints;
+
+impl VisitMut for RemoveHints {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if let Expr::ForLoop(syn::ExprForLoop { attrs, .. })
+        | Expr::Loop(syn::ExprLoop { attrs, .. })
+        | Expr::While(syn::ExprWhile { attrs, .. }) = expr
+        {
+            attrs.retain(|attribute| !attribute.path().is_ident("unroll"));
+        }
+        syn::visit_mut::visit_expr_mut(self, expr);
+    }
+
+    /// An inner function has its own attribute to do this.
+    fn visit_item_mut(&mut self, _: &mut Item) {}
+}
+
+/// rustc applies `#[cfg]` inside a body only after the macro has translated it.
+pub fn refuse_conditional_code(body: &Expr, errors: &mut Errors) {
+    struct Finder<'a>(&'a mut Errors);
+    impl Visit<'_> for Finder<'_> {
+        fn visit_attribute(&mut self, attribute: &Attribute) {
+            refuse_conditional(attribute, self.0);
+        }
+        fn visit_item(&mut self, _: &Item) {}
+    }
+    Finder(errors).visit_expr(body);
+}
+
+pub fn refuse_conditional(attribute: &Attribute, errors: &mut Errors) {
+    if attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr") {
+        errors.at(attribute, "`#[cfg]` cannot be used inside a kernel: use `if cfg!(..)`, or put it on the whole function");
+    }
+}

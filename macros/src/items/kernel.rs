@@ -1,0 +1,263 @@
+//! `#[kernel]`: a function that takes the host's counterparts of the parameters and gives a launch.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::parse::Parser;
+use syn::spanned::Spanned;
+use syn::{
+    Expr, Generics, Ident, ItemFn, Lifetime, Pat, PathArguments, ReturnType, TraitBound, Type,
+    TypeParamBound, parse_quote,
+};
+
+use super::descriptor::{Code, Descriptor, unspelt};
+use super::{bounds, host_copy, signature};
+use crate::check::{Input, Setting, Source};
+use crate::errors::Errors;
+use crate::syntax::{bare_type, hidden, last_ident, name, private, runtime};
+use crate::{Expansion, emit};
+
+pub fn expand(options: TokenStream, item: TokenStream, errors: &mut Errors) -> Expansion {
+    let mut item: ItemFn = syn::parse2(item).map_err(|error| match error.to_string().as_str() {
+        "expected `fn`" => syn::Error::new(Span::call_site(), "`#[kernel]` goes on a function"),
+        _ => error,
+    })?;
+    if let Some(receiver) = item.sig.receiver() {
+        return Err(syn::Error::new_spanned(
+            receiver,
+            "a kernel cannot take `self`: make it a free function",
+        ));
+    }
+    signature::check(&item.sig, errors);
+    if let ReturnType::Type(_, ty) = &item.sig.output
+        && **ty != parse_quote!(())
+    {
+        errors.at(
+            ty,
+            "a kernel returns nothing, for many threads run it: write results to a `&mut` slice",
+        );
+    }
+    let mut descriptor =
+        Descriptor::new(name(&item.sig.ident), item.sig.ident.span(), kind(options, errors));
+
+    let mut launcher = Launcher::new(&item.sig.generics);
+    let mut inputs = Vec::new();
+    for (pattern, ty) in signature::parameters(&item.sig) {
+        inputs.push(launcher.add(pattern, ty, errors));
+    }
+    let (private, runtime, closures) = (private(), runtime(), &launcher.closures);
+    descriptor.unspelt = quote!(#private::hole_of(&(#(&#closures,)*)));
+    let body = Expr::Block(syn::ExprBlock {
+        attrs: Vec::new(),
+        label: None,
+        block: (*item.block).clone(),
+    });
+    let setting =
+        Setting { is_kernel: true, own_path: vec![name(&item.sig.ident)], ..Setting::default() };
+    let code = Code { setting, inputs, result: signature::result_value(&item.sig), body: &body };
+    let function = descriptor.translate(
+        "function",
+        code,
+        |routine, site| emit::kernel(routine, site, &launcher.shared),
+        errors,
+    );
+
+    let (attributes, visibility) = (
+        std::mem::take(&mut item.attrs),
+        std::mem::replace(&mut item.vis, syn::Visibility::Inherited),
+    );
+    let (name, unsafety) = (item.sig.ident.clone(), item.sig.unsafety);
+    item.sig.constness = None;
+    host_copy::prepare(&mut item.block);
+    let Launcher { mut generics, parameters, pushes, .. } = launcher;
+    let (lifetime, arguments, kernel) = (launch_lifetime(), hidden("arguments"), hidden("kernel"));
+    generics.params.insert(0, parse_quote!(#lifetime));
+    let (generics, _, predicates) = generics.split_for_impl();
+    // `#[expect]` belongs with the code that it is about.
+    let (expectations, attributes): (Vec<_>, Vec<_>) =
+        attributes.iter().partition(|a| a.path().is_ident("expect"));
+    Ok(quote! {
+        #(#attributes)*
+        #[allow(clippy::multiple_bound_locations, clippy::needless_lifetimes, clippy::elidable_lifetime_names)]
+        #[allow(clippy::too_many_arguments, clippy::type_repetition_in_bounds, clippy::used_underscore_binding)]
+        #visibility #unsafety fn #name #generics(#(#parameters),*) -> #runtime::Launch<#lifetime> #predicates {
+            {
+                // Checked by rustc but never run: from many threads, its `&mut` would be aliased.
+                #[allow(dead_code)]
+                #(#expectations)*
+                #item
+            }
+            let #kernel = #function;
+            #[allow(unused_mut)]
+            let mut #arguments = #private::Arguments::new();
+            #(#pushes)*
+            #arguments.finish(#kernel)
+        }
+    })
+}
+
+/// An expression of the runtime's `Kind`, from the attribute's options.
+fn kind(options: TokenStream, errors: &mut Errors) -> TokenStream {
+    let (mut threads, mut min_blocks, mut fast_math) = (None::<Expr>, None::<Expr>, false);
+    let parser = syn::meta::parser(|option| {
+        match option.path.get_ident().map(name).as_deref() {
+            Some("threads") => threads = Some(option.value()?.parse()?),
+            Some("min_blocks") => min_blocks = Some(option.value()?.parse()?),
+            Some("fast_math") => fast_math = true,
+            _ => {
+                return Err(option.error(
+                    "a kernel's options are `threads = N`, `min_blocks = N` and `fast_math`",
+                ));
+            }
+        }
+        Ok(())
+    });
+    if let Err(error) = parser.parse2(options) {
+        errors.push(error);
+    }
+    if let (None, Some(blocks)) = (&threads, &min_blocks) {
+        errors.at(blocks, "`min_blocks` needs `threads`, to know how large a block is");
+    }
+    let count = |value: Option<Expr>| match value {
+        Some(value) => quote_spanned!(value.span()=> __ws::fill::launch_bound((#value) as i128)),
+        None => quote!(::core::option::Option::None),
+    };
+    let (threads, min_blocks) = (count(threads), count(min_blocks));
+    quote!(__ws::Kind::Kernel { threads: #threads, min_blocks: #min_blocks, fast_math: #fast_math })
+}
+
+fn launch_lifetime() -> Lifetime {
+    Lifetime::new("'launch", Span::mixed_site())
+}
+
+/// The host's side of a kernel's signature.
+struct Launcher {
+    written: Generics,
+    generics: Generics,
+    parameters: Vec<TokenStream>,
+    /// Statements that hand each parameter to the launch.
+    pushes: Vec<TokenStream>,
+    closures: Vec<Ident>,
+    /// For each parameter, whether the kernel only reads it.
+    shared: Vec<bool>,
+}
+
+impl Launcher {
+    fn new(written: &Generics) -> Self {
+        let mut generics = written.clone();
+        bounds::add_device_predicates(&mut generics);
+        let inline = generics.params.iter_mut().filter_map(|parameter| match parameter {
+            syn::GenericParam::Type(parameter) => Some(&mut parameter.bounds),
+            _ => None,
+        });
+        let in_clause =
+            generics.where_clause.iter_mut().flat_map(|clause| &mut clause.predicates).filter_map(
+                |predicate| match predicate {
+                    syn::WherePredicate::Type(predicate) => Some(&mut predicate.bounds),
+                    _ => None,
+                },
+            );
+        for list in inline.chain(in_clause) {
+            if let Some(bound) = bounds::closure_bound(list).map(host_closure_bounds) {
+                *list = bound;
+            }
+        }
+        let (parameters, pushes, closures, shared) = Default::default();
+        Self { written: written.clone(), generics, parameters, pushes, closures, shared }
+    }
+
+    fn add(&mut self, pattern: Pat, ty: &Type, errors: &mut Errors) -> Input {
+        let (runtime, private, lifetime, span) =
+            (runtime(), private(), launch_lifetime(), ty.span());
+        let variable = match &pattern {
+            Pat::Ident(binding) => {
+                Ident::new(&format!("{}", binding.ident).replace("r#", "r_"), Span::mixed_site())
+            }
+            _ => hidden(&format!("argument{}", self.parameters.len())),
+        };
+        let argument = Ident::new(&variable.to_string(), variable.span().located_at(span));
+        let arguments = hidden("arguments");
+        let mut input =
+            Input { pattern, value: quote!(__ws::dead::<#ty>()), source: Source::Typed, span };
+        let mut shared = true;
+        let closure_bounds = match bare_type(ty) {
+            Type::ImplTrait(anonymous) => anonymous.bounds.clone(),
+            Type::Path(path) if let Some(name) = path.path.get_ident() => {
+                bounds::bounds_of(name, &self.written)
+            }
+            _ => bounds::Bounds::new(),
+        };
+        let (host_type, push) = match (bare_type(ty), bounds::closure_bound(&closure_bounds)) {
+            (bare, Some(bound)) => {
+                if last_ident(&bound.path) != "Fn" {
+                    errors.at(
+                        &bound.path,
+                        "all of a kernel's threads share its closure, so it must be `Fn`",
+                    );
+                }
+                let (all, position, pointer) =
+                    (unspelt(), syn::Index::from(self.closures.len()), pointer_type(bound));
+                self.closures.push(variable.clone());
+                input.source =
+                    Source::HostClosure(quote!(__ws::closure_of::<_, #pointer>(#all.#position)));
+                input.value = quote!(__ws::dead::<#pointer>());
+                let bounds = host_closure_bounds(bound);
+                let host_type =
+                    if let Type::ImplTrait(_) = bare { quote!(impl #bounds) } else { quote!(#ty) };
+                (
+                    host_type,
+                    quote!(#private::push_closure::<_, #pointer>(&#argument, &mut #arguments);),
+                )
+            }
+            (Type::Reference(reference), _)
+                if let Type::Slice(slice) = bare_type(&reference.elem) =>
+            {
+                let (mutability, element) = (reference.mutability, &slice.elem);
+                shared = mutability.is_none();
+                self.generics
+                    .make_where_clause()
+                    .predicates
+                    .push(parse_quote!(#element: #runtime::DeviceData));
+                let method = Ident::new(if shared { "slice" } else { "slice_mut" }, span);
+                (
+                    quote!(&#lifetime #mutability #runtime::Slice<#element>),
+                    quote_spanned!(span=> #arguments.#method(#argument);),
+                )
+            }
+            (Type::Reference(_) | Type::ImplTrait(_), _) => {
+                errors.at(ty, "a kernel takes `&[T]`, `&mut [T]`, plain data by value or `impl Fn`: pass this by value, or as a slice of one");
+                input.value = quote!(__ws::dead::<()>());
+                (quote!(#ty), quote!(let _ = #argument;))
+            }
+            _ => {
+                self.generics
+                    .make_where_clause()
+                    .predicates
+                    .push(parse_quote!(#ty: #runtime::DeviceData));
+                (quote!(#ty), quote_spanned!(span=> #arguments.value(#argument);))
+            }
+        };
+        self.parameters.push(quote!(#variable: #host_type));
+        self.pushes.push(push);
+        self.shared.push(shared);
+        input
+    }
+}
+
+/// `fn(A) -> R` for `Fn(A) -> R`.
+fn pointer_type(bound: &TraitBound) -> TokenStream {
+    let Some(PathArguments::Parenthesized(arguments)) =
+        bound.path.segments.last().map(|last| &last.arguments)
+    else {
+        unreachable!("a closure's bound has parentheses");
+    };
+    let lifetimes = &bound.lifetimes;
+    quote!(#lifetimes fn #arguments)
+}
+
+/// The bounds of a `device_fn!` that can stand for a closure with `bound`.
+fn host_closure_bounds(bound: &TraitBound) -> bounds::Bounds {
+    let (runtime, pointer) = (runtime(), pointer_type(bound));
+    [parse_quote!(#runtime::DeviceFn<#pointer>), TypeParamBound::Lifetime(launch_lifetime())]
+        .into_iter()
+        .collect()
+}

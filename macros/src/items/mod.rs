@@ -1,0 +1,14 @@
+//! What each macro makes of its item.
+
+mod bounds;
+pub mod closure;
+mod descriptor;
+pub mod device;
+mod host_copy;
+pub mod kernel;
+pub mod library;
+mod signature;
+mod template;
+pub mod twin;
+
+pub use bounds::device_predicates;

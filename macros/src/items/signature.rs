@@ -1,0 +1,108 @@
+//! Reading a function's signature.
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::spanned::Spanned;
+use syn::visit::Visit;
+use syn::{FnArg, Pat, ReturnType, Signature, Type, parse_quote};
+
+use super::{bounds, host_copy};
+use crate::errors::Errors;
+use crate::syntax::{bare_type, private};
+
+/// Refuses what no function on the device can be.
+pub fn check(signature: &Signature, errors: &mut Errors) {
+    if let Some(keyword) = signature.asyncness {
+        errors.at(
+            keyword,
+            "a kernel cannot be async: it has no executor, and a launch is asynchronous already",
+        );
+    }
+    if let Some(dots) = &signature.variadic {
+        errors.at(dots, "a kernel cannot take a variable number of arguments: pass a slice");
+    }
+    for input in &signature.inputs {
+        if let FnArg::Typed(typed) = input {
+            typed
+                .attrs
+                .iter()
+                .for_each(|attribute| host_copy::refuse_conditional(attribute, errors));
+        }
+    }
+}
+
+/// Each parameter's pattern and type, `self` among them.
+pub fn parameters(signature: &Signature) -> Vec<(Pat, &Type)> {
+    let parameters = signature.inputs.iter().map(|input| match input {
+        FnArg::Typed(typed) => ((*typed.pat).clone(), &*typed.ty),
+        FnArg::Receiver(receiver) => {
+            let mutability = receiver.mutability.filter(|_| receiver.reference.is_none());
+            let ident = syn::Ident::new("self", receiver.self_token.span);
+            (
+                Pat::Ident(syn::PatIdent {
+                    attrs: Vec::new(),
+                    by_ref: None,
+                    mutability,
+                    ident,
+                    subpat: None,
+                }),
+                &*receiver.ty,
+            )
+        }
+    });
+    parameters.collect()
+}
+
+/// The result's type as a generic argument can name it.
+pub fn result_type(signature: &Signature) -> Type {
+    let private = private();
+    match &signature.output {
+        ReturnType::Default => parse_quote!(()),
+        ReturnType::Type(_, ty) if matches!(bare_type(ty), Type::Never(_)) => {
+            parse_quote!(#private::Never)
+        }
+        ReturnType::Type(_, ty) => (**ty).clone(),
+    }
+}
+
+/// An expression of the result's type for the shadow, and where that type is written.
+pub fn result_value(signature: &Signature) -> (TokenStream, Span) {
+    let ty = result_type(signature);
+    let span = if let ReturnType::Type(_, ty) = &signature.output {
+        ty.span()
+    } else {
+        signature.ident.span()
+    };
+    if bounds::unnamed_parts(&ty, &signature.generics).anonymous {
+        let message = "a #[device] function cannot return `impl Trait`: name the type, or take a closure to give the items to";
+        let error = syn::Error::new_spanned(ty, message).into_compile_error();
+        return (quote!({ #error }), span);
+    }
+    let diverges = matches!(&signature.output, ReturnType::Type(_, ty) if matches!(bare_type(ty), Type::Never(_)));
+    (
+        if diverges { quote!(__ws::dead::<__ws::Diverges>()) } else { quote!(__ws::dead::<#ty>()) },
+        span,
+    )
+}
+
+/// Whether the result's type shows that it holds a reference.
+pub fn returns_borrow(signature: &Signature) -> bool {
+    struct Finder(bool);
+    impl Visit<'_> for Finder {
+        fn visit_type_reference(&mut self, _: &syn::TypeReference) {
+            self.0 = true;
+        }
+        fn visit_lifetime(&mut self, _: &syn::Lifetime) {
+            self.0 = true;
+        }
+    }
+    let mut finder = Finder(false);
+    finder.visit_return_type(&signature.output);
+    finder.0
+}
+
+pub fn takes_mutable_self(signature: &Signature) -> bool {
+    signature
+        .receiver()
+        .is_some_and(|r| matches!(bare_type(&r.ty), Type::Reference(to) if to.mutability.is_some()))
+}

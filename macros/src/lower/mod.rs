@@ -1,0 +1,214 @@
+//! Lowers a checked function to ordered statements.
+//!
+//! C++ evaluates operands in any order and has no statements inside expressions. So control flow
+//! becomes statements, and an operand goes into a temporary whenever a later one could tell.
+
+mod control;
+mod expr;
+mod pattern;
+mod place;
+
+use std::collections::HashSet;
+
+use crate::emit;
+use crate::ir::{self, Declared, Kind, Statement};
+use crate::tree::{self, Local, Mode, Pattern, Site};
+
+/// More would only come of or-patterns with guards, which multiply.
+const MOST_STATEMENTS: usize = 100_000;
+
+pub fn lower(function: &tree::Function) -> Result<ir::Routine, String> {
+    let mut lowerer = Lowerer {
+        locals: &function.locals,
+        names: Vec::new(),
+        taken: HashSet::new(),
+        current: Vec::new(),
+        extended: Vec::new(),
+        targets: Vec::new(),
+        site: function.routine.body.site,
+        statements: 0,
+    };
+    lowerer.names = function.locals.iter().map(|local| lowerer.fresh(&local.name)).collect();
+    let routine = lowerer.routine(&function.routine);
+    if lowerer.is_too_large() {
+        return Err(format!(
+            "this function makes more than {MOST_STATEMENTS} statements of CUDA C: split it up"
+        ));
+    }
+    Ok(routine)
+}
+
+/// What evaluating an expression can do, or be affected by.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Effect {
+    None,
+    /// Reads a variable that only a statement of this function can change.
+    Variable,
+    /// Reads memory.
+    Load,
+    /// May panic, or be a user's operator and write through a reference.
+    Checked,
+    Call,
+}
+
+impl Effect {
+    /// Whether it matters which of two expressions is evaluated first.
+    fn conflicts(self, other: Self) -> bool {
+        match self.max(other) {
+            Effect::Call => self.min(other) >= Effect::Variable,
+            Effect::Checked => self.min(other) >= Effect::Load,
+            _ => false,
+        }
+    }
+}
+
+/// A C++ expression that binds as tightly as a name.
+#[derive(Clone)]
+struct Value {
+    text: String,
+    effect: Effect,
+}
+
+impl Value {
+    fn pure(text: impl Into<String>) -> Self {
+        Self { text: text.into(), effect: Effect::None }
+    }
+
+    fn map(self, at_least: Effect, text: impl FnOnce(&str) -> String) -> Self {
+        Self { text: text(&self.text), effect: self.effect.max(at_least) }
+    }
+}
+
+/// Where the value of an expression goes.
+#[derive(Clone)]
+enum Destination {
+    Nowhere,
+    Variable(String),
+    Return,
+}
+
+struct Lowerer<'a> {
+    locals: &'a [Local],
+    /// The locals' names in C++, which are all different: there `auto x = x + 1` reads itself.
+    names: Vec<String>,
+    taken: HashSet<String>,
+    /// The statements of the block being written.
+    current: Vec<Statement>,
+    /// Declarations for the top of the function or closure.
+    extended: Vec<Statement>,
+    targets: Vec<control::Target>,
+    site: Site,
+    statements: usize,
+}
+
+impl Lowerer<'_> {
+    fn fresh(&mut self, base: &str) -> String {
+        let mut name = base.to_owned();
+        let mut count =
+            if base == "t" { self.taken.len().saturating_sub(self.locals.len()) } else { 1 };
+        while self.taken.contains(&name) {
+            count += 1;
+            name = format!("{base}_{count}");
+        }
+        let text = emit::id(&name);
+        self.taken.insert(name);
+        text
+    }
+
+    fn is_too_large(&self) -> bool {
+        self.statements > MOST_STATEMENTS
+    }
+
+    fn statement(&self, kind: Kind) -> Statement {
+        Statement { kind, site: self.site }
+    }
+
+    /// Code after a jump is dropped: rustc lets it have any types, and C++ would not.
+    fn push(&mut self, kind: Kind) {
+        self.statements += 1;
+        self.append([self.statement(kind)]);
+    }
+
+    fn append(&mut self, statements: impl IntoIterator<Item = Statement>) {
+        for statement in statements {
+            if !ir::diverges(&self.current) {
+                self.current.push(statement);
+            }
+        }
+    }
+
+    /// The statements that `lower` writes, kept out of the current block.
+    fn apart<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> (Vec<Statement>, T) {
+        let (outer, site) = (std::mem::take(&mut self.current), self.site);
+        let result = lower(self);
+        self.site = site;
+        (std::mem::replace(&mut self.current, outer), result)
+    }
+
+    fn block(&mut self, lower: impl FnOnce(&mut Self)) -> Vec<Statement> {
+        self.apart(lower).0
+    }
+
+    fn declare(&mut self, declared: Declared, base: &str, value: Option<String>) -> Value {
+        let name = self.fresh(base);
+        self.push(Kind::Declare(declared, name.clone(), value));
+        Value::pure(name)
+    }
+
+    /// Evaluates `value` now.
+    fn settle(&mut self, value: Value) -> Value {
+        if value.effect == Effect::None {
+            value
+        } else {
+            self.declare(Declared::Auto, "t", Some(value.text))
+        }
+    }
+
+    /// Finds a place now, so that it can be named many times.
+    fn settle_place(&mut self, place: Value) -> Value {
+        if place.effect < Effect::Checked {
+            return place;
+        }
+        Value { effect: Effect::Load, ..self.declare(Declared::Alias, "t", Some(place.text)) }
+    }
+
+    fn routine(&mut self, routine: &tree::Routine) -> ir::Routine {
+        let outer = (std::mem::take(&mut self.extended), std::mem::take(&mut self.targets));
+        let (body, parameters) = self.apart(|this| {
+            let parameters = routine
+                .parameters
+                .iter()
+                .map(|p| (p.ty, this.receive(&p.pattern, "argument", true)));
+            let parameters = parameters.collect();
+            this.leave(Some(&routine.body));
+            parameters
+        });
+        let mut statements = std::mem::replace(&mut self.extended, outer.0);
+        self.targets = outer.1;
+        statements.extend(body);
+        ir::Routine { parameters, result: routine.result, body: statements }
+    }
+
+    /// Names a variable for the caller to declare, and binds `pattern` to it. The variable is the
+    /// pattern's own if possible, and if `may_change` lets the user's code write to it.
+    fn receive(&mut self, pattern: &Pattern, base: &str, may_change: bool) -> String {
+        if let Some(local) =
+            whole_binding(pattern).filter(|&local| may_change || !self.locals[local].mutable)
+        {
+            return self.names[local].clone();
+        }
+        let name = self.fresh(base);
+        self.bind(pattern, &name);
+        name
+    }
+}
+
+/// The variable, if `pattern` only names a value.
+fn whole_binding(pattern: &Pattern) -> Option<tree::LocalId> {
+    match pattern {
+        Pattern::Bind { local, mode: Mode::Value, and } if matches!(**and, Pattern::Wild) => {
+            Some(*local)
+        }
+        _ => None,
+    }
+}

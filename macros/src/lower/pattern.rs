@@ -1,0 +1,198 @@
+//! Patterns, as a test and the values of their bindings.
+
+use super::Lowerer;
+use crate::emit::{self, marker};
+use crate::ir::{Declared, Kind};
+use crate::tree::{Bound, Fill, LocalId, Mode, Pattern};
+
+/// More alternatives than this, in one pattern with a guard, are refused.
+const MOST_ALTERNATIVES: usize = 1024;
+
+#[derive(Default)]
+pub struct Match {
+    tests: Vec<String>,
+    bindings: Vec<(LocalId, String)>,
+}
+
+impl Match {
+    pub fn of(pattern: &Pattern, place: &str) -> Self {
+        let mut matched = Self::default();
+        matched.add(pattern, place);
+        matched
+    }
+
+    /// None if the pattern cannot fail.
+    pub fn test(&self) -> Option<String> {
+        match &self.tests[..] {
+            [] => None,
+            [only] => Some(only.clone()),
+            all => Some(format!("({})", all.join(" && "))),
+        }
+    }
+
+    fn add(&mut self, pattern: &Pattern, place: &str) {
+        match pattern {
+            Pattern::Wild => {}
+            Pattern::Bind { local, mode, and } => {
+                let value = match mode {
+                    Mode::Value => place.to_owned(),
+                    Mode::Reference => format!("ws::ref({place})"),
+                    Mode::Inferred(ty) => marker(format_args!("bind {ty}"), [place]),
+                };
+                self.bindings.push((*local, value));
+                self.add(and, place);
+            }
+            Pattern::Deref(target) => self.add(target, &format!("(*{place})")),
+            Pattern::Or(cases) => self.add_first_of(cases, place),
+            Pattern::Compare(ty, comparisons) => {
+                let value = marker(format_args!("peel {ty}"), [place]);
+                self.tests.extend(comparisons.iter().map(|(operator, bound)| match bound {
+                    Bound::Number(digits) => {
+                        format!("({value} {operator} «literal {ty} {digits}»)")
+                    }
+                    Bound::Constant(constant) => {
+                        format!("({value} {operator} «constant {constant}»)")
+                    }
+                }));
+            }
+            Pattern::Constant(ty, constant) => {
+                self.tests.push(marker(
+                    format_args!("equals {constant}"),
+                    [marker(format_args!("peel {ty}"), [place])],
+                ));
+            }
+            Pattern::Fields(variant, fields) => {
+                self.tests
+                    .extend(variant.map(|variant| marker(format_args!("is {variant}"), [place])));
+                for (name, field) in fields {
+                    let part = match variant {
+                        Some(variant) => marker(format_args!("field {variant} {name}"), [place]),
+                        None => format!("{place}->{}", emit::id(name)),
+                    };
+                    self.add(field, &part);
+                }
+            }
+            Pattern::Slice { front, rest, back } => {
+                let (slice, fixed) = (format!("ws::as_slice({place})"), front.len() + back.len());
+                self.tests.push(format!(
+                    "({slice}.len {} {fixed})",
+                    if rest.is_some() { ">=" } else { "==" }
+                ));
+                for (index, element) in front.iter().enumerate() {
+                    self.add(element, &format!("{slice}.data[{index}]"));
+                }
+                if let Some(rest) = rest {
+                    self.add(
+                        rest,
+                        &format!("ws::middle<{}, {}>(ws::peel({place}))", front.len(), back.len()),
+                    );
+                }
+                for (index, element) in back.iter().enumerate() {
+                    self.add(
+                        element,
+                        &format!("{slice}.data[{slice}.len - {}]", back.len() - index),
+                    );
+                }
+            }
+        }
+    }
+
+    /// Each binding comes from the first case that matches.
+    fn add_first_of(&mut self, cases: &[Pattern], place: &str) {
+        let cases: Vec<Match> = cases.iter().map(|case| Match::of(case, place)).collect();
+        let tests: Vec<String> =
+            cases.iter().map(|case| case.test().unwrap_or_else(|| "true".to_owned())).collect();
+        self.tests.push(format!("({})", tests.join(" || ")));
+        let Some((last, earlier)) = cases.split_last() else { return };
+        for (local, otherwise) in &last.bindings {
+            let choices = earlier.iter().zip(&tests).filter_map(|(case, test)| {
+                let (_, value) = case.bindings.iter().find(|(bound, _)| bound == local)?;
+                Some(format!("{test} ? {value} : "))
+            });
+            self.bindings.push((*local, format!("({}{otherwise})", choices.collect::<String>())));
+        }
+    }
+}
+
+impl Lowerer<'_> {
+    /// Declares the bindings of a pattern that is known to match.
+    pub(super) fn bind(&mut self, pattern: &Pattern, place: &str) {
+        for (local, value) in Match::of(pattern, place).bindings {
+            self.push(Kind::Declare(Declared::Auto, self.names[local].clone(), Some(value)));
+        }
+    }
+
+    /// Declares the variables of a `let` that has no value. `ty` is that of the whole.
+    pub(super) fn declare_unset(&mut self, pattern: &Pattern, ty: Option<Fill>) {
+        match (pattern, ty) {
+            (&Pattern::Bind { local, mode: Mode::Inferred(ty), .. }, _)
+            | (&Pattern::Bind { local, .. }, Some(ty)) => {
+                self.push(Kind::Declare(Declared::Typed(ty), self.names[local].clone(), None));
+            }
+            (Pattern::Fields(_, fields), _) => {
+                fields.iter().for_each(|(_, field)| self.declare_unset(field, None))
+            }
+            _ => {}
+        }
+    }
+
+    /// The ways in which `pattern` can match, in order. A guard is tried again for each.
+    pub(super) fn alternatives(&mut self, pattern: &Pattern) -> Vec<Pattern> {
+        match pattern {
+            Pattern::Or(cases) => cases.iter().flat_map(|case| self.alternatives(case)).collect(),
+            Pattern::Bind { local, mode, and } => {
+                let bind = |and| Pattern::Bind { local: *local, mode: *mode, and: Box::new(and) };
+                self.alternatives(and).into_iter().map(bind).collect()
+            }
+            Pattern::Deref(target) => {
+                self.alternatives(target).into_iter().map(|t| Pattern::Deref(Box::new(t))).collect()
+            }
+            Pattern::Fields(variant, fields) => {
+                let names = || fields.iter().map(|(name, _)| name.clone());
+                let rebuild =
+                    |parts: Vec<Pattern>| Pattern::Fields(*variant, names().zip(parts).collect());
+                self.combinations(fields.iter().map(|(_, field)| field))
+                    .into_iter()
+                    .map(rebuild)
+                    .collect()
+            }
+            Pattern::Slice { front, rest, back } => {
+                let rebuild = |mut parts: Vec<Pattern>| {
+                    let back = parts.split_off(front.len());
+                    Pattern::Slice { front: parts, rest: rest.clone(), back }
+                };
+                self.combinations(front.iter().chain(back)).into_iter().map(rebuild).collect()
+            }
+            _ => vec![pattern.clone()],
+        }
+    }
+
+    fn combinations<'p>(&mut self, parts: impl Iterator<Item = &'p Pattern>) -> Vec<Vec<Pattern>> {
+        let mut all = vec![Vec::new()];
+        for part in parts {
+            let ways = self.alternatives(part);
+            if all.len() * ways.len() > MOST_ALTERNATIVES {
+                self.statements = usize::MAX / 2;
+                return Vec::new();
+            }
+            let extend = |start: &Vec<Pattern>| {
+                ways.iter()
+                    .map(|way| [&start[..], std::slice::from_ref(way)].concat())
+                    .collect::<Vec<_>>()
+            };
+            all = all.iter().flat_map(extend).collect();
+        }
+        all
+    }
+}
+
+/// Whether it can matter which alternative of an or-pattern matched.
+pub fn binds_in_alternatives(pattern: &Pattern) -> bool {
+    match pattern {
+        Pattern::Or(_) => !Match::of(pattern, "").bindings.is_empty(),
+        Pattern::Bind { and: inner, .. } | Pattern::Deref(inner) => binds_in_alternatives(inner),
+        Pattern::Fields(_, fields) => fields.iter().any(|(_, field)| binds_in_alternatives(field)),
+        Pattern::Slice { front, back, .. } => front.iter().chain(back).any(binds_in_alternatives),
+        _ => false,
+    }
+}

@@ -1,0 +1,82 @@
+//! Places, as C++ lvalues.
+
+use super::expr::total_effect;
+use super::{Effect, Lowerer, Value};
+use crate::emit::{self, marker};
+use crate::ir::{Declared, Kind};
+use crate::tree::Place;
+
+impl Lowerer<'_> {
+    /// The effect is that of finding the place and reading it.
+    pub(super) fn place(&mut self, place: &Place) -> Value {
+        match place {
+            Place::Local(id) => {
+                let effect = match &self.locals[*id] {
+                    local if !local.mutable => Effect::None,
+                    local if local.exposed => Effect::Load,
+                    _ => Effect::Variable,
+                };
+                Value { text: self.names[*id].clone(), effect }
+            }
+            Place::Field(base, field) => {
+                self.place(base).map(Effect::Load, |base| format!("{base}->{}", emit::id(field)))
+            }
+            Place::Deref(pointer) => {
+                self.value(pointer).map(Effect::Load, |pointer| format!("(*{pointer})"))
+            }
+            Place::Index { how, base, index, site } => {
+                let mut base = self.place(base);
+                let (statements, index) = self.apart(|this| this.value(index));
+                if base.effect.conflicts(total_effect(&statements, &index)) {
+                    base = self.settle_place(base);
+                }
+                self.append(statements);
+                let effect = index.effect.max(Effect::Checked);
+                base.map(effect, |base| {
+                    marker(format_args!("index {how} {site}"), [base, &index.text])
+                })
+            }
+            // C++ would end a temporary with the statement that it happens to land in.
+            Place::Temporary(value) => {
+                let is_own_variable = self.leaves_own_variable(value);
+                let value = self.value(value);
+                if is_own_variable {
+                    value
+                } else {
+                    self.declare(Declared::Auto, "t", Some(value.text))
+                }
+            }
+            Place::Extended(ty, value) => {
+                let (value, name) = (self.value(value), self.fresh("t"));
+                self.extended.push(self.statement(Kind::Declare(
+                    Declared::Typed(*ty),
+                    name.clone(),
+                    None,
+                )));
+                self.push(Kind::Assign(name.clone(), value.text));
+                Value::pure(name)
+            }
+            Place::Static(constant, None) => Value::pure(format!("«static {constant}»")),
+            Place::Static(constant, Some(method)) => {
+                self.declare(Declared::Alias, "t", Some(format!("«static {constant} {method}»")))
+            }
+        }
+    }
+
+    pub(super) fn borrow(&mut self, place: &Place) -> Value {
+        let Value { text, effect } = self.place(place);
+        let effect = if let Place::Local(_) = place { Effect::None } else { effect };
+        Value { text: format!("ws::ref({text})"), effect }
+    }
+
+    fn leaves_own_variable(&self, value: &crate::tree::Expr) -> bool {
+        use crate::tree::Kind::{Closure, Function, Typed};
+        matches!(value.kind, Closure { .. } | Function(..) | Typed(..))
+    }
+
+    /// A place that a pattern can name many times, and that stays the same place while guards run.
+    pub(super) fn scrutinee(&mut self, place: &Place) -> String {
+        let place = self.place(place);
+        self.settle_place(place).text
+    }
+}

@@ -1,0 +1,222 @@
+//! A function as `check` leaves it: names resolved, sugar removed, and a fill wherever the CUDA C
+//! depends on a type.
+
+/// The number of an entry in the descriptor's table of what rustc found out.
+pub type Fill = usize;
+pub type LocalId = usize;
+
+pub struct Function {
+    pub locals: Vec<Local>,
+    pub routine: Routine,
+}
+
+/// A function or a closure.
+pub struct Routine {
+    pub parameters: Vec<Parameter>,
+    pub result: Fill,
+    pub body: Expr,
+}
+
+pub struct Parameter {
+    /// None for a closure, whose type only C++ knows.
+    pub ty: Option<Fill>,
+    pub pattern: Pattern,
+}
+
+pub struct Local {
+    pub name: String,
+    pub mutable: bool,
+    /// Whether anything may hold a `&mut` to it.
+    pub exposed: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Site {
+    pub file: usize,
+    pub line: usize,
+    pub column: usize,
+    /// Panics here are reported at the caller, as under `#[track_caller]`.
+    pub blames_caller: bool,
+}
+
+pub struct Expr {
+    pub kind: Kind,
+    pub site: Site,
+}
+
+pub enum Kind {
+    Unit,
+    Bool(bool),
+    /// In decimal, with its sign.
+    Number(Fill, String),
+    Constant(Fill),
+    /// A function passed as a value, with the check that it is std's if it was taken to be.
+    Function(Fill, Option<Fill>),
+    Read(Place),
+    Borrow(Place),
+    /// The place before a method's dot, as that method takes it.
+    Receiver(Fill, Place),
+    /// The `..base` of a struct literal.
+    Base(Place),
+    /// Evaluates its operands from left to right, and then combines them.
+    Apply(Form, Vec<Expr>),
+    And(Box<Expr>, Box<Expr>),
+    Or(Box<Expr>, Box<Expr>),
+    Assign(Place, Box<Expr>),
+    CompoundAssign {
+        operator: Fill,
+        order: Fill,
+        place: Place,
+        value: Box<Expr>,
+    },
+    Closure {
+        by_move: bool,
+        routine: Box<Routine>,
+    },
+    /// `panic!`, or else `println!`.
+    Report {
+        panics: bool,
+        message: Fill,
+        values: Vec<Expr>,
+    },
+    Ptx {
+        instructions: Fill,
+        operands: Vec<(LocalId, Fill)>,
+        result: Fill,
+        otherwise: Box<Expr>,
+    },
+
+    /// Gives the value of control flow a type, and so a variable to be left in.
+    Typed(Fill, Box<Expr>),
+    Block(Vec<Statement>, Option<Box<Expr>>),
+    Labelled(Label, Box<Expr>),
+    If {
+        conditions: Vec<Condition>,
+        then: Box<Expr>,
+        otherwise: Option<Box<Expr>>,
+    },
+    Match(Place, Vec<Arm>),
+    Loop {
+        label: Label,
+        unroll: Option<Unroll>,
+        header: Header,
+        body: Box<Expr>,
+    },
+    Break(Label, Option<Box<Expr>>),
+    Continue(Label),
+    Return(Option<Box<Expr>>),
+}
+
+pub enum Form {
+    Call {
+        callee: Fill,
+        origin: Option<Fill>,
+    },
+    Method(Fill),
+    /// The first operand is the closure.
+    CallClosure,
+    /// An overloaded operator borrows its first `borrowed` operands.
+    Operator {
+        callee: Fill,
+        borrowed: usize,
+    },
+    Cast(Fill),
+    /// A struct, tuple, array, range or variant, with the fields' names if the source has them.
+    Make(Fill, Vec<String>),
+    Repeat(Fill),
+}
+
+pub enum Place {
+    Local(LocalId),
+    Field(Box<Place>, String),
+    Deref(Box<Expr>),
+    Index {
+        how: Fill,
+        base: Box<Place>,
+        index: Box<Expr>,
+        site: Site,
+    },
+    Temporary(Box<Expr>),
+    /// A temporary that may outlive the branch that makes it.
+    Extended(Fill, Box<Expr>),
+    /// A constant, and the method that is called on it, if any.
+    Static(Fill, Option<Fill>),
+}
+
+pub enum Statement {
+    Let {
+        ty: Option<Fill>,
+        pattern: Pattern,
+        value: Option<Place>,
+        otherwise: Option<Expr>,
+        site: Site,
+    },
+    Expr(Expr),
+}
+
+pub enum Condition {
+    Holds(Expr),
+    Matches(Pattern, Place, Site),
+}
+
+pub struct Arm {
+    pub pattern: Pattern,
+    pub guard: Vec<Condition>,
+    pub body: Expr,
+    pub site: Site,
+}
+
+/// Tells a function's loops and labelled blocks apart.
+#[derive(Clone, PartialEq)]
+pub struct Label {
+    pub id: usize,
+    pub name: String,
+}
+
+pub enum Header {
+    While(Vec<Condition>),
+    Count { ty: Fill, pattern: Pattern, start: Box<Expr>, end: Box<Expr> },
+    Iterate { header: Fill, pattern: Pattern, items: Box<Expr> },
+}
+
+pub enum Unroll {
+    Fully,
+    By(Fill),
+}
+
+#[derive(Clone)]
+pub enum Pattern {
+    Wild,
+    Bind {
+        local: LocalId,
+        mode: Mode,
+        and: Box<Pattern>,
+    },
+    Deref(Box<Pattern>),
+    Or(Vec<Pattern>),
+    /// Each comparison is a C++ operator and its right operand.
+    Compare(Fill, Vec<(&'static str, Bound)>),
+    /// The type of the place, and a constant or unit variant.
+    Constant(Fill, Fill),
+    /// A struct or variant, or with no fill a plain tuple.
+    Fields(Option<Fill>, Vec<(String, Pattern)>),
+    Slice {
+        front: Vec<Pattern>,
+        rest: Option<Box<Pattern>>,
+        back: Vec<Pattern>,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub enum Mode {
+    Value,
+    Reference,
+    /// Whichever gives the binding this type.
+    Inferred(Fill),
+}
+
+#[derive(Clone)]
+pub enum Bound {
+    Number(String),
+    Constant(Fill),
+}

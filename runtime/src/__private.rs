@@ -1,0 +1,41 @@
+//! What the macros' output names. It may change in any release.
+
+pub use std::convert::identity;
+
+pub use crate::code::holes::*;
+pub use crate::code::{
+    AnyBits, Callee, DeviceData, DeviceType, Diverges, Field, Fill, Form, Function, Identity, Kind,
+    Location, Never, Pointee, Reader, Receiver, Repr, Shape, Supports, Type, Variant, Writer,
+};
+pub use crate::host::Arguments;
+pub use crate::host::closure::{
+    Capture, Closure, closure_of, closure_types, in_kernel, push_closure,
+};
+pub use crate::lang::ops::{by_path, operands};
+pub use crate::lang::statements::needs_unsafe;
+
+pub mod ops {
+    pub use crate::lang::ops::*;
+}
+
+pub mod fill {
+    pub use crate::code::fills::*;
+    pub use crate::host::closure::closure;
+    pub use crate::lang::ops::fills::*;
+    pub use crate::lang::statements::{counter, register};
+}
+
+pub mod methods {
+    pub use crate::lang::ops::by_path::methods::*;
+}
+
+/// The macros that a kernel knows by name, to check that the name means them.
+pub mod macros {
+    pub use std::{
+        assert, assert_eq, assert_ne, cfg, column, concat, debug_assert, debug_assert_eq,
+        debug_assert_ne, env, file, include_bytes, include_str, line, matches, module_path, panic,
+        print, println, stringify, todo, unimplemented, unreachable,
+    };
+
+    pub use crate::ptx;
+}

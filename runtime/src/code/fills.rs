@@ -1,0 +1,74 @@
+//! Turns holes into data for the linker. The bounds here are what refuses a host-only type or
+//! function, and the macros call these functions at the user's span.
+
+use super::flat::Reader;
+use super::function::Fill;
+use super::holes::{Anywhere, Describe, Hole, Original, conjure};
+use super::levels::DeviceType;
+use super::types::Type;
+
+pub const fn ty<T: DeviceType>(_: Hole<T>) -> Fill {
+    Fill::Type(T::TYPE)
+}
+
+pub const fn type_of<T: DeviceType>(_: Hole<T>) -> &'static Type {
+    T::TYPE
+}
+
+/// The value of a kernel's `threads` or `min_blocks`.
+pub const fn launch_bound(count: i128) -> Option<u32> {
+    assert!(
+        1 <= count && count <= 1024,
+        "a kernel's `threads` and `min_blocks` must be from 1 to 1024"
+    );
+    Some(count as u32)
+}
+
+pub const fn callee<D: Describe, Access: Anywhere>(_: Hole<(D, Access)>) -> Fill {
+    Fill::Call(D::function)
+}
+
+/// A call in a kernel's outermost block, where dynamic shared memory may be taken.
+pub const fn outermost_callee<D: Describe, Access>(_: Hole<(D, Access)>) -> Fill {
+    Fill::Call(D::function)
+}
+
+pub const fn function<Host: Original<Twin, Arguments, D>, Twin, Arguments, D: Describe>(
+    _: Hole<(Host, Twin, Arguments, D)>,
+) -> Fill {
+    Fill::Function(D::function, Host::ARITY)
+}
+
+pub const fn origin<Host, Twin, Arguments, D>(_: Hole<(Host, Twin, Arguments, D)>) -> Fill {
+    Fill::Origin(std::any::type_name::<Host>)
+}
+
+pub const fn constant<T: DeviceType, F: Fn() -> T>(_: Hole<F>, name: &'static str) -> Fill {
+    Fill::Constant { name, ty: T::TYPE, flatten: |words| conjure::<F>()().flatten(words) }
+}
+
+/// A path can be a rename of any variant, so the one that it names is found by trying its pattern,
+/// `F`, on a value of each.
+pub const fn variant<T: DeviceType, F: Fn(&T) -> bool>(_: Hole<T>, _: Hole<F>) -> Fill {
+    Fill::Variant(T::TYPE, || {
+        let matches = |&variant: &usize| {
+            let words = [variant as u64];
+            let mut words = Reader::new(&words, &[]);
+            // SAFETY: the value is dropped before `words`.
+            let value = unsafe { T::rebuild(&mut words) };
+            conjure::<F>()(&value)
+        };
+        let last = T::TYPE.peeled().variant_count().saturating_sub(1);
+        (0..last).find(matches).unwrap_or(last)
+    })
+}
+
+/// The only variant of a tuple or a range.
+pub const fn aggregate<T: DeviceType>(_: Hole<T>) -> Fill {
+    Fill::Variant(T::TYPE, || 0)
+}
+
+pub const fn message<T: DeviceType, F: Fn(T) -> String>(_: Hole<(T, F)>) -> Fill {
+    // SAFETY: `F` only formats the values, so they end before `words` does.
+    Fill::Message(T::TYPE, |words| conjure::<F>()(unsafe { T::rebuild(words) }))
+}

@@ -1,0 +1,122 @@
+//! What a macro leaves of a function: its CUDA C with holes, and what rustc found to fill them.
+
+use super::flat::{Reader, Writer};
+use super::program::{Header, Location};
+use super::types::Type;
+
+/// A function that is looked up only when the linker needs it, so that a cycle is the linker's
+/// error and not rustc's.
+pub type Callee = fn() -> &'static Function;
+
+#[derive(Debug)]
+pub struct Function {
+    /// As in `Vec3::dot`.
+    pub name: &'static str,
+    pub module: &'static str,
+    pub defined_at: Location,
+    pub kind: Kind,
+    pub receiver: Receiver,
+    pub overflow_checks: bool,
+    /// A definition, or for an intrinsic an expression. `link::template` has the syntax.
+    pub text: &'static str,
+    /// The source files that the text's sites name by number.
+    pub files: &'static [&'static str],
+    pub fills: &'static [Fill],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Kind {
+    Kernel {
+        threads: Option<u32>,
+        min_blocks: Option<u32>,
+        fast_math: bool,
+    },
+    Helper {
+        track_caller: bool,
+    },
+    Intrinsic(&'static Header),
+    /// An operator on primitive types, which the linker writes in place. `text` is its symbol,
+    /// `name` its method in std, and the fills are its operands' types.
+    Primitive(Operation),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operation {
+    Unary,
+    Binary,
+    Assign,
+    Compare,
+}
+
+/// How a method takes the place before its dot.
+#[derive(Clone, Copy, Debug)]
+pub struct Receiver {
+    pub form: Form,
+    pub mutable: bool,
+}
+
+impl Receiver {
+    pub const NONE: Self = Self { form: Form::None, mutable: false };
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Form {
+    None,
+    /// As a value of this type.
+    Typed(&'static Type),
+    /// The remaining forms are for intrinsics, whose receiver may be an iterator and have no `Type`.
+    Value,
+    Reference,
+    Slice,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Fill {
+    Type(&'static Type),
+    Call(Callee),
+    /// A function passed as a value, with its number of parameters.
+    Function(Callee, usize),
+    /// `Index::index` or `IndexMut::index_mut`; none for arrays and slices.
+    Index(Option<Callee>),
+    Constant {
+        name: &'static str,
+        ty: &'static Type,
+        flatten: fn(&mut Writer),
+    },
+    /// A type, perhaps behind references, and the number of the variant that a path names.
+    Variant(&'static Type, fn() -> usize),
+    /// The values of a format string, and the function that formats them.
+    Message(&'static Type, fn(&mut Reader<'_>) -> String),
+    /// Whether a compound assignment evaluates its right side first.
+    ValueFirst(bool),
+    /// A kernel's closure parameter: the list of its captures, and the function that takes them
+    /// before its own parameters.
+    Closure(&'static Type, Callee),
+    /// The part of the prelude that a statement needs.
+    Include(&'static Header),
+    /// The instructions of a `ptx!`.
+    Text(&'static str),
+    /// The path of a function that shares its name with one of std's.
+    Origin(fn() -> &'static str),
+}
+
+impl Function {
+    pub(crate) const fn primitive(
+        operation: Operation,
+        name: &'static str,
+        symbol: &'static str,
+        operands: &'static [Fill],
+    ) -> Self {
+        Self {
+            name,
+            module: "",
+            defined_at: Location { file: "", line: 0, column: 0 },
+            kind: Kind::Primitive(operation),
+            receiver: Receiver { form: Form::Value, mutable: false },
+            overflow_checks: false,
+            text: symbol,
+            files: &[],
+            fills: operands,
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! How rustc tells the macros a type.
+//!
+//! A macro copies a function's body into dead code, its *shadow*, where each expression whose type
+//! matters passes through one of these functions along with a `Hole`. Inference gives the hole
+//! that type, and `fills` turns it into data. None of the functions here is ever run.
+
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+use super::function::Function;
+use super::levels::DeviceType;
+
+pub struct Hole<T: ?Sized>(PhantomData<fn(*mut T)>);
+
+impl<T: ?Sized> Clone for Hole<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+impl<T: ?Sized> Copy for Hole<T> {}
+
+pub const fn hole<T: ?Sized>() -> Hole<T> {
+    Hole(PhantomData)
+}
+
+pub const fn hole_of<T: ?Sized>(_: &T) -> Hole<T> {
+    hole()
+}
+
+/// Any value at all, for the places where a shadow needs one.
+pub fn dead<T>() -> T {
+    unreachable!("shadows never run")
+}
+
+pub fn get<T>(_: Hole<T>) -> T {
+    dead()
+}
+
+pub fn val<T>(_: Hole<T>, value: T) -> T {
+    value
+}
+
+pub fn place<'a, T: ?Sized>(_: Hole<T>, _: &T) -> &'a mut T {
+    dead()
+}
+
+/// `Unhinted(x).val(hole)` is `val(hole, x)` that keeps the expected type away from `x`. Under `&`,
+/// `-` and `!` that type is only a hint, but rustc holds a function's arguments to it.
+pub struct Unhinted<T>(pub T);
+
+impl<T> Unhinted<T> {
+    pub fn val(self, _: Hole<T>) -> T {
+        self.0
+    }
+}
+
+pub fn any_place<'a, T: ?Sized>(_: Hole<T>) -> &'a mut T {
+    dead()
+}
+
+pub fn same<T>(_: T, value: T) -> T {
+    value
+}
+
+pub fn peeled<T: DeviceType>(_: Hole<T>) -> Hole<T::Peeled> {
+    hole()
+}
+
+pub fn repeat<T, const N: usize>(_: T, _: [(); N]) -> [T; N] {
+    dead()
+}
+
+pub fn constant<T, F: Fn() -> T>(_: Hole<F>, value: F) -> T {
+    value()
+}
+
+pub fn probe<T, F: Fn(&T) -> bool>(_: Hole<T>, _: Hole<F>, _: F) {}
+
+pub fn message<T, F: Fn(T) -> String>(_: Hole<(T, F)>, _: T, _: F) {}
+
+/// The types that literals take under a cast to `Self`.
+pub trait CastTarget {
+    type Int;
+    type Float;
+}
+
+macro_rules! cast_targets {
+    ($int:ty, $float:ty: $($target:ty)*) => {$(
+        impl CastTarget for $target {
+            type Int = $int;
+            type Float = $float;
+        }
+    )*};
+}
+cast_targets!(Self, f64: u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+cast_targets!(i32, Self: f32 f64);
+cast_targets!(u8, f64: char);
+
+/// A function's descriptor, which carries the types that its shadow cannot spell.
+pub struct Described<Unspelt> {
+    pub function: &'static Function,
+    pub unspelt: Hole<Unspelt>,
+}
+
+/// The type of a closure that captures nothing and returns a descriptor.
+pub trait Describe {
+    fn function() -> &'static Function;
+}
+
+impl<Unspelt, F: Fn() -> Described<Unspelt>> Describe for F {
+    fn function() -> &'static Function {
+        conjure::<F>()().function
+    }
+}
+
+/// The one value of the type of a closure that captures nothing.
+pub(super) fn conjure<F>() -> F {
+    const { assert!(size_of::<F>() == 0, "a closure that the macros wrote has captured something") };
+    // SAFETY: the macros only ever hand over the types of their own closures. Without captures such
+    // a type has no bytes and no invariant.
+    unsafe { std::mem::zeroed() }
+}
+
+/// What a function's twin returns: the function's own result type, its descriptor's type, and how
+/// it may be called.
+pub struct Call<R, D, Access = Shared>(PhantomData<(R, D, Access)>);
+
+/// It takes no `&mut self`.
+pub struct Shared;
+/// It takes `&mut self`.
+pub struct Exclusive;
+/// It takes dynamic shared memory.
+pub struct Outermost;
+
+#[diagnostic::on_unimplemented(
+    message = "dynamic shared memory can only be taken in a kernel's outermost block",
+    label = "not every thread would take the same piece here",
+    note = "take it at the top of the kernel and pass the slice on, or use `shared::array`"
+)]
+pub trait Anywhere {}
+impl Anywhere for Shared {}
+impl Anywhere for Exclusive {}
+
+pub fn twin<R, Access, Unspelt, D: Fn() -> Described<Unspelt>>(
+    _: Hole<Unspelt>,
+    _: D,
+) -> Call<R, D, Access> {
+    Call(PhantomData)
+}
+
+pub fn function<Unspelt>(
+    _: Hole<Unspelt>,
+    describe: impl Fn() -> Described<Unspelt>,
+) -> &'static Function {
+    describe().function
+}
+
+pub fn describe<Unspelt, D: Fn() -> Described<Unspelt>>(_: Hole<Unspelt>, _: D) -> Hole<D> {
+    hole()
+}
+
+/// A twin that stands for a function described elsewhere.
+pub(crate) fn forward<R, Access, F: Fn() -> &'static Function>(
+    _: F,
+) -> Call<R, Forward<F>, Access> {
+    Call(PhantomData)
+}
+
+pub struct Forward<F>(PhantomData<F>);
+
+impl<F: Fn() -> &'static Function> Describe for Forward<F> {
+    fn function() -> &'static Function {
+        conjure::<F>()()
+    }
+}
+
+impl<R, D, Access> Call<R, D, Access> {
+    /// A method, so that the expected type is not forced on a result that may yet be coerced.
+    pub fn result(self, _: Hole<(D, Access)>) -> R {
+        dead()
+    }
+}
+
+/// Holds when `Twin` takes the same arguments as `Self` and stands for the same result.
+#[diagnostic::on_unimplemented(
+    message = "this function cannot be passed as a value in a kernel",
+    note = "only safe #[device] functions of up to 6 parameters can: wrap it in a closure"
+)]
+pub trait Original<Twin, Arguments, D> {
+    const ARITY: usize;
+}
+
+macro_rules! originals {
+    ($($arity:literal ($($argument:ident)*))*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<Host, Twin, R, D, Access: Anywhere, $($argument),*> Original<Twin, ($($argument,)*), D> for Host
+        where
+            Host: Fn($($argument),*) -> R,
+            Twin: Fn($($argument),*) -> Call<R, D, Access>,
+        {
+            const ARITY: usize = $arity;
+        }
+    )*};
+}
+originals!(0 () 1 (A) 2 (A B) 3 (A B C) 4 (A B C E) 5 (A B C E F) 6 (A B C E F G));
+
+/// Gives `host` and `twin` the same generic arguments.
+pub fn pair<Host: Original<Twin, Arguments, D>, Twin, Arguments, D>(
+    _: Hole<(Host, Twin, Arguments, D)>,
+    host: Host,
+    twin: Twin,
+) -> (Host, Twin) {
+    (host, twin)
+}
+
+/// The first stop in the search for a method's twin. Twins of std's inherent methods on numbers are
+/// found here, so that they win over a trait's method of the same name, as the originals do.
+pub struct Method<T: ?Sized>(PhantomData<T>);
+
+pub fn receiver<T: ?Sized>(_: &T) -> Method<T> {
+    dead()
+}
+
+impl<T: ?Sized> Deref for Method<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        dead()
+    }
+}
+
+impl<T: ?Sized> DerefMut for Method<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        dead()
+    }
+}
+
+/// The family of the methods that have no twin.
+pub struct HostOnly;

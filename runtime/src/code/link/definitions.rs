@@ -1,0 +1,213 @@
+//! The C++ name of each type, and the definitions of those that the prelude lacks.
+
+use std::fmt::Write;
+
+use super::names::identifier;
+use super::{HALF, Linker, literals};
+use crate::code::types::{Field, Identity, Repr, Scalar, Shape, Type, Variant};
+
+/// The longest tuple that the prelude defines.
+const PRELUDE_TUPLES: usize = 3;
+
+impl Linker {
+    /// The C++ spelling of `ty`. Its definition is added to the program if it is not there yet.
+    pub(super) fn ty(&mut self, ty: &'static Type) -> String {
+        let name = self.declare(ty);
+        self.define(ty);
+        name
+    }
+
+    /// The spelling alone, which is all that a reference needs: the target may be unfinished.
+    fn declare(&mut self, ty: &'static Type) -> String {
+        self.shared_align = self.shared_align.max(ty.align);
+        match &ty.shape {
+            Shape::Scalar(scalar) => {
+                if let Scalar::Half(_) = scalar {
+                    self.include(HALF);
+                }
+                literals::type_name(*scalar).to_owned()
+            }
+            Shape::Unit => "ws::Unit".to_owned(),
+            Shape::Never => "ws::Never".to_owned(),
+            Shape::Str => "ws::Str".to_owned(),
+            Shape::Ordering => "ws::Ordering".to_owned(),
+            Shape::Phantom(id) => format!("ws::Phantom<{}>", self.phantoms.number(id())),
+            Shape::Reference(target) => format!("ws::Ref<{}>", self.declare(target())),
+            Shape::Slice(element) => format!("ws::Slice<{}>", self.declare(element())),
+            Shape::Array(element, length) => {
+                format!("ws::Array<{}, {length}>", self.declare(element))
+            }
+            Shape::Option(value) => format!("ws::Option<{}>", self.declare(value)),
+            Shape::Range(name, []) => format!("ws::{name}"),
+            Shape::Range(name, [bound, ..]) => format!("ws::{name}<{}>", self.declare(bound.ty)),
+            Shape::Tuple(fields) => {
+                let parts: Vec<String> =
+                    fields.iter().map(|field| self.declare(field.ty)).collect();
+                format!("ws::Tuple<{}>", parts.join(", "))
+            }
+            Shape::Struct(identity, _) | Shape::Enum(identity, ..) => {
+                format!("dev::{}", self.own_name(identity))
+            }
+        }
+    }
+
+    fn own_name(&mut self, identity: &Identity) -> String {
+        let name = self.type_names.entry((identity.id)());
+        name.or_insert_with(|| self.namespace.fresh(identity.name)).clone()
+    }
+
+    fn define(&mut self, ty: &'static Type) {
+        let mut behind_references = vec![ty];
+        while let Some(ty) = behind_references.pop() {
+            self.define_with_parts(ty, &mut behind_references);
+        }
+    }
+
+    fn define_with_parts(&mut self, ty: &'static Type, later: &mut Vec<&'static Type>) {
+        let name = self.declare(ty);
+        if !self.defined_types.insert(name.clone()) {
+            return;
+        }
+        match ty.shape {
+            Shape::Reference(target) | Shape::Slice(target) => later.push(target()),
+            Shape::Array(element, _) => self.define_with_parts(element, later),
+            _ => {}
+        }
+        for (_, part) in (0..ty.variant_count()).flat_map(|variant| ty.fields(variant)) {
+            self.define_with_parts(part, later);
+        }
+        let (members, identity) = match &ty.shape {
+            Shape::Tuple(fields) if !prelude_has_tuple(ty, fields) => {
+                (self.struct_members("Tuple", ty, fields), None)
+            }
+            Shape::Struct(identity, fields) => {
+                let own_name = self.own_name(identity);
+                (self.struct_members(&own_name, ty, fields), Some(identity))
+            }
+            Shape::Enum(identity, repr, variants) => {
+                let own_name = self.own_name(identity);
+                (self.enum_members(&own_name, ty, *repr, variants), Some(identity))
+            }
+            _ => return,
+        };
+        let align = self.stated_alignment(ty);
+        let out = &mut self.types;
+        let _ = match identity {
+            Some(identity) => {
+                let _ = writeln!(self.declarations, "struct {};", &name["dev::".len()..]);
+                writeln!(
+                    out,
+                    "// {}\nstruct {align}{name} {{\n{members}}};",
+                    (identity.full_name)()
+                )
+            }
+            None => writeln!(out, "template <> struct {align}{name} {{\n{members}}};"),
+        };
+        if ty.has_host_layout() && ty.size > 0 {
+            let _ = writeln!(out, "static_assert(sizeof({name}) == {});", ty.size);
+        }
+        out.push('\n');
+    }
+
+    /// `alignas`, for a type that is aligned more strictly than its parts.
+    fn stated_alignment(&self, ty: &Type) -> String {
+        let parts = (0..ty.variant_count()).flat_map(|variant| ty.fields(variant));
+        let natural = parts.filter(|(_, part)| part.size > 0).map(|(_, part)| part.align).max();
+        if ty.has_host_layout() && ty.align > natural.unwrap_or(1) {
+            format!("alignas({}) ", ty.align)
+        } else {
+            String::new()
+        }
+    }
+
+    fn member(&mut self, field: &Field) -> String {
+        let overlap = if field.ty.size == 0 { "[[no_unique_address]] " } else { "" };
+        format!("{overlap}{} {};", self.declare(field.ty), identifier(field.name))
+    }
+
+    /// Fields in the order of their offsets, and a constructor in the order of their declaration.
+    fn struct_members(&mut self, name: &str, ty: &Type, fields: &[Field]) -> String {
+        let mut stored: Vec<&Field> = fields.iter().collect();
+        if ty.has_host_layout() {
+            stored.sort_by_key(|field| (field.ty.size == 0, field.offset));
+        }
+        let mut text = String::new();
+        for field in &stored {
+            let _ = writeln!(text, "  {}", self.member(field));
+        }
+        if !fields.is_empty() {
+            let parameter =
+                |field: &Field| format!("{} {}", self.declare(field.ty), identifier(field.name));
+            let parameters: Vec<String> = fields.iter().map(parameter).collect();
+            let copies: Vec<String> =
+                stored.iter().map(|field| format!("{0}({0})", identifier(field.name))).collect();
+            let (parameters, copies) = (parameters.join(", "), copies.join(", "));
+            let _ = writeln!(text, "  {name}() = default;");
+            let _ =
+                writeln!(text, "  WS_FN explicit constexpr {name}({parameters}) : {copies} {{}}");
+        }
+        text + "  WS_FIELD_ACCESS\n"
+    }
+
+    /// A struct and a constructor for each variant with fields. They share their memory only where
+    /// the host's layout demands it: side by side they stay in registers more easily.
+    fn enum_members(&mut self, name: &str, ty: &Type, repr: Repr, variants: &[Variant]) -> String {
+        let tag = literals::type_name(tag_type(repr, variants));
+        let overlaid = ty.has_host_layout();
+        let tag_inside = tag_is_in_variants(ty);
+        let (mut structs, mut members, mut constructors) =
+            (String::new(), String::new(), String::new());
+        for variant in variants.iter().filter(|variant| !variant.fields.is_empty()) {
+            let (own_type, member) = variant_names(variant);
+            let fields: Vec<String> =
+                variant.fields.iter().map(|field| self.member(field)).collect();
+            let own_tag = if tag_inside { format!("{tag} _tag; ") } else { String::new() };
+            let _ = writeln!(structs, "  struct {own_type} {{ {own_tag}{} }};", fields.join(" "));
+            let _ = write!(members, " {own_type} {member}{};", if overlaid { "" } else { "{}" });
+            let (parameter, set_tag) = if tag_inside {
+                (String::new(), "")
+            } else {
+                (format!("{tag} tag, "), "tag(tag), ")
+            };
+            let _ = writeln!(
+                constructors,
+                "  WS_FN explicit constexpr {name}({parameter}{own_type} fields) : {set_tag}{member}(fields) {{}}"
+            );
+        }
+        let (storage, no_fields) = match () {
+            () if members.is_empty() || !overlaid => (format!("{tag} tag;{members}"), ""),
+            () if tag_inside => (format!("union {{ {tag} tag;{members} }};"), ""),
+            () => (format!("{tag} tag;\n  union {{ u8 none;{members} }};"), ", none()"),
+        };
+        format!(
+            "{structs}  {storage}\n  {name}() = default;\n  \
+             WS_FN explicit constexpr {name}({tag} tag) : tag(tag){no_fields} {{}}\n{constructors}"
+        )
+    }
+}
+
+fn prelude_has_tuple(ty: &Type, fields: &[Field]) -> bool {
+    let in_order =
+        fields.is_sorted_by_key(|field| field.offset) && fields.iter().all(|f| f.ty.size > 0);
+    fields.len() <= PRELUDE_TUPLES && (in_order || !ty.has_host_layout())
+}
+
+pub(super) fn tag_type(repr: Repr, variants: &[Variant]) -> Scalar {
+    match repr {
+        Repr::Int(tag) | Repr::C(tag) => tag,
+        Repr::Rust if variants.iter().all(|v| i32::try_from(v.discriminant).is_ok()) => {
+            Scalar::Signed("i32", 4)
+        }
+        Repr::Rust => Scalar::Signed("i64", 8),
+    }
+}
+
+pub(super) fn tag_is_in_variants(ty: &Type) -> bool {
+    matches!(ty.shape, Shape::Enum(_, Repr::Int(_), _)) && ty.has_host_layout()
+}
+
+/// The names of the struct that holds a variant's fields, and of the enum's member of that type.
+pub(super) fn variant_names(variant: &Variant) -> (String, String) {
+    let name = identifier(variant.name);
+    (format!("of_{name}"), format!("as_{name}"))
+}

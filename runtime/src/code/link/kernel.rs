@@ -1,0 +1,95 @@
+//! A kernel's entry point: how its parameters arrive.
+
+use super::names::identifier;
+use super::{LinkError, Linker};
+use crate::code::function::{Fill, Function, Kind};
+use crate::code::types::{Shape, Type};
+
+/// One Rust parameter, as the C parameters that carry it and the statements that put it together.
+#[derive(Default)]
+pub struct Parameter {
+    pub carriers: Vec<String>,
+    pub assembly: Vec<String>,
+}
+
+impl Linker {
+    /// `read_only` says that a slice is `&[T]`, which nothing in the launch can write.
+    pub(super) fn parameter(
+        &mut self,
+        fill: Fill,
+        name: &str,
+        read_only: bool,
+    ) -> Result<Parameter, LinkError> {
+        let mut parameter = Parameter::default();
+        match fill {
+            Fill::Type(ty) => self.carry(ty, name, read_only, &mut parameter),
+            Fill::Closure(mut list, callee) => {
+                let mut arguments = Vec::new();
+                while let Shape::Tuple([capture, rest]) = list.shape {
+                    let capture_name = format!("_{name}_{}", arguments.len());
+                    self.carry(capture.ty, &capture_name, true, &mut parameter);
+                    arguments.push(capture_name);
+                    list = rest.ty;
+                }
+                arguments.push("arguments...".to_owned());
+                let call = format!("dev::{}({})", self.helper(callee())?, arguments.join(", "));
+                parameter
+                    .assembly
+                    .push(format!("auto {name} = [=](auto... arguments) {{ return {call}; }};"));
+            }
+            _ => unreachable!("a parameter is a type or a closure"),
+        }
+        Ok(parameter)
+    }
+
+    fn carry(&mut self, ty: &'static Type, name: &str, read_only: bool, parameter: &mut Parameter) {
+        let spelling = self.ty(ty);
+        if let Shape::Slice(element) = ty.shape {
+            let element = self.ty(element());
+            let pointer = if read_only {
+                format!("const {element}* __restrict__")
+            } else {
+                format!("{element}*")
+            };
+            parameter
+                .carriers
+                .extend([format!("{pointer} _{name}_data"), format!("usize _{name}_len")]);
+            parameter.assembly.push(format!("{spelling} {name}(_{name}_data, _{name}_len);"));
+        } else if ty.size == 0 {
+            parameter.assembly.push(format!("{spelling} {name}{{}};"));
+        } else {
+            parameter.carriers.push(format!("{spelling} {name}"));
+        }
+    }
+
+    /// Everything from the signature to the first statement that the user wrote.
+    pub(super) fn entry(&self, kernel: &Function) -> String {
+        let bounds = match kernel.kind {
+            Kind::Kernel { threads: Some(threads), min_blocks: Some(blocks), .. } => {
+                format!("__launch_bounds__({threads}, {blocks}) ")
+            }
+            Kind::Kernel { threads: Some(threads), .. } => format!("__launch_bounds__({threads}) "),
+            _ => String::new(),
+        };
+        let carriers: Vec<&str> =
+            self.parameters.iter().flat_map(|p| &p.carriers).map(String::as_str).collect();
+        let mut lines = vec![
+            format!(
+                "extern \"C\" __global__ void {bounds}{}({}) {{",
+                entry_name(kernel),
+                carriers.join(", ")
+            ),
+            "if (ws::skip_launch()) return;".to_owned(),
+        ];
+        lines.extend(self.parameters.iter().flat_map(|parameter| parameter.assembly.clone()));
+        if self.takes_dynamic_shared {
+            lines.push("ws::SharedCursor shared_cursor{};".to_owned());
+        }
+        lines.join("\n  ")
+    }
+}
+
+/// The suffix keeps clear of C's and CUDA's own functions.
+pub fn entry_name(kernel: &Function) -> String {
+    format!("{}_kernel", identifier(kernel.name))
+}

@@ -1,0 +1,351 @@
+//! What each marker in a function's text stands for.
+//!
+//! In a head, `N` is the number of a fill and `SITE` is `file:line:column`, or `caller`.
+
+use super::calls::{CallSite, peel};
+use super::constants::Words;
+use super::names::identifier;
+use super::template::{self, Piece};
+use super::{ENTRY, LinkError, Linker, NAME, aggregates, lines, literals, ptx};
+use crate::code::function::{Fill, Function, Kind};
+use crate::code::program::{Location, Message};
+use crate::code::types::{Shape, Type};
+
+/// The function whose text is being filled in.
+pub struct Frame<'a> {
+    pub function: &'static Function,
+    /// For an intrinsic, the call that it is written into, and the arguments.
+    inlined_at: Option<CallSite<'a>>,
+    arguments: Vec<String>,
+}
+
+impl<'a> Frame<'a> {
+    pub fn new(function: &'static Function) -> Self {
+        Self { function, inlined_at: None, arguments: Vec::new() }
+    }
+
+    pub fn inlined(function: &'static Function, at: CallSite<'a>, arguments: Vec<String>) -> Self {
+        Self { function, inlined_at: Some(at), arguments }
+    }
+
+    fn fill(&self, index: &str) -> Fill {
+        self.function.fills[number(index)]
+    }
+
+    fn ty(&self, index: &str) -> &'static Type {
+        match self.fill(index) {
+            Fill::Type(ty) | Fill::Variant(ty, _) => ty,
+            other => mismatch(other),
+        }
+    }
+
+    fn callee(&self, index: &str) -> &'static Function {
+        match self.fill(index) {
+            Fill::Call(callee) | Fill::Function(callee, _) => callee(),
+            other => mismatch(other),
+        }
+    }
+
+    /// The type without its references, and the variant.
+    fn variant(&self, index: &str) -> (&'static Type, usize) {
+        match self.fill(index) {
+            Fill::Variant(ty, variant) => (ty.peeled(), variant()),
+            other => mismatch(other),
+        }
+    }
+
+    fn constant(&self, index: &str) -> (&'static str, &'static Type, Words) {
+        match self.fill(index) {
+            Fill::Constant { name, ty, flatten } => (name, ty, Words::of(flatten)),
+            other => mismatch(other),
+        }
+    }
+
+    fn location(&self, site: &str) -> Option<Location> {
+        let [file, line, column] = site.split(':').collect::<Vec<_>>()[..] else { return None };
+        let file = self.function.files[number(file)];
+        Some(Location { file, line: number(line) as u32, column: number(column) as u32 })
+    }
+
+    fn at<'b>(&'b self, fill: &str, site: &'b str) -> CallSite<'b> {
+        CallSite { frame: self, fill: number(fill), site }
+    }
+
+    fn caller(&self) -> CallSite<'a> {
+        self.inlined_at.expect("only an intrinsic's text asks for its caller")
+    }
+}
+
+fn number(digits: &str) -> usize {
+    digits.parse().expect("the macros write numbers here")
+}
+
+fn without_parentheses(expr: &str) -> &str {
+    let Some(inside) = expr.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) else {
+        return expr;
+    };
+    let mut depth = 0;
+    let closes_early = inside.bytes().any(|byte| {
+        depth += i32::from(byte == b'(') - i32::from(byte == b')');
+        depth < 0
+    });
+    if closes_early { expr } else { inside }
+}
+
+fn mismatch(fill: Fill) -> ! {
+    unreachable!("the macros pair each marker with its kind of fill, not with {fill:?}")
+}
+
+impl Linker {
+    pub(super) fn render_text(&mut self, frame: &Frame<'_>) -> Result<String, LinkError> {
+        self.render(frame, &template::parse(frame.function.text))
+    }
+
+    fn render(&mut self, frame: &Frame<'_>, pieces: &[Piece<'_>]) -> Result<String, LinkError> {
+        let mut text = String::new();
+        for piece in pieces {
+            match piece {
+                Piece::Text(plain) => text += plain,
+                Piece::Marker { head, arguments } => {
+                    let head: Vec<&str> = head.split(' ').collect();
+                    let arguments = arguments.iter().map(|argument| self.render(frame, argument));
+                    let arguments = arguments.collect::<Result<_, _>>()?;
+                    text += &self.marker(frame, &head, arguments)?;
+                }
+            }
+        }
+        Ok(text)
+    }
+
+    fn marker(
+        &mut self,
+        frame: &Frame<'_>,
+        head: &[&str],
+        arguments: Vec<String>,
+    ) -> Result<String, LinkError> {
+        Ok(match *head {
+            ["name"] => NAME.to_string(),
+            ["entry"] => ENTRY.to_string(),
+            ["id", name] => identifier(name),
+            ["line", file, line] => lines::directive(frame.function.files[number(file)], line),
+            ["type", n] => self.ty(frame.ty(n)),
+            ["parameter", n, access] => {
+                let parameter = self.parameter(frame.fill(n), &arguments[0], access == "shared")?;
+                self.parameters.push(parameter);
+                String::new()
+            }
+            ["literal", n, digits] => literals::from_digits(frame.ty(n).peeled().scalar(), digits),
+            // The two sides of a compound assignment, in the order that Rust evaluates them.
+            ["ordered", n] => match frame.fill(n) {
+                Fill::ValueFirst(true) => format!("{}{}", arguments[1], arguments[0]),
+                _ => arguments.concat(),
+            },
+            // A report's message number, followed by the function that writes its values.
+            ["message", n] => {
+                let Fill::Message(values, format) = frame.fill(n) else { mismatch(frame.fill(n)) };
+                self.message(values, Message::Format(format), &arguments)
+            }
+            ["bare"] => without_parentheses(&arguments[0]).to_owned(),
+            ["include", n] => {
+                let Fill::Include(header) = frame.fill(n) else { mismatch(frame.fill(n)) };
+                self.include(header);
+                String::new()
+            }
+            // The types and the arguments are those of the result and then of the operands.
+            ["ptx", n, ref types @ ..] => {
+                let Fill::Text(instructions) = frame.fill(n) else { mismatch(frame.fill(n)) };
+                let types = types.iter().map(|n| frame.ty(n));
+                ptx::statement(instructions, &types.zip(arguments).collect::<Vec<_>>())
+            }
+            ["print"] => {
+                self.prints = true;
+                "ws::print".to_owned()
+            }
+            ["site", site] => self.site(frame.at("0", site)),
+            ["constant" | "static" | "equals", ..] => self.constant_marker(frame, head, &arguments),
+            ["make" | "is" | "field" | "peel" | "bind", ..] => {
+                self.aggregate_marker(frame, head, arguments)
+            }
+            ["argument" | "caller" | "unique" | "shared", ..] => self.intrinsic_marker(frame, head),
+            _ => self.call_marker(frame, head, arguments)?,
+        })
+    }
+
+    fn constant_marker(
+        &mut self,
+        frame: &Frame<'_>,
+        head: &[&str],
+        arguments: &[String],
+    ) -> String {
+        let (name, ty, mut words) = frame.constant(head[1]);
+        let is_unit_variant =
+            super::constants::has_variants(ty) && !name.chars().all(|c| !c.is_lowercase());
+        match *head {
+            ["constant", _] if name.is_empty() || is_unit_variant => self.value(ty, &mut words),
+            // The receiver of a method that changes it is a copy.
+            ["static", _, method] if frame.callee(method).receiver.mutable => {
+                self.value(ty, &mut words)
+            }
+            ["equals", _] => {
+                let mut conditions = Vec::new();
+                self.equals(ty, &mut words, &arguments[0], &mut conditions);
+                match &conditions[..] {
+                    [] => "true".to_owned(),
+                    [only] => only.clone(),
+                    _ => format!("({})", conditions.join(" && ")),
+                }
+            }
+            _ => self.global(name, ty, &mut words),
+        }
+    }
+
+    fn aggregate_marker(
+        &mut self,
+        frame: &Frame<'_>,
+        head: &[&str],
+        arguments: Vec<String>,
+    ) -> String {
+        let whole = frame.ty(head[1]);
+        self.ty(whole);
+        match *head {
+            // The fields are named in the order of the arguments, or not at all if that is their
+            // own. One more argument is the base of struct update syntax.
+            ["make", n, ref names @ ..] => {
+                let (ty, variant) = frame.variant(n);
+                if names.is_empty() {
+                    return self.make(ty, variant, &arguments);
+                }
+                let value = |(field, _)| match names.iter().position(|&name| name == field) {
+                    Some(position) => arguments[position].clone(),
+                    None => aggregates::field(ty, variant, field, &arguments[arguments.len() - 1]),
+                };
+                let fields: Vec<String> = ty.fields(variant).into_iter().map(value).collect();
+                self.make(ty, variant, &fields)
+            }
+            ["peel", _] => peel(whole, &arguments[0]),
+            ["is", n] => {
+                let (ty, variant) = frame.variant(n);
+                let test = aggregates::is_variant(ty, variant, &peel(whole, &arguments[0]));
+                test.unwrap_or_else(|| "true".to_owned())
+            }
+            // A field by name, or counted from the end as in `-1`.
+            ["field", n, name] => {
+                let (ty, variant) = frame.variant(n);
+                let fields = ty.fields(variant);
+                let name = name
+                    .strip_prefix('-')
+                    .map_or(name, |back| fields[fields.len() - number(back)].0);
+                aggregates::field(ty, variant, name, &peel(whole, &arguments[0]))
+            }
+            // A pattern's binding, which borrows if the pattern has passed through a reference.
+            _ if whole.is_reference() => {
+                format!("ws::adjust<{}>({})", self.ty(whole), arguments[0])
+            }
+            _ => arguments.concat(),
+        }
+    }
+
+    fn intrinsic_marker(&mut self, frame: &Frame<'_>, head: &[&str]) -> String {
+        let caller = frame.caller();
+        match *head {
+            ["argument", index] => frame.arguments[number(index)].clone(),
+            ["caller"] => self.site(caller),
+            ["unique"] => {
+                let owner = caller.frame.function;
+                self.call_sites
+                    .number((owner.module, owner.name, owner.defined_at, caller.fill))
+                    .to_string()
+            }
+            _ => {
+                self.takes_dynamic_shared = true;
+                "shared_cursor".to_owned()
+            }
+        }
+    }
+
+    fn call_marker(
+        &mut self,
+        frame: &Frame<'_>,
+        head: &[&str],
+        mut arguments: Vec<String>,
+    ) -> Result<String, LinkError> {
+        match *head {
+            ["call", n, site] => self.call_by_path(frame.callee(n), frame.at(n, site), arguments),
+            // Its first argument has been through `receiver`.
+            ["method", n, site] => self.call(frame.callee(n), frame.at(n, site), arguments),
+            ["receiver", n] => Ok(self.receiver(frame.callee(n), &arguments[0])),
+            // An overloaded operator borrows its first `borrowed` operands.
+            ["operator", n, site, borrowed] => {
+                let callee = frame.callee(n);
+                if let Kind::Primitive(_) = callee.kind {
+                    return self.operator(callee, frame.at(n, site), arguments);
+                }
+                for operand in &mut arguments[..number(borrowed)] {
+                    *operand = format!("ws::ref({operand})");
+                }
+                self.call(callee, frame.at(n, site), arguments)
+            }
+            ["index", n, site] => match frame.fill(n) {
+                Fill::Index(Some(callee)) => {
+                    arguments[0] = self.receiver(callee(), &arguments[0]);
+                    Ok(format!("(*{})", self.call(callee(), frame.at(n, site), arguments)?))
+                }
+                _ => Ok(format!(
+                    "ws::at({}, {})",
+                    arguments.join(", "),
+                    self.site(frame.at(n, site))
+                )),
+            },
+            ["function", n, site] => {
+                let Fill::Function(callee, arity) = frame.fill(n) else { mismatch(frame.fill(n)) };
+                let names: Vec<String> = (0..arity).map(|index| format!("_{index}")).collect();
+                let parameters: Vec<String> =
+                    names.iter().map(|name| format!("auto {name}")).collect();
+                let call = self.call_by_path(callee(), frame.at(n, site), names)?;
+                Ok(format!("[=]({}) {{ return {call}; }}", parameters.join(", ")))
+            }
+            // Checks that a function that was given std's twin for its name is really std's.
+            ["origin", n, callee, site] => {
+                let Fill::Origin(path) = frame.fill(n) else { mismatch(frame.fill(n)) };
+                let from_std = |path: &str| path.starts_with("core::");
+                if frame.callee(callee).module.starts_with("warpsmith::") && !from_std(path()) {
+                    let at = frame.location(site).unwrap_or(frame.function.defined_at);
+                    return Err(LinkError::HostFunction { name: path(), at });
+                }
+                Ok(String::new())
+            }
+            _ => unreachable!("the macros write no marker {head:?}"),
+        }
+    }
+
+    /// A `ws::Site` for a panic at this call.
+    pub(super) fn site(&mut self, at: CallSite<'_>) -> String {
+        let id = match at.frame.location(at.site) {
+            Some(location) => {
+                format!("{} /* line {} */", self.sites.number(location), location.line)
+            }
+            None => "caller.id".to_owned(),
+        };
+        format!("ws::Site{{{id}{}}}", if at.frame.function.overflow_checks { ", true" } else { "" })
+    }
+
+    /// `values` is a list of references, one for each of `places`.
+    fn message(
+        &mut self,
+        mut values: &'static Type,
+        message: Message,
+        places: &[String],
+    ) -> String {
+        self.messages.push(message);
+        let mut text = format!("{}, [=](ws::Report& _report) {{", self.messages.len() - 1);
+        for place in places {
+            let Shape::Tuple([value, rest]) = values.shape else {
+                unreachable!("a list as long as `places`")
+            };
+            self.define_flatten(value.ty);
+            text += &format!(" dev::flatten(_report, ws::ref({place}));");
+            values = rest.ty;
+        }
+        text + " }"
+    }
+}

@@ -1,0 +1,197 @@
+//! The linker: fills the holes of a kernel and of all that it calls, and joins them into a program.
+
+mod aggregates;
+mod calls;
+mod constants;
+mod definitions;
+mod kernel;
+mod lines;
+mod literals;
+mod markers;
+mod names;
+mod operators;
+mod ptx;
+mod reports;
+mod template;
+
+use std::any::TypeId;
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
+
+use super::function::{Function, Kind};
+use super::program::{Header, Location, Message, Program};
+use markers::Frame;
+
+/// Why a kernel that rustc accepted cannot be made into a program.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LinkError {
+    /// Functions call each other in a circle.
+    #[error("{at}: a kernel cannot recurse, but {}; use a loop and an array as its stack", .cycle.join(" calls "))]
+    Recursion {
+        /// The functions, with the first one again at the end.
+        cycle: Vec<String>,
+        /// Where the first is defined.
+        at: Location,
+    },
+    /// A host function has the name of a function of std that kernels may call.
+    #[error("{at}: `{name}` is not a #[device] function, so a kernel cannot call it")]
+    HostFunction {
+        /// Its path.
+        name: &'static str,
+        /// Where it is called.
+        at: Location,
+    },
+}
+
+/// The types `f16` and `bf16`.
+pub const HALF: &Header =
+    &Header { name: "half.h", text: include_str!("../prelude/half.h"), needs: &[] };
+
+// Stand-ins for what is known only once a function's whole text is.
+const NAME: char = '\u{1}';
+const ENTRY: char = '\u{2}';
+
+pub fn link(kernel: &'static Function) -> Result<Program, LinkError> {
+    let Kind::Kernel { threads, fast_math, .. } = kernel.kind else {
+        unreachable!("only #[kernel] makes a launch");
+    };
+    let mut linker = Linker { shared_align: 16, ..Linker::default() };
+    let body = linker.render_text(&Frame::new(kernel))?;
+    let body = lines::without_repeats(&body.replace(ENTRY, &linker.entry(kernel)));
+    let entry = kernel::entry_name(kernel);
+
+    let in_namespace = |parts: &[&str]| {
+        let parts: Vec<&str> =
+            parts.iter().map(|part| part.trim_end()).filter(|p| !p.is_empty()).collect();
+        if parts.is_empty() {
+            String::new()
+        } else {
+            format!("namespace dev {{\n\n{}\n\n}}\n\n", parts.join("\n\n"))
+        }
+    };
+    let code = [
+        in_namespace(&[&linker.declarations]),
+        linker.types,
+        in_namespace(&[
+            &linker.constants,
+            &linker.flatten_declarations,
+            &linker.flatten_definitions,
+            &linker.helpers,
+        ]),
+        format!("{body}WS_ENTRY({entry})\n"),
+    ];
+    Ok(Program {
+        name: kernel.name,
+        defined_at: kernel.defined_at,
+        entry,
+        threads,
+        fast_math,
+        prints: linker.prints,
+        shared_align: linker.shared_align,
+        headers: linker.headers,
+        code: code.concat(),
+        sites: linker.sites.items,
+        messages: linker.messages,
+    })
+}
+
+#[derive(Default)]
+struct Linker {
+    // The sections of the program's text.
+    declarations: String,
+    types: String,
+    constants: String,
+    flatten_declarations: String,
+    flatten_definitions: String,
+    helpers: String,
+    parameters: Vec<kernel::Parameter>,
+
+    // What they already hold.
+    namespace: names::Namespace,
+    type_names: HashMap<TypeId, String>,
+    defined_types: HashSet<String>,
+    flattened_types: HashSet<String>,
+    constant_names: HashMap<String, String>,
+    /// rustc may copy a descriptor, so helpers are told apart by text; the address is a short cut.
+    helpers_by_text: HashMap<(&'static str, String), String>,
+    helpers_by_address: HashMap<*const Function, String>,
+    /// The helpers being linked, outermost first.
+    callers: Vec<&'static Function>,
+
+    headers: Vec<&'static Header>,
+    sites: Numbering<Location>,
+    messages: Vec<Message>,
+    phantoms: Numbering<TypeId>,
+    call_sites: Numbering<(&'static str, &'static str, Location, usize)>,
+    shared_align: usize,
+    takes_dynamic_shared: bool,
+    prints: bool,
+}
+
+impl Linker {
+    /// Adds a helper to the program, after all that it calls, and gives its name.
+    fn helper(&mut self, function: &'static Function) -> Result<String, LinkError> {
+        if let Some(name) = self.helpers_by_address.get(&std::ptr::from_ref(function)) {
+            return Ok(name.clone());
+        }
+        if let Some(start) = self.callers.iter().position(|&caller| std::ptr::eq(caller, function))
+        {
+            let cycle = self.callers[start..].iter().chain([&function]);
+            let cycle = cycle.map(|function| format!("`{}`", function.name)).collect();
+            return Err(LinkError::Recursion { cycle, at: function.defined_at });
+        }
+        self.callers.push(function);
+        let text = self.render_text(&Frame::new(function))?;
+        self.callers.pop();
+        let known = self.helpers_by_text.entry((function.name, text));
+        let name = known.or_insert_with_key(|(_, text)| {
+            let name = self.namespace.fresh(function.name);
+            self.helpers += &lines::without_repeats(&text.replace(NAME, &name));
+            self.helpers.push('\n');
+            name
+        });
+        self.helpers_by_address.insert(function, name.clone());
+        Ok(name.clone())
+    }
+
+    fn include(&mut self, header: &'static Header) {
+        if self.headers.iter().all(|included| included.name != header.name) {
+            header.needs.iter().for_each(|needed| self.include(needed));
+            self.headers.push(header);
+        }
+    }
+
+    /// The number that stands for a string on the device. Equal strings get equal numbers.
+    fn text_number(&mut self, text: String) -> usize {
+        let known = self
+            .messages
+            .iter()
+            .position(|known| matches!(known, Message::Text(known) if *known == text));
+        known.unwrap_or_else(|| {
+            self.messages.push(Message::Text(text));
+            self.messages.len() - 1
+        })
+    }
+}
+
+/// Numbers things in the order of their first appearance.
+struct Numbering<T> {
+    items: Vec<T>,
+    numbers: HashMap<T, usize>,
+}
+
+impl<T> Default for Numbering<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), numbers: HashMap::new() }
+    }
+}
+
+impl<T: Copy + Eq + Hash> Numbering<T> {
+    fn number(&mut self, item: T) -> usize {
+        *self.numbers.entry(item).or_insert_with(|| {
+            self.items.push(item);
+            self.items.len() - 1
+        })
+    }
+}

@@ -1,0 +1,252 @@
+//! The types of the language and of std that a kernel can hold.
+
+use std::cmp::Ordering;
+use std::marker::PhantomData;
+use std::mem::offset_of;
+use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+
+use half::{bf16, f16};
+
+use super::flat::{Reader, Writer};
+use super::levels::{AnyBits, DeviceData, DeviceType, Pointee};
+use super::types::{Field, Scalar, Shape, Type};
+
+/// Implements `DeviceType` for a type that is no reference.
+macro_rules! device_type {
+    (
+        [$($generics:tt)*] $ty:ty, $shape:expr,
+        |$value:pat_param, $writer:pat_param| $flatten:expr, |$reader:pat_param| $rebuild:expr
+    ) => {
+        // SAFETY: each use gives the shape of its own type, and follows the format of `flat`.
+        unsafe impl<$($generics)*> DeviceType for $ty {
+            const TYPE: &'static Type = &Type::of::<Self>($shape);
+            type Peeled = Self;
+
+            fn flatten(&self, $writer: &mut Writer) {
+                let $value = self;
+                $flatten;
+            }
+
+            #[allow(unused_unsafe)]
+            unsafe fn rebuild($reader: &mut Reader<'_>) -> Self {
+                // SAFETY: the parts live no longer than the whole, which the caller answers for.
+                unsafe { $rebuild }
+            }
+        }
+    };
+}
+
+/// Marks types that have the host's layout and no invalid bit pattern, if their `$part`s do.
+macro_rules! plain_data {
+    ([$($generics:tt)*] $ty:ty $(, $part:ident)*) => {
+        // SAFETY: the linker gives the type the host's layout, and asserts it.
+        unsafe impl<$($part: DeviceData,)* $($generics)*> DeviceData for $ty {}
+        // SAFETY: it is a number, or holds nothing but its parts.
+        unsafe impl<$($part: AnyBits,)* $($generics)*> AnyBits for $ty {}
+    };
+}
+
+macro_rules! integers {
+    ($sign:ident: $($ty:ident)*) => {$(
+        device_type!(
+            [] $ty, Shape::Scalar(Scalar::$sign(stringify!($ty), size_of::<$ty>())),
+            |&value, words| for word in 0..$ty::BITS.div_ceil(64) {
+                words.word((value as u128 >> (64 * word)) as u64);
+            },
+            |words| {
+                let parts = 0..$ty::BITS.div_ceil(64);
+                parts.map(|word| u128::from(words.word()) << (64 * word)).sum::<u128>() as $ty
+            }
+        );
+        plain_data!([] $ty);
+    )*};
+}
+integers!(Unsigned: u8 u16 u32 u64 u128 usize);
+integers!(Signed: i8 i16 i32 i64 i128 isize);
+
+macro_rules! floats {
+    ($($ty:ident: $scalar:expr),*) => {$(
+        device_type!(
+            [] $ty, Shape::Scalar($scalar),
+            |value, words| value.to_bits().flatten(words),
+            |words| $ty::from_bits(DeviceType::rebuild(words))
+        );
+        plain_data!([] $ty);
+    )*};
+}
+floats!(f32: Scalar::F32, f64: Scalar::F64, f16: Scalar::Half("ws::f16"), bf16: Scalar::Half("ws::bf16"));
+
+device_type!(
+    [] bool, Shape::Scalar(Scalar::Bool),
+    |&value, words| words.word(value.into()),
+    |words| words.word() != 0
+);
+device_type!(
+    [] char, Shape::Scalar(Scalar::Char),
+    |&value, words| words.word(value.into()),
+    |words| char::from_u32(words.word() as u32).unwrap_or(char::REPLACEMENT_CHARACTER)
+);
+device_type!(
+    [] Ordering, Shape::Ordering,
+    |&value, words| words.word((value as i64 + 1) as u64),
+    |words| words.word().cmp(&1)
+);
+// SAFETY: one byte on both sides.
+unsafe impl DeviceData for bool {}
+// SAFETY: four bytes on both sides.
+unsafe impl DeviceData for char {}
+// SAFETY: it is `repr(i8)`, as in the prelude.
+unsafe impl DeviceData for Ordering {}
+
+device_type!([](), Shape::Unit, |_, _| (), |_| ());
+plain_data!([]());
+
+device_type!([T: ?Sized] PhantomData<T>, Shape::Phantom(typeid::of::<T>), |_, _| (), |_| PhantomData);
+plain_data!([T: ?Sized + Send + Sync + 'static] PhantomData<T>);
+
+pub trait Returns {
+    type Output;
+}
+impl<T> Returns for fn() -> T {
+    type Output = T;
+}
+/// `!`, which stable Rust can only name as a return type.
+pub type Never = <fn() -> ! as Returns>::Output;
+
+/// Stands for `!` as a function's own result: an `impl` for `Never` would conflict with every other.
+pub enum Diverges {}
+device_type!([] Diverges, Shape::Never, |_, _| (), |_| panic!("`!` has no values"));
+
+device_type!(
+    [T: DeviceType, const N: usize] [T; N], Shape::Array(T::TYPE, N),
+    |items, words| items.iter().for_each(|item| item.flatten(words)),
+    |words| std::array::from_fn(|_| T::rebuild(words))
+);
+plain_data!([const N: usize] [T; N], T);
+
+device_type!(
+    [T: DeviceType] Option<T>, Shape::Option(T::TYPE),
+    |option, words| {
+        words.word(option.is_some().into());
+        option.iter().for_each(|value| value.flatten(words));
+    },
+    |words| (words.word() != 0).then(|| T::rebuild(words))
+);
+
+macro_rules! tuple {
+    ($($index:tt $part:ident)*) => {
+        device_type!(
+            [$($part: DeviceType),*] ($($part,)*),
+            Shape::Tuple(&[$(
+                Field { name: stringify!($index), offset: offset_of!(Self, $index), ty: $part::TYPE }
+            ),*]),
+            |tuple, words| { $(tuple.$index.flatten(words);)* },
+            |words| ($($part::rebuild(words),)*)
+        );
+        plain_data!([] ($($part,)*) $(, $part)*);
+    };
+}
+
+/// Calls a macro with the indices and type parameters of each tuple that std implements traits for.
+macro_rules! each_tuple {
+    ($then:ident) => {
+        each_tuple!($then [] 0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J 10 K 11 L);
+    };
+    ($then:ident [$($done:tt)*]) => {};
+    ($then:ident [$($done:tt)*] $index:tt $part:ident $($rest:tt)*) => {
+        $then!($($done)* $index $part);
+        each_tuple!($then [$($done)* $index $part] $($rest)*);
+    };
+}
+pub(crate) use each_tuple;
+each_tuple!(tuple);
+
+macro_rules! ranges {
+    ($($range:ident { $($field:ident),* })*) => {$(
+        device_type!(
+            [T: DeviceType] $range<T>,
+            Shape::Range(stringify!($range), &[$(Field { name: stringify!($field), offset: 0, ty: T::TYPE }),*]),
+            |range, words| { $(range.$field.flatten(words);)* },
+            |words| $range { $($field: T::rebuild(words)),* }
+        );
+    )*};
+}
+ranges!(Range { start, end } RangeFrom { start } RangeTo { end } RangeToInclusive { end });
+device_type!([] RangeFull, Shape::Range("RangeFull", &[]), |_, _| (), |_| ..);
+// No constant can be an exhausted range, so the prelude's third field is left at false.
+device_type!(
+    [T: DeviceType] RangeInclusive<T>,
+    Shape::Range("RangeInclusive", &[
+        Field { name: "start", offset: 0, ty: T::TYPE },
+        Field { name: "end", offset: 0, ty: T::TYPE },
+    ]),
+    |range, words| [range.start(), range.end()].into_iter().for_each(|bound| bound.flatten(words)),
+    |words| T::rebuild(words)..=T::rebuild(words)
+);
+
+macro_rules! references {
+    ($(&$($mutable:ident)?),*) => {$(
+        // SAFETY: `Pointee` describes the reference.
+        unsafe impl<T: Pointee + ?Sized> DeviceType for &$($mutable)? T {
+            const TYPE: &'static Type = T::REFERENCE;
+            type Peeled = T::Innermost;
+
+            fn flatten(&self, words: &mut Writer) {
+                T::flatten_target(self, words);
+            }
+
+            unsafe fn rebuild(words: &mut Reader<'_>) -> Self {
+                // SAFETY: the target is new, and the caller lets `words` outlive the reference.
+                unsafe { &$($mutable)? *T::rebuild_target(words) }
+            }
+        }
+    )*};
+}
+references!(&, &mut);
+
+#[diagnostic::do_not_recommend]
+impl<T: DeviceType> Pointee for T {
+    const REFERENCE: &'static Type = &Type::of::<&T>(Shape::Reference(|| T::TYPE));
+    type Innermost = T::Peeled;
+
+    fn flatten_target(&self, words: &mut Writer) {
+        self.flatten(words);
+    }
+
+    unsafe fn rebuild_target(words: &mut Reader<'_>) -> *mut T {
+        // SAFETY: the caller's promise.
+        let value = unsafe { T::rebuild(words) };
+        words.arena.alloc(value)
+    }
+}
+
+impl<T: DeviceType> Pointee for [T] {
+    const REFERENCE: &'static Type = &Type::of::<&[T]>(Shape::Slice(|| T::TYPE));
+    type Innermost = Self;
+
+    fn flatten_target(&self, words: &mut Writer) {
+        words.word(self.len() as u64);
+        self.iter().for_each(|item| item.flatten(words));
+    }
+
+    unsafe fn rebuild_target(words: &mut Reader<'_>) -> *mut [T] {
+        // SAFETY: the caller's promise.
+        let items: Vec<T> =
+            (0..words.length::<T>()).map(|_| unsafe { T::rebuild(words) }).collect();
+        words.arena.alloc_slice_fill_iter(items)
+    }
+}
+
+impl Pointee for str {
+    const REFERENCE: &'static Type = &Type::of::<&str>(Shape::Str);
+    type Innermost = Self;
+
+    fn flatten_target(&self, words: &mut Writer) {
+        words.text(self);
+    }
+
+    unsafe fn rebuild_target(words: &mut Reader<'_>) -> *mut str {
+        let text = words.text();
+        words.arena.alloc_str(text)
+    }
+}

@@ -1,0 +1,4 @@
+//! What kernels may call: the GPU's own operations, operators, and the twins of std's methods.
+
+pub mod ops;
+pub mod statements;

@@ -1,0 +1,167 @@
+//! Twins of the methods of std's traits, which lead to the mirrors.
+//!
+//! Each trait here is implemented wherever its original is, and asks for the mirror only in the
+//! method. So rustc finds the twin on the same type as the original, and reports a missing device
+//! version instead of looking further.
+
+use std::cmp::Ordering;
+
+use warpsmith_macros::callee;
+
+use crate::code::holes::{Call, Describe, Exclusive, forward};
+use crate::code::{Callee, DeviceType, Pointee};
+
+/// The traits of std's prelude, whose methods can be called anywhere. An operator's trait is reached
+/// only by its path, as in `Add::add`, for its methods would hide a user's own.
+pub mod methods {
+    pub use super::{
+        Clone as _, Default as _, From as _, Into as _, Ord as _, PartialEq as _, PartialOrd as _,
+    };
+}
+
+macro_rules! operators {
+    (unary: $($name:ident $twin:ident $METHOD:ident),*) => {$(
+        pub trait $name: std::ops::$name + Sized {
+            fn $twin(self) -> Call<Self::Output, impl Describe> where Self: super::$name {
+                forward(|| Self::$METHOD())
+            }
+        }
+        impl<T: std::ops::$name> $name for T {}
+    )*};
+    ($($name:ident $twin:ident $METHOD:ident),*) => {$(
+        pub trait $name<R>: std::ops::$name<R> + Sized {
+            fn $twin(self, _: R) -> Call<Self::Output, impl Describe> where Self: super::$name<R> {
+                forward(|| Self::$METHOD())
+            }
+        }
+        impl<L: std::ops::$name<R>, R> $name<R> for L {}
+    )*};
+}
+operators!(unary: Neg __dev_neg NEG, Not __dev_not NOT);
+operators!(
+    Add __dev_add ADD, Sub __dev_sub SUB, Mul __dev_mul MUL, Div __dev_div DIV, Rem __dev_rem REM,
+    BitAnd __dev_bitand BITAND, BitOr __dev_bitor BITOR, BitXor __dev_bitxor BITXOR,
+    Shl __dev_shl SHL, Shr __dev_shr SHR
+);
+
+macro_rules! comparisons {
+    ($name:ident: $($twin:ident $METHOD:ident $result:ty),*) => {
+        pub trait $name<R: ?Sized> {$(
+            fn $twin(&self, _: &R) -> Call<$result, impl Describe> where Self: super::$name<R>, R: Pointee {
+                forward(|| Self::$METHOD())
+            }
+        )*}
+        impl<L: std::cmp::$name<R> + ?Sized, R: ?Sized> $name<R> for L {}
+    };
+}
+comparisons!(PartialEq: __dev_eq EQ bool, __dev_ne NE bool);
+comparisons!(
+    PartialOrd: __dev_partial_cmp PARTIAL_CMP Option<Ordering>,
+    __dev_lt LT bool, __dev_le LE bool, __dev_gt GT bool, __dev_ge GE bool
+);
+
+pub trait Ord {
+    fn __dev_cmp(&self, _: &Self) -> Call<Ordering, impl Describe>
+    where
+        Self: super::Ord,
+    {
+        forward(|| Self::CMP())
+    }
+
+    fn __dev_max(self, _: Self) -> Call<Self, impl Describe>
+    where
+        Self: super::Ord + DeviceType,
+    {
+        forward(|| Self::OWN_MAX.unwrap_or(Provided::<Self>::MAX)())
+    }
+
+    fn __dev_min(self, _: Self) -> Call<Self, impl Describe>
+    where
+        Self: super::Ord + DeviceType,
+    {
+        forward(|| Self::OWN_MIN.unwrap_or(Provided::<Self>::MIN)())
+    }
+
+    fn __dev_clamp(self, _: Self, _: Self) -> Call<Self, impl Describe>
+    where
+        Self: super::Ord + DeviceType,
+    {
+        forward(|| Self::OWN_CLAMP.unwrap_or(Provided::<Self>::CLAMP)())
+    }
+}
+impl<T: std::cmp::Ord + ?Sized> Ord for T {}
+
+/// std's own definitions of `Ord`'s provided methods.
+struct Provided<T>(T);
+
+impl<T: super::Ord + DeviceType> Provided<T> {
+    const MAX: Callee = callee!(
+        fn max(self: T, other: T) -> T {
+            if other < self { self } else { other }
+        }
+    );
+    const MIN: Callee = callee!(
+        fn min(self: T, other: T) -> T {
+            if other < self { other } else { self }
+        }
+    );
+    const CLAMP: Callee = callee!(
+        fn clamp(self: T, min: T, max: T) -> T {
+            assert!(min <= max);
+            if self < min {
+                min
+            } else if self > max {
+                max
+            } else {
+                self
+            }
+        }
+    );
+}
+
+pub trait Clone: Sized {
+    fn __dev_clone(&self) -> Call<Self, impl Describe>
+    where
+        Self: super::Clone,
+    {
+        forward(|| Self::CLONE())
+    }
+
+    fn __dev_clone_from(&mut self, _: &Self) -> Call<(), impl Describe, Exclusive>
+    where
+        Self: super::Clone,
+    {
+        forward(|| Self::CLONE_FROM())
+    }
+}
+impl<T: std::clone::Clone> Clone for T {}
+
+pub trait Default: Sized {
+    fn __dev_default() -> Call<Self, impl Describe>
+    where
+        Self: super::Default,
+    {
+        forward(|| Self::DEFAULT())
+    }
+}
+impl<T: std::default::Default> Default for T {}
+
+pub trait From<T>: Sized {
+    fn __dev_from(_: T) -> Call<Self, impl Describe>
+    where
+        Self: super::From<T>,
+    {
+        forward(|| Self::FROM())
+    }
+}
+impl<T, U: std::convert::From<T>> From<T> for U {}
+
+pub trait Into<T>: Sized {
+    fn __dev_into(self) -> Call<T, impl Describe>
+    where
+        Self: super::Into<T>,
+    {
+        forward(|| Self::INTO())
+    }
+}
+impl<T: DeviceType + std::convert::Into<U>, U> Into<U> for T {}

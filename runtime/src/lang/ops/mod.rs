@@ -1,0 +1,40 @@
+//! Mirrors of the traits of std that operators and derives stand on.
+//!
+//! A mirror has the name of its original, and a constant for each method that names the device's
+//! version. `#[device]` on an `impl` of the original implements the mirror too.
+
+mod arithmetic;
+pub mod by_path;
+mod compare;
+mod compound;
+mod index;
+mod values;
+
+pub use arithmetic::*;
+pub use compare::{Ord, PartialEq, PartialOrd};
+pub use index::{Index, IndexMut};
+pub use values::{Clone, Default, From, Into};
+
+/// What the macros call to fill the hole of an operator.
+pub mod fills {
+    pub use super::arithmetic::fills::*;
+    pub use super::compare::fills::*;
+    pub use super::index::index;
+}
+
+use crate::code::Header;
+
+/// The templates here need only what every program has.
+const HEADER: &Header = &Header { name: "", text: "", needs: &[] };
+
+/// Calls a macro with the types whose operators are built in.
+macro_rules! with_primitives {
+    (ordered: $then:ident) => {
+        $then!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, bool, char);
+    };
+    ($then:ident) => {
+        with_primitives!(ordered: $then);
+        $then!(f32, f64, half::f16, half::bf16);
+    };
+}
+use with_primitives;

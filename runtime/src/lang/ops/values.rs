@@ -1,0 +1,111 @@
+//! Copying, making and converting values.
+
+use std::cmp::Ordering;
+use std::marker::PhantomData;
+
+use warpsmith_macros::callee;
+
+use super::{HEADER, Operand, with_primitives};
+use crate::code::{Callee, DeviceType, Pointee};
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be cloned in a kernel",
+    label = "only the host can do this",
+    note = "derive `Clone` beside `DeviceType`, or put `#[device]` on its `impl`"
+)]
+pub trait Clone: std::clone::Clone + DeviceType {
+    const CLONE: Callee;
+    const CLONE_FROM: Callee = callee!(
+        fn clone_from(&mut self, source: &Self) {
+            *self = std::clone::Clone::clone(source);
+        }
+    );
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no default value in a kernel",
+    label = "only the host can do this",
+    note = "derive `Default` beside `DeviceType`, or put `#[device]` on its `impl`"
+)]
+pub trait Default: std::default::Default + DeviceType {
+    const DEFAULT: Callee;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot make `{Self}` from `{T}`",
+    label = "only the host can do this",
+    note = "put `#[device]` on the `impl From`"
+)]
+pub trait From<T>: std::convert::From<T> + DeviceType {
+    const FROM: Callee;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot make `{T}` from `{Self}`",
+    label = "only the host can do this",
+    note = "put `#[device]` on the `impl From`"
+)]
+pub trait Into<T>: std::convert::Into<T> + DeviceType {
+    const INTO: Callee;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: DeviceType, U: From<T>> Into<U> for T {
+    const INTO: Callee = callee!(
+        fn into(self) -> U {
+            std::convert::From::from(self)
+        }
+    );
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Operand, U: Operand + std::convert::From<T>> From<T> for U {
+    const FROM: Callee = callee!(
+        #[cuda("ws::convert<$U>($0)")]
+        fn from(value: T) -> U;
+    );
+}
+
+/// What is the same for every type that is copied bit for bit, and whose default is all zeros.
+pub(super) struct Plain<T>(T);
+
+impl<T: DeviceType> Plain<T> {
+    const CLONE: Callee = callee!(
+        fn clone(self: &T) -> T {
+            *self
+        }
+    );
+    pub const DEFAULT: Callee = callee!(
+        #[cuda("$T{}")]
+        fn default() -> T;
+    );
+}
+
+macro_rules! plain {
+    ($($ty:ty),*) => {$(
+        impl Clone for $ty {
+            const CLONE: Callee = Plain::<Self>::CLONE;
+        }
+        impl Default for $ty {
+            const DEFAULT: Callee = Plain::<Self>::DEFAULT;
+        }
+    )*};
+}
+with_primitives!(plain);
+plain!(());
+
+impl Clone for Ordering {
+    const CLONE: Callee = Plain::<Self>::CLONE;
+}
+
+impl<T: Pointee + ?Sized> Clone for &T {
+    const CLONE: Callee = Plain::<Self>::CLONE;
+}
+
+impl<T: ?Sized> Clone for PhantomData<T> {
+    const CLONE: Callee = Plain::<Self>::CLONE;
+}
+
+impl<T: ?Sized> Default for PhantomData<T> {
+    const DEFAULT: Callee = Plain::<Self>::DEFAULT;
+}

@@ -1,0 +1,74 @@
+//! What `for` and `ptx!` ask of their types.
+
+use crate::code::holes::Hole;
+use crate::code::{DeviceType, Fill};
+
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot count through a range of `{Self}`",
+    note = "count in an integer type, and convert"
+)]
+pub trait Counter: DeviceType {}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not fit a PTX register",
+    note = "use an integer of 16 to 64 bits, `f32`, `f64`, or a reference for its generic address"
+)]
+pub trait Register: DeviceType {}
+
+macro_rules! mark {
+    ($marker:ident: $($ty:ty),*) => {$(impl $marker for $ty {})*};
+}
+mark!(Counter: u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
+mark!(Register: (), u16, u32, u64, usize, i16, i32, i64, isize, f32, f64);
+impl<T: DeviceType> Register for &T {}
+impl<T: DeviceType> Register for &mut T {}
+
+pub const fn counter<T: Counter>(_: Hole<T>) -> Fill {
+    Fill::Type(T::TYPE)
+}
+
+pub const fn register<T: Register>(_: Hole<T>) -> Fill {
+    Fill::Type(T::TYPE)
+}
+
+/// Inline PTX, with Rust that does the same on the CPU device and on the host.
+///
+/// In the instructions, `{name}` is an operand and `{out}` the result, whose type is that of the
+/// `else` expression; `{{` and `}}` are PTX's own braces. An operand is an integer of 16 to 64 bits,
+/// a float, or a reference, which gives its generic address. The instructions are volatile and may
+/// read and write memory.
+///
+/// ```
+/// use warpsmith::prelude::*;
+///
+/// #[device]
+/// fn high_product(x: u32, y: u32) -> u32 {
+///     // SAFETY: the instruction touches nothing but its registers.
+///     unsafe { ptx!("mul.hi.u32 {out}, {a}, {b};", a = x, b = y, else (a as u64 * b as u64 >> 32) as u32) }
+/// }
+/// assert_eq!(high_product(1 << 31, 6), 3);
+/// ```
+///
+/// # Safety
+///
+/// The instructions must leave a valid result and touch only memory that the `else` could.
+#[macro_export]
+macro_rules! ptx {
+    ($instructions:literal, $($rest:tt)*) => {
+        $crate::ptx!(@operands [] $($rest)*)
+    };
+    (@operands [$($name:ident = $value:expr,)*] else $otherwise:expr $(,)?) => {{
+        $crate::__private::needs_unsafe();
+        #[allow(unused_variables)]
+        let ($($name,)*) = ($($value,)*);
+        $otherwise
+    }};
+    (@operands [$($done:tt)*] $name:ident = $value:expr, $($rest:tt)*) => {
+        $crate::ptx!(@operands [$($done)* $name = $value,] $($rest)*)
+    };
+}
+
+/// # Safety
+///
+/// Does nothing: it is here so that `ptx!` needs an `unsafe` block.
+pub unsafe fn needs_unsafe() {}
