@@ -2,3 +2,4 @@
 
 pub use crate::{AnyBits, DeviceData, DeviceFn, DeviceType, device, device_fn, kernel, ptx};
 pub use crate::{Buffer, Device, Grid, Launch, Limits, Slice};
+pub use crate::{Dim3, atomic, block, grid, mem, shared, thread, warp};

@@ -1,4 +1,5 @@
 //! What kernels may call: the GPU's own operations, operators, and the twins of std's methods.
 
+pub mod gpu;
 pub mod ops;
 pub mod statements;

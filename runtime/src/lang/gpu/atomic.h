@@ -1,0 +1,167 @@
+// Atomic operations. They are relaxed; the other orders add fences.
+
+namespace ws::atomic {
+
+enum class Op { Add, Sub, Min, Max, And, Or, Xor, Swap };
+
+// What an operation leaves in the place.
+template <Op OP, class T>
+WS_FN T apply(T old, T value) {
+  if constexpr (OP == Op::Swap) return value;
+  else if constexpr (OP == Op::Min) return value < old || old != old ? value : old;
+  else if constexpr (OP == Op::Max) return value > old || old != old ? value : old;
+  else if constexpr (is_float<T>) return OP == Op::Add ? old + value : old - value;
+  else if constexpr (OP == Op::Add) return T(Wrapping<T>(old) + Wrapping<T>(value));
+  else if constexpr (OP == Op::Sub) return T(Wrapping<T>(old) - Wrapping<T>(value));
+  else if constexpr (OP == Op::And) return old & value;
+  else if constexpr (OP == Op::Or) return old | value;
+  else return old ^ value;
+}
+
+#ifdef __CUDACC__
+
+WS_FN Unit fence_block() { __threadfence_block(); return {}; }
+WS_FN Unit fence() { __threadfence(); return {}; }
+WS_FN Unit fence_system() { __threadfence_system(); return {}; }
+WS_FN void order() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+
+// A spin-wait looks for a panic during a sixteenth of the time, which spares most loads a second.
+WS_FN void poll() {
+  u32 clock;
+  asm volatile("mov.u32 %0, %%clock;" : "=r"(clock));
+  if ((clock & 0xf0000) == 0) exit_if_panicked();
+}
+WS_FN void after_no_change() {}
+
+template <class Bits> WS_FN Bits read(const Bits* place) { return *(const volatile Bits*)place; }
+template <class Bits> WS_FN void write(Bits* place, Bits bits) { *(volatile Bits*)place = bits; }
+
+// An atomic instruction on a thread's own variable would fault. These tests fold away wherever the
+// compiler can see what a pointer is to.
+WS_FN bool is_private(const void* place) { return __isLocal(place); }
+
+template <class Bits>
+WS_FN Bits exchange_if(Bits* place, Bits current, Bits wanted) {
+  if (is_private(place)) {
+    Bits old = *place;
+    if (old == current) *place = wanted;
+    return old;
+  }
+  if constexpr (sizeof(Bits) >= 4) {
+    return atomicCAS(place, current, wanted);
+  } else {
+    u32 skipped = usize(place) % 4, shift = 8 * skipped;
+    u32* word = (u32*)((u8*)place - skipped);
+    for (u32 seen = read(word);;) {
+      Bits old = Bits(seen >> shift);
+      if (old != current) return old;
+      u32 found = atomicCAS(word, seen, seen ^ u32(current ^ wanted) << shift);
+      if (found == seen) return old;
+      seen = found;
+    }
+  }
+}
+
+template <Op OP, class T>
+constexpr bool is_native = sizeof(T) >= 4 && !(is_float<T> && (OP == Op::Min || OP == Op::Max));
+
+template <Op OP, class T>
+WS_FN T native(T* place, T value) {
+  auto bits_at = (Unsigned<T>*)place;
+  auto bits = bit_cast<Unsigned<T>>(value);
+  if constexpr (OP == Op::Swap) return bit_cast<T>(atomicExch(bits_at, bits));
+  else if constexpr (is_float<T>) return atomicAdd(place, OP == Op::Add ? value : -value);
+  else if constexpr (OP == Op::Add) return T(atomicAdd(bits_at, bits));
+  else if constexpr (OP == Op::Sub) return T(atomicAdd(bits_at, 0 - bits));
+  else if constexpr (OP == Op::Min) return atomicMin(place, value);
+  else if constexpr (OP == Op::Max) return atomicMax(place, value);
+  else if constexpr (OP == Op::And) return T(atomicAnd(bits_at, bits));
+  else if constexpr (OP == Op::Or) return T(atomicOr(bits_at, bits));
+  else return T(atomicXor(bits_at, bits));
+}
+
+#else
+
+WS_FN Unit fence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); return {}; }
+WS_FN Unit fence_block() { return fence(); }
+WS_FN Unit fence_system() { return fence(); }
+WS_FN void order() { __atomic_thread_fence(__ATOMIC_ACQ_REL); }
+
+// The thread that a spin-wait waits for runs only if the waiter lets it.
+WS_FN void poll() {
+  if (++context->polls % 64) return;
+  exit_if_panicked();
+  pause();
+}
+WS_FN void after_no_change() { poll(); }
+
+template <class Bits> WS_FN Bits read(const Bits* place) { return __atomic_load_n(place, __ATOMIC_RELAXED); }
+template <class Bits> WS_FN void write(Bits* place, Bits bits) { __atomic_store_n(place, bits, __ATOMIC_RELAXED); }
+WS_FN bool is_private(const void*) { return false; }
+
+template <class Bits>
+WS_FN Bits exchange_if(Bits* place, Bits current, Bits wanted) {
+  __atomic_compare_exchange_n(place, &current, wanted, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  return current;
+}
+
+template <Op OP, class T> constexpr bool is_native = false;
+template <Op OP, class T> T native(T* place, T value);
+
+#endif
+
+template <Op OP, class T>
+WS_FN T update(Ref<T> place, T value) {
+  using Bits = Unsigned<T>;
+  if (is_private(place.target)) {
+    T old = *place;
+    *place = apply<OP>(old, value);
+    return old;
+  }
+  if constexpr (is_native<OP, T>) {
+    return native<OP>(place.target, value);
+  } else {
+    for (Bits seen = read((Bits*)place.target);;) {
+      Bits wanted = bit_cast<Bits>(apply<OP>(bit_cast<T>(seen), value));
+      Bits found = exchange_if((Bits*)place.target, seen, wanted);
+      if (found == seen) {
+        if (wanted == seen) after_no_change();
+        return bit_cast<T>(seen);
+      }
+      seen = found;
+    }
+  }
+}
+
+template <class T>
+WS_FN T swap(Ref<T> place, T value) {
+  poll();
+  return update<Op::Swap>(place, value);
+}
+
+template <class T>
+WS_FN T load(Ref<T> place) {
+  poll();
+  return bit_cast<T>(read((Unsigned<T>*)place.target));
+}
+
+template <class T>
+WS_FN Unit store(Ref<T> place, T value) {
+  write((Unsigned<T>*)place.target, bit_cast<Unsigned<T>>(value));
+  return {};
+}
+
+template <class T>
+WS_FN T compare_exchange(Ref<T> place, T current, T wanted) {
+  using Bits = Unsigned<T>;
+  poll();
+  return bit_cast<T>(exchange_if((Bits*)place.target, bit_cast<Bits>(current), bit_cast<Bits>(wanted)));
+}
+
+// Wraps the result of an operation that acquires.
+template <class T> WS_FN T acquired(T result) { order(); return result; }
+// Wraps the place of an operation that releases.
+template <class T> WS_FN Ref<T> released(Ref<T> place) { order(); return place; }
+
+}  // namespace ws::atomic
+

@@ -1,0 +1,166 @@
+//! Indivisible operations on global and shared memory.
+//!
+//! Each one that changes a place gives the value that it found there. They are *relaxed*, as with
+//! [`Ordering::Relaxed`](core::sync::atomic::Ordering::Relaxed), unless their name has an order.
+//! [`fence`] gives any of them the strongest order.
+//!
+//! To wait for another thread, loop on [`load`], [`swap`], [`compare_exchange`] or their ordered
+//! forms: these end the loop if a thread of the launch has panicked. A block may wait for blocks
+//! with lower numbers, but later ones need not have started.
+
+use warpsmith_macros::intrinsic;
+
+use super::kernel_only;
+use crate::code::{AnyBits, Header};
+
+const HEADER: &Header = &Header { name: "atomic.h", text: include_str!("atomic.h"), needs: &[] };
+
+/// A type with atomic operations: an integer of up to 64 bits, `f32` or `f64`.
+///
+/// A GPU has instructions for 32 and 64 bits. Smaller integers, and the [`min`] and [`max`] of
+/// floats, take a loop.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no atomic operations",
+    note = "integers of up to 64 bits, `f32` and `f64` have them"
+)]
+pub trait Atomic: AnyBits + sealed::Sealed {}
+
+/// An [`Atomic`] integer.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no atomic bit operations",
+    note = "integers of up to 64 bits have them"
+)]
+pub trait AtomicInt: Atomic {}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+macro_rules! implement {
+    ($name:path: $($ty:ty),*) => { $(impl $name for $ty {})* };
+}
+implement!(sealed::Sealed: u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, f32, f64);
+implement!(Atomic: u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, f32, f64);
+implement!(AtomicInt: u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
+
+/// Adds `value`. Integers wrap, and a GPU takes subnormal `f32`s in global memory as zero.
+#[intrinsic("ws::atomic::update<ws::atomic::Op::Add, $T>($0, $1)")]
+pub fn add<T: Atomic>(place: &mut T, value: T) -> T {
+    kernel_only("atomic::add")
+}
+
+/// Subtracts `value`, in the manner of [`add`].
+#[intrinsic("ws::atomic::update<ws::atomic::Op::Sub, $T>($0, $1)")]
+pub fn sub<T: Atomic>(place: &mut T, value: T) -> T {
+    kernel_only("atomic::sub")
+}
+
+/// Keeps the lesser value. Of a NaN and a number, that is the number.
+#[intrinsic("ws::atomic::update<ws::atomic::Op::Min, $T>($0, $1)")]
+pub fn min<T: Atomic>(place: &mut T, value: T) -> T {
+    kernel_only("atomic::min")
+}
+
+/// Keeps the greater value. Of a NaN and a number, that is the number.
+#[intrinsic("ws::atomic::update<ws::atomic::Op::Max, $T>($0, $1)")]
+pub fn max<T: Atomic>(place: &mut T, value: T) -> T {
+    kernel_only("atomic::max")
+}
+
+/// Clears the bits that are clear in `value`.
+#[intrinsic("ws::atomic::update<ws::atomic::Op::And, $T>($0, $1)")]
+pub fn and<T: AtomicInt>(place: &mut T, value: T) -> T {
+    kernel_only("atomic::and")
+}
+
+/// Sets the bits that are set in `value`.
+#[intrinsic("ws::atomic::update<ws::atomic::Op::Or, $T>($0, $1)")]
+pub fn or<T: AtomicInt>(place: &mut T, value: T) -> T {
+    kernel_only("atomic::or")
+}
+
+/// Flips the bits that are set in `value`.
+#[intrinsic("ws::atomic::update<ws::atomic::Op::Xor, $T>($0, $1)")]
+pub fn xor<T: AtomicInt>(place: &mut T, value: T) -> T {
+    kernel_only("atomic::xor")
+}
+
+/// Stores `value`, and gives what it replaced.
+#[intrinsic("ws::atomic::swap<$T>($0, $1)")]
+pub fn swap<T: Atomic>(place: &mut T, value: T) -> T {
+    kernel_only("atomic::swap")
+}
+
+/// Stores `new` if the place has the bits of `current`. Gives what it found, in either case.
+#[intrinsic("ws::atomic::compare_exchange<$T>($0, $1, $2)")]
+pub fn compare_exchange<T: Atomic>(place: &mut T, current: T, new: T) -> T {
+    kernel_only("atomic::compare_exchange")
+}
+
+/// Reads the place afresh.
+#[intrinsic("ws::atomic::load<$T>($0)")]
+pub fn load<T: Atomic>(place: &T) -> T {
+    kernel_only("atomic::load")
+}
+
+/// Writes the place.
+#[intrinsic("ws::atomic::store<$T>($0, $1)")]
+pub fn store<T: Atomic>(place: &mut T, value: T) {
+    kernel_only("atomic::store")
+}
+
+/// A [`load`] after which this thread sees all that came before the release that it read.
+#[intrinsic("ws::atomic::acquired(ws::atomic::load<$T>($0))")]
+pub fn load_acquire<T: Atomic>(place: &T) -> T {
+    kernel_only("atomic::load_acquire")
+}
+
+/// A [`store`] that publishes this thread's earlier writes to whoever acquires the value.
+#[intrinsic("ws::atomic::store<$T>(ws::atomic::released<$T>($0), $1)")]
+pub fn store_release<T: Atomic>(place: &mut T, value: T) {
+    kernel_only("atomic::store_release")
+}
+
+/// A [`swap`] that acquires.
+#[intrinsic("ws::atomic::acquired(ws::atomic::swap<$T>($0, $1))")]
+pub fn swap_acquire<T: Atomic>(place: &mut T, value: T) -> T {
+    kernel_only("atomic::swap_acquire")
+}
+
+/// A [`compare_exchange`] that acquires.
+#[intrinsic("ws::atomic::acquired(ws::atomic::compare_exchange<$T>($0, $1, $2))")]
+pub fn compare_exchange_acquire<T: Atomic>(place: &mut T, current: T, new: T) -> T {
+    kernel_only("atomic::compare_exchange_acquire")
+}
+
+/// An [`add`] that releases.
+#[intrinsic("ws::atomic::update<ws::atomic::Op::Add, $T>(ws::atomic::released<$T>($0), $1)")]
+pub fn add_release<T: Atomic>(place: &mut T, value: T) -> T {
+    kernel_only("atomic::add_release")
+}
+
+/// An [`add`] that both acquires and releases.
+#[intrinsic(
+    "ws::atomic::acquired(ws::atomic::update<ws::atomic::Op::Add, $T>(ws::atomic::released<$T>($0), $1))"
+)]
+pub fn add_acq_rel<T: Atomic>(place: &mut T, value: T) -> T {
+    kernel_only("atomic::add_acq_rel")
+}
+
+/// Orders this thread's earlier accesses before its later ones, as the whole device sees them.
+#[intrinsic("ws::atomic::fence()")]
+pub fn fence() {
+    kernel_only("atomic::fence")
+}
+
+/// A [`fence`] as far as this block can see.
+#[intrinsic("ws::atomic::fence_block()")]
+pub fn fence_block() {
+    kernel_only("atomic::fence_block")
+}
+
+/// A [`fence`] that the host and other GPUs observe too.
+#[intrinsic("ws::atomic::fence_system()")]
+pub fn fence_system() {
+    kernel_only("atomic::fence_system")
+}

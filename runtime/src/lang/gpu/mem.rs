@@ -1,0 +1,90 @@
+//! Wide loads and stores and checked casts, beside all of [`core::mem`].
+
+#[doc(no_inline)]
+pub use core::mem::*;
+
+use warpsmith_macros::intrinsic;
+
+use super::kernel_only;
+use crate::code::{AnyBits, DeviceData, Header};
+
+const HEADER: &Header = &Header { name: "mem.h", text: include_str!("mem.h"), needs: &[] };
+
+/// The `N` elements from `index` on.
+///
+/// They are moved in the widest pieces, of up to 16 bytes, that divide their size, if their address
+/// is a multiple of that width; otherwise one by one. Buffers and shared arrays start at such an
+/// address.
+///
+/// # Panics
+///
+/// As `slice[index..index + N]` does.
+#[intrinsic("ws::mem::load<$T, $N>($0, $1, $site)")]
+#[track_caller]
+pub fn load<T: DeviceData, const N: usize>(slice: &[T], index: usize) -> [T; N] {
+    let elements = &slice[index..index.saturating_add(N)];
+    core::array::from_fn(|i| elements[i])
+}
+
+/// Writes the `N` elements from `index` on, in the manner of [`load`].
+///
+/// # Panics
+///
+/// As `slice[index..index + N]` does.
+#[intrinsic("ws::mem::store<$T, $N>($0, $1, $2, $site)")]
+#[track_caller]
+pub fn store<T: DeviceData, const N: usize>(slice: &mut [T], index: usize, values: [T; N]) {
+    slice[index..index.saturating_add(N)].copy_from_slice(&values);
+}
+
+/// A [`load`] that tests neither the bounds nor the address, and so is always wide.
+///
+/// # Safety
+///
+/// The elements are in the slice, and their address is a multiple of the width that [`load`]
+/// describes. The CPU device checks both.
+#[intrinsic("ws::mem::load_unchecked<$T, $N>($0, $1, $site)")]
+pub unsafe fn load_unchecked<T: DeviceData, const N: usize>(slice: &[T], index: usize) -> [T; N] {
+    load(slice, index)
+}
+
+/// A [`store`] that tests neither the bounds nor the address, and so is always wide.
+///
+/// # Safety
+///
+/// As for [`load_unchecked`].
+#[intrinsic("ws::mem::store_unchecked<$T, $N>($0, $1, $2, $site)")]
+pub unsafe fn store_unchecked<T: DeviceData, const N: usize>(
+    slice: &mut [T],
+    index: usize,
+    values: [T; N],
+) {
+    store(slice, index, values);
+}
+
+/// The address of the slice's first byte, for finding where wide accesses can start.
+#[intrinsic("ws::mem::address<$T>($0)")]
+pub fn address<T: DeviceData>(slice: &[T]) -> usize {
+    slice.as_ptr().addr()
+}
+
+/// The same bytes as elements of another type.
+///
+/// # Panics
+///
+/// If they are not aligned for `U`, or are not a whole number of `U`s.
+#[intrinsic("ws::mem::cast<$U, $T>($0, $site)")]
+pub fn cast<T: AnyBits, U: AnyBits>(slice: &[T]) -> &[U] {
+    kernel_only("mem::cast")
+}
+
+/// The same bytes as elements of another type, to change: one piece of shared memory can serve
+/// several steps of a kernel.
+///
+/// # Panics
+///
+/// If they are not aligned for `U`, or are not a whole number of `U`s.
+#[intrinsic("ws::mem::cast<$U, $T>($0, $site)")]
+pub fn cast_mut<T: AnyBits, U: AnyBits>(slice: &mut [T]) -> &mut [U] {
+    kernel_only("mem::cast_mut")
+}

@@ -1,0 +1,35 @@
+//! What only a GPU has: threads and their places, barriers, warps, atomics and shared memory.
+
+#![allow(unused_variables, reason = "on the host, an intrinsic only panics")]
+
+pub mod atomic;
+pub mod block;
+pub mod grid;
+pub mod mem;
+pub mod shared;
+pub mod thread;
+pub mod warp;
+
+use warpsmith_macros::DeviceType;
+
+use crate::code::Header;
+
+const POSITION: &Header =
+    &Header { name: "position.h", text: include_str!("position.h"), needs: &[] };
+
+/// An index or a size in three dimensions. An unused dimension has index 0 and size 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, DeviceType)]
+#[repr(C)]
+pub struct Dim3 {
+    /// The dimension that varies fastest.
+    pub x: u32,
+    /// The second dimension.
+    pub y: u32,
+    /// The dimension that varies slowest.
+    pub z: u32,
+}
+
+/// What an intrinsic does when the host reaches it through a `#[device]` function.
+fn kernel_only(name: &str) -> ! {
+    panic!("`{name}` works only in a kernel, but was called on the host")
+}

@@ -1,0 +1,20 @@
+// Where a thread is in its launch.
+
+namespace ws {
+
+WS_FN u32 block_size() { return block_dim().x * block_dim().y * block_dim().z; }
+WS_FN usize grid_size() { return usize(grid_dim().x) * (grid_dim().y * grid_dim().z); }
+
+WS_FN u32 thread_rank() {
+  return thread_idx().x + block_dim().x * (thread_idx().y + block_dim().y * thread_idx().z);
+}
+
+WS_FN usize block_id() {
+  return block_idx().x + usize(grid_dim().x) * (block_idx().y + grid_dim().y * block_idx().z);
+}
+
+WS_FN usize global_id() { return block_id() * block_size() + thread_rank(); }
+WS_FN usize global_count() { return grid_size() * block_size(); }
+
+}  // namespace ws
+

@@ -1,0 +1,64 @@
+// Memory that the threads of a block share.
+
+#ifdef __CUDACC__
+extern __shared__ __align__(WS_SHARED_ALIGN < 16 ? 16 : WS_SHARED_ALIGN) u8 ws_dynamic_shared[];
+#endif
+
+namespace ws {
+
+// How much of the launch's dynamic shared memory the kernel has taken.
+struct SharedCursor { u32 taken = 0; };
+
+namespace shared {
+
+template <class T>
+struct Storage { alignas(alignof(T) < 16 ? 16 : alignof(T)) u8 bytes[sizeof(T)]; };
+
+#ifdef __CUDACC__
+
+template <class T, u64 CALL_SITE>
+WS_FN Ref<T> allocate() {
+  __shared__ Storage<T> storage;
+  return Ref<T>((T*)storage.bytes);
+}
+
+WS_FN u8* dynamic() { return ws_dynamic_shared; }
+
+WS_FN u32 dynamic_bytes() {
+  u32 bytes;
+  asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
+  return bytes;
+}
+
+#else
+
+// Initialised as the library loads, which tells the host the sum.
+template <class T, u64 CALL_SITE> static usize counted = static_shared_bytes += sizeof(Storage<T>);
+
+template <class T, u64 CALL_SITE>
+WS_FN Ref<T> allocate() {
+  static thread_local Storage<T> storage;
+  (void)counted<T, CALL_SITE>;
+  return Ref<T>((T*)storage.bytes);
+}
+
+WS_FN u8* dynamic() { return context->shared; }
+WS_FN u32 dynamic_bytes() { return context->shared_bytes; }
+
+#endif
+
+template <class T>
+WS_FN Slice<T> take(SharedCursor& cursor, usize len, Site site) {
+  u32 start = (cursor.taken + u32(alignof(T) - 1)) & ~u32(alignof(T) - 1);
+  u64 end = len > MAX<u32> ? MAX<u64> : start + len * sizeof(T);
+  if (end > dynamic_bytes()) {
+    fail(site, "`shared::slice` needs {} bytes of dynamic shared memory, but the grid's `shared_bytes` is {}",
+         end, dynamic_bytes());
+  }
+  cursor.taken = u32(end);
+  return {(T*)(dynamic() + start), len};
+}
+
+}  // namespace shared
+}  // namespace ws
+

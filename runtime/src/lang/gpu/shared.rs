@@ -1,0 +1,29 @@
+//! Fast memory that the threads of a block share. It starts with unspecified contents.
+
+use warpsmith_macros::intrinsic;
+
+use super::kernel_only;
+use crate::code::{AnyBits, Header};
+
+const HEADER: &Header = &Header { name: "shared.h", text: include_str!("shared.h"), needs: &[] };
+
+/// An array for each block, aligned to 16 bytes at least. Like a `static`, each call in the source
+/// is one allocation, however often it runs.
+///
+/// A kernel's arrays may take 48 KiB in all; [`slice()`] can have more.
+#[intrinsic("ws::shared::allocate<ws::Array<$T, $N>, $unique>()")]
+pub fn array<T: AnyBits, const N: usize>() -> &'static mut [T; N] {
+    kernel_only("shared::array")
+}
+
+/// The next `len` elements of the memory that the launch asked for with
+/// [`Grid::shared_bytes`](crate::Grid::shared_bytes). The first piece is aligned to 16 bytes at
+/// least, and the others as `T` is. It is allowed only in a kernel's outermost block.
+///
+/// # Panics
+///
+/// If too little of that memory is left.
+#[intrinsic("ws::shared::take<$T>($shared, $0, $site)")]
+pub fn slice<T: AnyBits>(len: usize) -> &'static mut [T] {
+    kernel_only("shared::slice")
+}
