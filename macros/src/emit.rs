@@ -135,6 +135,9 @@ impl Emitter {
                 let header = match header {
                     Header::Forever => "while (true)".to_owned(),
                     Header::While(condition) => format!("while ({})", bare(condition)),
+                    Header::Items { iterator, counter } => {
+                        format!("for (usize {counter} = 0; {iterator}.has({counter}); {counter}++)")
+                    }
                     Header::Count { ty: fill, counter, start, end } => {
                         format!(
                             "for ({} {counter} = {}; {counter} < {end}; {counter}++)",

@@ -60,6 +60,7 @@ pub enum Header {
     Forever,
     While(String),
     Count { ty: Fill, counter: String, start: String, end: String },
+    Items { iterator: String, counter: String },
 }
 
 /// Whether control never reaches the end of `statements`.

@@ -13,6 +13,7 @@ pub use crate::host::closure::{
 };
 pub use crate::lang::ops::{by_path, operands};
 pub use crate::lang::statements::needs_unsafe;
+pub use crate::lang::std::{CATALOGUE, functions};
 
 pub mod ops {
     pub use crate::lang::ops::*;
@@ -23,10 +24,12 @@ pub mod fill {
     pub use crate::host::closure::closure;
     pub use crate::lang::ops::fills::*;
     pub use crate::lang::statements::{counter, register};
+    pub use crate::lang::std::iterable;
 }
 
 pub mod methods {
     pub use crate::lang::ops::by_path::methods::*;
+    pub use crate::lang::std::methods::*;
 }
 
 /// The macros that a kernel knows by name, to check that the name means them.

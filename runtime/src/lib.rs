@@ -22,6 +22,7 @@ pub use code::{AnyBits, DeviceData, DeviceType, LinkError, Location};
 pub use error::{Error, Panic, Refusal, Result};
 pub use host::{Borrowed, Buffer, Device, DeviceFn, Extent, Grid, Launch, Slice, View, ViewMut};
 pub use lang::gpu::{Dim3, atomic, grid, mem, shared, thread, warp};
+pub use lang::std::num;
 pub use warpsmith_macros::{DeviceType, device, device_fn, kernel};
 
 /// The running thread's block: its place in the grid, and what its threads do together.

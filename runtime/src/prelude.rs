@@ -1,5 +1,6 @@
 //! Everything that a program with kernels usually needs: `use warpsmith::prelude::*;`.
 
+pub use crate::num::{Float, Int, Num};
 pub use crate::{AnyBits, DeviceData, DeviceFn, DeviceType, device, device_fn, kernel, ptx};
 pub use crate::{Buffer, Device, Grid, Launch, Limits, Slice};
 pub use crate::{Dim3, atomic, block, grid, mem, shared, thread, warp};

@@ -350,16 +350,17 @@ impl Lowerer<'_> {
                 let iterator = self.declare(Declared::Auto, "items", Some(items)).text;
                 self.with_target(label, true, destination, |this| {
                     this.apart(|this| {
+                        let counter = this.fresh("step");
                         let (bindings, item) =
                             this.apart(|this| this.receive(pattern, "item", true));
                         this.push(Kind::Declare(
                             Declared::Auto,
                             item,
-                            Some(format!("{iterator}.next()")),
+                            Some(format!("{iterator}.get({counter})")),
                         ));
                         this.append(bindings);
                         run(this);
-                        Header::While(format!("{iterator}.has_next()"))
+                        Header::Items { iterator: iterator.clone(), counter }
                     })
                 })
             }

@@ -14,7 +14,7 @@ mod validity;
 pub use flat::{Reader, Writer};
 pub use function::{Callee, Fill, Form, Function, Kind, Operation, Receiver};
 pub use levels::{AnyBits, DeviceData, DeviceType, Pointee, Supports};
-pub use link::{HALF, LinkError, link};
+pub use link::{LinkError, link};
 pub use program::{Header, Location, Program};
 pub(crate) use std_types::each_tuple;
 pub use std_types::{Diverges, Never};

@@ -3,3 +3,4 @@
 pub mod gpu;
 pub mod ops;
 pub mod statements;
+pub mod std;

@@ -45,7 +45,7 @@ pub enum LinkError {
 }
 
 /// The types `f16` and `bf16`.
-pub const HALF: &Header =
+const HALF: &Header =
     &Header { name: "half.h", text: include_str!("../prelude/half.h"), needs: &[] };
 
 // Stand-ins for what is known only once a function's whole text is.

@@ -1,0 +1,57 @@
+//! The twins of std's free functions. The macros send a call of one of those here by its name.
+
+use warpsmith_macros::{device, intrinsic};
+
+use super::slice::HEADER;
+use crate::code::DeviceType;
+
+/// `std::mem::swap`.
+#[intrinsic("ws::seq::swap($0, $1)")]
+pub fn swap<T>(a: &mut T, b: &mut T) {
+    std::mem::swap(a, b);
+}
+
+/// `std::mem::replace`.
+#[intrinsic("ws::seq::replace($0, $1)")]
+pub fn replace<T>(place: &mut T, value: T) -> T {
+    std::mem::replace(place, value)
+}
+
+/// `std::mem::take`.
+#[device]
+pub fn take<T: Default>(place: &mut T) -> T {
+    replace(place, T::default())
+}
+
+/// `std::mem::size_of`: the size on the host, which an `Option` does not have in C++.
+#[device]
+pub fn size_of<T: DeviceType>() -> usize {
+    const { std::mem::size_of::<T>() }
+}
+
+/// `std::mem::align_of`.
+#[device]
+pub fn align_of<T: DeviceType>() -> usize {
+    const { std::mem::align_of::<T>() }
+}
+
+/// `std::cmp::min`.
+#[device]
+pub fn min<T: Ord>(a: T, b: T) -> T {
+    a.min(b)
+}
+
+/// `std::cmp::max`.
+#[device]
+pub fn max<T: Ord>(a: T, b: T) -> T {
+    a.max(b)
+}
+
+/// `std::array::from_fn`.
+#[intrinsic("ws::seq::from_fn<$N>($0)")]
+pub fn from_fn<T, const N: usize, F: FnMut(usize) -> T>(f: F) -> [T; N] {
+    std::array::from_fn(f)
+}
+
+pub(super) const NAMES: &[&str] =
+    &["align_of", "from_fn", "max", "min", "replace", "size_of", "swap", "take"];

@@ -1,0 +1,285 @@
+// The iterator protocol, and the iterators over ranges, arrays and slices.
+//
+// Which items std computes, and so which closures it calls, depends on how an iterator is driven
+// and on what std knows about it. The protocol has the same ways of driving and the same knowledge.
+
+namespace ws::iter {
+
+struct Back;
+struct Front { using Other = Back; };
+struct Back { using Other = Front; };
+template <class End> constexpr bool is_back = is_same<End, Back>;
+
+// When std reaches items by index: never, only while it consumes the iterator whole, or always.
+enum Access { SEQUENTIAL, WHEN_CONSUMED, INDEXED };
+
+// From which ends the items are just `at(end, i)` for each i below `len()`, and whether that
+// length is never saturated. NVIDIA's compiler only unrolls a loop that is written with a counter.
+enum Linearity { FROM_FRONT = 1, FROM_BACK = 2, EXACT_LEN = 4, FULLY_LINEAR = 7 };
+template <class I, class End> constexpr bool is_linear = I::LINEAR & (is_back<End> ? FROM_BACK : FROM_FRONT);
+
+template <class T> WS_FN constexpr T least(T a, T b) { return b < a ? b : a; }
+WS_FN usize minus(usize a, usize b) { return a - least(a, b); }
+WS_FN usize plus(usize a, usize b) { return a + least(b, ~a); }
+
+// `Self` supplies `step(end)`, and these constants and methods:
+//   ACCESS    with `at(Front, i)`, unless SEQUENTIAL
+//   COUNTED   whether std trusts `len()`, which saturates
+//   PURE      whether computing an item has no effect, so that any route to it will do
+template <class Self, class T>
+struct Iterator {
+  using Item = T;
+  static constexpr int LINEAR = 0;
+
+  WS_FN Self& self() { return static_cast<Self&>(*this); }
+
+  // How far from the front the item is that lies `i` from `end`.
+  template <class End> WS_FN usize offset(End, usize i) { return is_back<End> ? self().len() - 1 - i : i; }
+
+  // Drops n items, and returns how many of them were missing.
+  template <class End>
+  WS_FN usize advance(End end, usize n) {
+    if constexpr (is_back<End> || Self::PURE) while (n != 0 && self().step(end).is_some) n--;
+    else if (n != 0) self().search(end, [&](T) { return --n == 0; });
+    return n;
+  }
+
+  // `nth` and `nth_back`.
+  template <class End>
+  WS_FN Option<T> jump(End end, usize n) { return self().advance(end, n) == 0 ? self().step(end) : none<T>(); }
+
+  // `try_fold` and `try_rfold`: returns whether `stops` accepted an item.
+  template <class End, class F>
+  WS_FN bool search(End end, F stops) {
+    if constexpr (Self::PURE && is_linear<Self, End>) {
+      usize count = self().len();
+      for (usize i = 0; i < count; i++)
+        if (stops(self().at(end, i))) return self().advance(end, i + 1), true;
+      return self().advance(end, count), false;
+    } else {
+      for (auto item = self().step(end); item.is_some; item = self().step(end))
+        if (stops(item.value)) return true;
+      return false;
+    }
+  }
+
+  // `fold` and `rfold`.
+  template <class End, class F>
+  WS_FN void drain(End end, F visit) {
+    if constexpr (is_linear<Self, End>) drain_by_index(end, visit);
+    else self().search(end, [&](T item) { return visit(item), false; });
+  }
+  template <class End, class F>
+  WS_FN void drain_by_index(End end, F visit) {
+    for (usize i = 0, count = self().len(); i < count; i++) visit(self().at(end, i));
+  }
+};
+
+template <class I> using ItemOf = typename I::Item;
+template <class I> constexpr bool is_iterator = requires { typename I::Item; };
+
+// The items `source.get(i)`, for i from `front` up to `back`.
+template <class Source>
+struct Indexed : Iterator<Indexed<Source>, decltype(lvalue<Source>().get(0))> {
+  static constexpr Access ACCESS = Source::ACCESS;
+  static constexpr bool COUNTED = Source::COUNTED, PURE = true;
+  static constexpr int LINEAR = FULLY_LINEAR;
+  Source source;
+  usize front, back;
+
+  WS_FN usize len() { return back - front; }
+  template <class End> WS_FN auto at(End end, usize i) { return source.get(front + this->offset(end, i)); }
+
+  template <class End>
+  WS_FN auto step(End) {
+    if (front >= back) return none<ItemOf<Indexed>>();
+    return some(source.get(is_back<End> ? --back : front++));
+  }
+
+  template <class End>
+  WS_FN usize advance(End, usize n) {
+    usize dropped = least(n, len());
+    if constexpr (is_back<End>) back -= dropped;
+    else front += dropped;
+    return n - dropped;
+  }
+};
+template <class Source> WS_FN Indexed<Source> indexed(Source source, usize len) { return {{}, source, 0, len}; }
+
+struct SliceSource {
+  static constexpr Access ACCESS = INDEXED;
+  static constexpr bool COUNTED = true;
+};
+
+template <class T>
+struct References : SliceSource {
+  T* data;
+  WS_FN Ref<T> get(usize i) { return Ref<T>(data + i); }
+};
+
+// Pieces of `size` elements, `stride` apart. Only with RAGGED may the last be shorter.
+template <class T, bool RAGGED>
+struct Pieces : SliceSource {
+  Slice<T> whole;
+  usize size, stride;
+
+  WS_FN Slice<T> get(usize i) { return {whole.data + i * stride, RAGGED ? least(size, whole.len - i * stride) : size}; }
+  WS_FN Slice<T> remainder() { return {whole.data + whole.len / size * size, whole.len % size}; }
+};
+
+template <class T, usize N>
+struct Values {
+  static constexpr Access ACCESS = WHEN_CONSUMED;
+  static constexpr bool COUNTED = true;
+  Array<T, N> array;
+
+  WS_FN T get(usize i) {
+    if constexpr (N == 0 || N > 16) {
+      return as_slice(array).data[i];
+    } else {
+      // Constant indices keep a short array, and the iterator that holds it, in registers.
+      T item = array.items[0];
+#pragma unroll
+      for (usize j = 1; j < N; j++)
+        if (j == i) item = array.items[j];
+      return item;
+    }
+  }
+};
+
+template <class T> WS_FN auto elements(Slice<T> slice) { return indexed(References<T>{{}, slice.data}, slice.len); }
+
+template <bool RAGGED, class T>
+WS_FN auto chunks(Slice<T> slice, usize size, Site site) {
+  if (size == 0) fail(site, "chunk size must be non-zero");
+  usize count = slice.len / size + (RAGGED && slice.len % size != 0);
+  return indexed(Pieces<T, RAGGED>{{}, slice, size, size}, count);
+}
+
+template <class T>
+WS_FN auto windows(Slice<T> slice, usize size, Site site) {
+  if (size == 0) fail(site, "window size must be non-zero");
+  return indexed(Pieces<T, false>{{}, slice, size, 1}, minus(slice.len, size - 1));
+}
+
+// How many steps lead from `start` up to `end`, saturating.
+template <class T>
+WS_FN usize distance(T start, T end) {
+  if (end <= start) return 0;
+  Unsigned<T> steps = wrapping_sub(end, start);
+  return usize(sizeof(T) > 8 ? least(steps, Unsigned<T>(MAX<usize>)) : steps);
+}
+
+template <class T>
+struct Counting : Iterator<Counting<T>, T> {
+  static constexpr Access ACCESS = sizeof(T) <= 8 ? INDEXED : SEQUENTIAL;
+  static constexpr bool COUNTED = true, PURE = true;
+  static constexpr int LINEAR = FROM_FRONT | FROM_BACK | (sizeof(T) <= 8 ? EXACT_LEN : 0);
+  Range<T> range;
+
+  WS_FN usize len() { return distance(range.start, range.end); }
+  WS_FN T at(Front, usize i) { return wrapping_add(range.start, T(i)); }
+  WS_FN T at(Back, usize i) { return wrapping_sub(range.end, T(i + 1)); }
+
+  template <class End>
+  WS_FN Option<T> step(End) {
+    if (range.start >= range.end) return none<T>();
+    return some<T>(is_back<End> ? --range.end : range.start++);
+  }
+
+  template <class End>
+  WS_FN usize advance(End, usize n) {
+    usize dropped = least(n, len());
+    if constexpr (is_back<End>) range.end = wrapping_sub(range.end, T(dropped));
+    else range.start = at(Front{}, dropped);
+    return n - dropped;
+  }
+};
+
+template <class T>
+struct CountingInclusive : Iterator<CountingInclusive<T>, T> {
+  static constexpr Access ACCESS = SEQUENTIAL;
+  static constexpr bool COUNTED = true, PURE = true;
+  static constexpr int LINEAR = FROM_FRONT | FROM_BACK | (sizeof(T) < 8 ? EXACT_LEN : 0);
+  RangeInclusive<T> range;
+
+  WS_FN bool is_empty() { return range.exhausted || range.start > range.end; }
+  WS_FN usize len() { return is_empty() ? 0 : plus(distance(range.start, range.end), 1); }
+  WS_FN T at(Front, usize i) { return wrapping_add(range.start, T(i)); }
+  WS_FN T at(Back, usize i) { return wrapping_sub(range.end, T(i)); }
+
+  template <class End>
+  WS_FN Option<T> step(End) {
+    if (is_empty()) return none<T>();
+    T item = is_back<End> ? range.end : range.start;
+    range.exhausted = range.start == range.end;
+    if constexpr (is_back<End>) range.end -= !range.exhausted;
+    else range.start += !range.exhausted;
+    return some(item);
+  }
+
+  template <class End>
+  WS_FN usize advance(End end, usize n) {
+    if (is_empty()) return n;
+    usize moved = least(n, distance(range.start, range.end));
+    (is_back<End> ? range.end : range.start) = at(end, moved);
+    range.exhausted = moved < n;
+    return minus(n - moved, 1);
+  }
+};
+
+// Not PURE, because it can overflow.
+template <class T>
+struct CountingFrom : Iterator<CountingFrom<T>, T> {
+  static constexpr Access ACCESS = SEQUENTIAL;
+  static constexpr bool COUNTED = true, PURE = false;
+  RangeFrom<T> range;
+  Site site;
+
+  WS_FN usize len() { return MAX<usize>; }
+  WS_FN Option<T> step(Front) { return jump(Front{}, 0); }
+
+  WS_FN Option<T> jump(Front, usize n) {
+    if (site.overflow_checks && n > distance(range.start, MAX<T>)) fail(site, "attempt to add with overflow");
+    T item = wrapping_add(range.start, T(n));
+    range.start = add(item, T(1), site);
+    return some(item);
+  }
+};
+
+// What a `for` loop runs over. The counter stays outside, because an array that it indexes would
+// drag it into memory.
+template <class I, bool COUNTS = is_linear<I, Front>>
+struct Loop {
+  I items;
+  usize count = items.len();
+
+  WS_FN bool has(usize i) { return i < count; }
+  WS_FN auto get(usize i) { return items.at(Front{}, i); }
+};
+template <class I>
+struct Loop<I, false> {
+  I items;
+  Option<ItemOf<I>> item = {};
+
+  WS_FN bool has(usize) { return (item = items.step(Front{})).is_some; }
+  WS_FN auto get(usize) { return item.value; }
+};
+
+}  // namespace ws::iter
+
+namespace ws {
+
+template <class I> requires iter::is_iterator<I> WS_FN I into_iter(I iterator, Site) { return iterator; }
+template <class T> WS_FN auto into_iter(Range<T> range, Site) { return iter::Counting<T>{{}, range}; }
+template <class T> WS_FN auto into_iter(RangeInclusive<T> range, Site) { return iter::CountingInclusive<T>{{}, range}; }
+template <class T> WS_FN auto into_iter(RangeFrom<T> range, Site site) { return iter::CountingFrom<T>{{}, range, site}; }
+template <class T> WS_FN auto into_iter(Slice<T> slice, Site) { return iter::elements(slice); }
+template <class T, usize N> WS_FN auto into_iter(Ref<Array<T, N>> array, Site) { return iter::elements(as_slice(array)); }
+template <class T, usize N> WS_FN auto into_iter(Array<T, N> array, Site) { return iter::indexed(iter::Values<T, N>{array}, N); }
+
+template <class T>
+WS_FN auto iterate(T items, Site site) { return iter::Loop<decltype(into_iter(items, site))>{into_iter(items, site)}; }
+
+}  // namespace ws
+
