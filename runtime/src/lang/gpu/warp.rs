@@ -8,8 +8,8 @@
 use warpsmith_macros::intrinsic;
 
 use super::{POSITION, kernel_only};
-use crate::code::AnyBits as Int;
 use crate::code::{DeviceData, Header};
+use crate::lang::std::num::Int;
 
 const HEADER: &Header =
     &Header { name: "warp.h", text: include_str!("warp.h"), needs: &[POSITION] };

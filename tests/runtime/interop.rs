@@ -1,0 +1,45 @@
+//! Working on a cudarc program's stream and memory.
+
+use warpsmith::cudarc::driver::CudaContext;
+use warpsmith::prelude::*;
+
+use crate::support::{assert_error, increment};
+
+type Outcome = Result<(), Box<dyn std::error::Error>>;
+
+#[test]
+#[ignore = "needs a GPU"]
+fn kernels_work_on_cudarcs_memory_in_place() -> Outcome {
+    let stream = CudaContext::new(0)?.default_stream();
+    let mut theirs = stream.clone_htod(&[1u32, 2, 3])?;
+    let dev = Device::from_cudarc(stream.clone())?;
+    increment(&mut dev.borrow_mut(&mut theirs)?).launch(&dev, Grid::each())?;
+    increment(&mut dev.borrow_mut(&mut theirs.slice_mut(2..))?).launch(&dev, Grid::each())?;
+    assert_eq!(stream.clone_dtoh(&theirs)?, [2, 3, 5]);
+    assert_eq!(dev.cudarc_stream(), Some(&stream));
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn another_stream_of_the_context_waits_for_our_work() -> Outcome {
+    let context = CudaContext::new(0)?;
+    let (stream, dev) = (context.new_stream()?, Device::from_cudarc(context.new_stream()?)?);
+    let mut theirs = stream.alloc_zeros::<u32>(1 << 24)?;
+    let mut borrowed = dev.borrow_mut(&mut theirs)?;
+    for _ in 0..100 {
+        increment(&mut borrowed).launch(&dev, Grid::each())?;
+    }
+    drop(borrowed);
+    assert!(stream.clone_dtoh(&theirs)? == vec![100; 1 << 24]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn an_unrelated_device_cannot_borrow() -> Outcome {
+    let mut theirs = CudaContext::new(0)?.default_stream().alloc_zeros::<u32>(1)?;
+    assert_error(Device::cpu()?.borrow_mut(&mut theirs), &["another device"]);
+    assert_error(Device::cuda(0)?.borrow_mut(&mut theirs), &["another device"]);
+    Ok(())
+}

@@ -1,0 +1,15 @@
+//! Devices, memory, launches and the GPU's own operations, on whichever device is present.
+
+mod atomics;
+mod blocks;
+mod buffers;
+mod devices;
+mod grids;
+mod hangs;
+mod interop;
+mod limits;
+mod memory;
+mod panics;
+mod printing;
+mod support;
+mod warps;

@@ -1,0 +1,61 @@
+//! Helpers for all of these tests.
+
+use std::process::Command;
+use std::{env, thread};
+
+use warpsmith::prelude::*;
+use warpsmith::{Error, Panic, Result};
+
+pub fn device() -> Device {
+    Device::auto().unwrap()
+}
+
+/// Asserts that `result` is an error whose message has each of `parts`.
+#[track_caller]
+pub fn assert_error<T>(result: Result<T>, parts: &[&str]) {
+    let Err(error) = result else { panic!("expected an error with {parts:?}") };
+    let message = error.to_string();
+    assert!(parts.iter().all(|part| message.contains(part)), "{parts:?} are not all in: {message}");
+}
+
+/// The panic that the device has to report.
+#[track_caller]
+pub fn take_panic(dev: &Device) -> Panic {
+    match dev.sync() {
+        Err(Error::Panic(panic)) => *panic,
+        other => panic!("expected a kernel's panic, but got {other:?}"),
+    }
+}
+
+/// Runs the calling test again in a process with these variables, where `body` runs and this gives
+/// `None`. In the first process it gives what the second printed.
+pub fn in_process(variables: &[(&str, &str)], body: impl FnOnce()) -> Option<String> {
+    const MARK: &str = "WARPSMITH_TEST_CHILD";
+    if env::var_os(MARK).is_some() {
+        body();
+        return None;
+    }
+    let output = Command::new(env::current_exe().unwrap())
+        .args([thread::current().name().unwrap(), "--exact", "--nocapture", "--include-ignored"])
+        .env(MARK, "1")
+        .envs(variables.iter().copied())
+        .output()
+        .unwrap();
+    let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    assert!(output.status.success() && printed.contains("1 passed"), "{printed}");
+    Some(printed)
+}
+
+#[kernel]
+pub fn increment(x: &mut [u32]) {
+    let i = thread::global_id();
+    if i < x.len() {
+        x[i] += 1;
+    }
+}
+
+pub const POKE_LINE: u32 = line!() + 3;
+#[kernel]
+pub fn poke(x: &mut [u32], index: usize) {
+    x[index] = 7;
+}
