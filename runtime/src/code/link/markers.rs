@@ -308,7 +308,9 @@ impl Linker {
             ["origin", n, callee, site] => {
                 let Fill::Origin(path) = frame.fill(n) else { mismatch(frame.fill(n)) };
                 let from_std = |path: &str| path.starts_with("core::");
-                if frame.callee(callee).module.starts_with("warpsmith::") && !from_std(path()) {
+                if frame.callee(callee).module.starts_with("warpsmith::lang::std::")
+                    && !from_std(path())
+                {
                     let at = frame.location(site).unwrap_or(frame.function.defined_at);
                     return Err(LinkError::HostFunction { name: path(), at });
                 }
