@@ -150,6 +150,39 @@ fn the_drivers_out_of_memory_is_the_same_error() -> Result<()> {
 }
 
 #[test]
+fn an_enum_torn_by_a_race_is_not_downloaded() -> Result<()> {
+    #[derive(Clone, Copy, Debug, PartialEq, DeviceType)]
+    #[repr(u8)]
+    enum Cell {
+        Number(u8),
+        Flag(bool),
+    }
+    #[device]
+    fn meet() {
+        block::sync();
+    }
+    #[kernel]
+    fn tear(cells: &mut [Cell]) {
+        if let Cell::Number(number) = &mut cells[1] {
+            meet();
+            if warp::id() == 0 {
+                meet();
+                *number = 7;
+                return;
+            }
+        }
+        cells[1] = Cell::Flag(true);
+        meet();
+    }
+    let dev = device();
+    let mut cells = dev.upload(&[Cell::Flag(false), Cell::Number(0)])?;
+    tear(&mut cells).launch(&dev, Grid::new(1, 64))?;
+    assert_error(cells.to_vec(), &["element 1 is not a valid", "Cell"]);
+    assert_eq!(cells.slice(..1).to_vec()?, [Cell::Flag(false)]);
+    Ok(())
+}
+
+#[test]
 fn elements_need_a_size() {
     assert_error(device().upload(&[[0u8; 0]; 3]), &["[u8; 0]", "no size"]);
 }

@@ -112,6 +112,18 @@ fn casts_check_alignment_and_size() -> Result<()> {
 }
 
 #[test]
+fn casts_refuse_elements_without_a_size() -> Result<()> {
+    #[kernel]
+    fn conjure(out: &mut [u8]) {
+        out[0] = mem::cast::<[u8; 0], u8>(&[[]; 4])[3];
+    }
+    let dev = device();
+    conjure(&mut dev.zeros(1)?).launch(&dev, 1)?;
+    assert_eq!(take_panic(&dev).message, "cannot cast a slice whose elements have no size");
+    Ok(())
+}
+
+#[test]
 fn the_module_also_has_stds_items() {
     assert_eq!(mem::replace(&mut mem::size_of::<u64>(), 0), 8);
     assert_eq!(mem::load::<u8, 2>(&[1, 2, 3], 1), [2, 3]);

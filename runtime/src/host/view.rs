@@ -105,13 +105,7 @@ impl<T> Slice<T> {
 }
 
 // Not public, because a cast could show the host a struct's padding as integers.
-#[allow(dead_code)]
 impl<T: AnyBits> Slice<T> {
-    /// The same bytes as elements of another type.
-    pub(crate) fn cast<U: AnyBits>(&self) -> Result<View<'_, U>> {
-        Ok(View { span: self.retyped()?, borrow: PhantomData })
-    }
-
     /// The same bytes as elements of another type, to change.
     pub(crate) fn cast_mut<U: AnyBits>(&mut self) -> Result<ViewMut<'_, U>> {
         Ok(ViewMut { span: self.retyped()?, borrow: PhantomData })

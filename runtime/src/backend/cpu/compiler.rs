@@ -49,7 +49,7 @@ fn build(program: &Program, source: &str) -> Result<Compiled> {
         .map_err(|error| {
             Error::setup(
                 format!("the CPU device needs a C++ compiler, but cannot run {name}: {error}"),
-                "install g++ 11 or later, or set WARPSMITH_CXX to a compiler's absolute path",
+                "install g++ 12 or later, or set WARPSMITH_CXX to a compiler's absolute path",
             )
         })?;
     if !output.status.success() {

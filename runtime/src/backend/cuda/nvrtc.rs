@@ -15,7 +15,7 @@ use crate::backend::{Limits, OnceMap};
 use crate::code::Program;
 use crate::error::{Error, Result};
 
-const FIX: &str = "install a CUDA toolkit of version 12 or later, or NVIDIA's `nvidia-cuda-nvrtc` \
+const FIX: &str = "install a CUDA toolkit of version 12.4 or later, or NVIDIA's `nvidia-cuda-nvrtc` \
                    Python package, and set WARPSMITH_NVRTC to the folder that holds libnvrtc.so";
 const NAMES: [&str; 3] = ["libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"];
 const INVALID_OPTION: c_int = 5;
@@ -80,8 +80,9 @@ impl Nvrtc {
                 *library.get("nvrtcVersion")?;
             let (mut major, mut minor) = (0, 0);
             get_version(&mut major, &mut minor);
-            if major < 12 {
-                let problem = format!("NVRTC is version {major}.{minor}, but 12.0 is needed");
+            // NVRTC 12.0 refuses the prelude.
+            if (major, minor) < (12, 4) {
+                let problem = format!("NVRTC is version {major}.{minor}, but 12.4 is needed");
                 return Ok(Err(Error::setup(problem, FIX)));
             }
             // NVRTC asks for this by bare name, which outside the loader's path works only once it

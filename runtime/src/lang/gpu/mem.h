@@ -99,6 +99,8 @@ template <class T> WS_FN usize address(Slice<T> slice) { return usize(slice.data
 
 template <class To, class From>
 WS_FN Slice<To> cast(Slice<From> slice, Site site) {
+  // C++ gives a byte to a type that has no size in Rust.
+  if (__is_empty(From) || __is_empty(To)) fail(site, "cannot cast a slice whose elements have no size");
   usize bytes = slice.len * sizeof(From);
   if (alignof(To) > alignof(From) && address(slice) % alignof(To) != 0) {
     fail(site, "cannot cast a slice that is not aligned to {} bytes", alignof(To));

@@ -72,7 +72,7 @@ pub fn address<T: DeviceData>(slice: &[T]) -> usize {
 ///
 /// # Panics
 ///
-/// If they are not aligned for `U`, or are not a whole number of `U`s.
+/// If they are not aligned for `U`, or are not a whole number of `U`s, or a type has no size.
 #[intrinsic("ws::mem::cast<$U, $T>($0, $site)")]
 pub fn cast<T: AnyBits, U: AnyBits>(slice: &[T]) -> &[U] {
     kernel_only("mem::cast")
@@ -83,7 +83,7 @@ pub fn cast<T: AnyBits, U: AnyBits>(slice: &[T]) -> &[U] {
 ///
 /// # Panics
 ///
-/// If they are not aligned for `U`, or are not a whole number of `U`s.
+/// If they are not aligned for `U`, or are not a whole number of `U`s, or a type has no size.
 #[intrinsic("ws::mem::cast<$U, $T>($0, $site)")]
 pub fn cast_mut<T: AnyBits, U: AnyBits>(slice: &mut [T]) -> &mut [U] {
     kernel_only("mem::cast_mut")
