@@ -1,6 +1,6 @@
 //! The macros of [warpsmith](https://docs.rs/warpsmith), which translate Rust to CUDA C.
 //!
-//! A function is parsed by syn, then passes through `check`, `lower` and `emit`. A macro sees tokens
+//! A function passes through `parse`, `check`, `lower` and `emit`. A macro sees tokens
 //! and no types, so the text that comes out has holes, which rustc's own inference fills.
 
 mod check;
@@ -10,6 +10,7 @@ mod errors;
 mod ir;
 mod items;
 mod lower;
+mod parse;
 mod std_traits;
 mod syntax;
 mod tree;

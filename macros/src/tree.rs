@@ -134,7 +134,8 @@ pub enum Place {
         how: Fill,
         base: Box<Place>,
         index: Box<Expr>,
-        site: Site,
+        /// The start of the expression, and its bracket.
+        sites: [Site; 2],
     },
     Temporary(Box<Expr>),
     /// A temporary that may outlive the branch that makes it.

@@ -16,6 +16,14 @@ impl Checker<'_> {
     }
 
     pub(super) fn expr(&mut self, expr: &Expr, context: Context<'_>) -> Checked {
+        if let Expr::Paren(paren) = expr {
+            let mut inner = self.expr(&paren.expr, context);
+            // Rust reports an operator's panic at the parenthesis.
+            if let Kind::Apply(Form::Operator { .. }, _) = inner.tree.kind {
+                inner.tree.site = self.site(start(expr));
+            }
+            return inner;
+        }
         let expr = bare_expr(expr);
         let span = start(expr);
         if let Some(number) = number(expr) {

@@ -5,6 +5,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
 use syn::{Expr, Ident, Macro, Pat, Token, parse_quote_spanned};
 
 use super::format::Format;
@@ -63,7 +64,7 @@ impl Checker<'_> {
         name: &Ident,
         context: Context<'_>,
     ) -> syn::Result<Checked> {
-        let (text, span) = (name.to_string(), name.span());
+        let (text, span) = (name.to_string(), call.path.span());
         let arguments = || -> syn::Result<Vec<Expr>> {
             Ok(call
                 .parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)?
@@ -83,8 +84,11 @@ impl Checker<'_> {
                 return self.assert_comparison(call, &arguments()?, text == "assert_eq");
             }
             "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
-                let (always, tokens) = (Ident::new(&text["debug_".len()..], span), &call.tokens);
-                let guarded = parse_quote_spanned!(span=> if ::core::cfg!(debug_assertions) { ::core::#always!(#tokens); });
+                let name = Ident::new(&text["debug_".len()..], span);
+                let always =
+                    Macro { path: parse_quote_spanned!(span=> ::core::#name), ..call.clone() };
+                let guarded =
+                    parse_quote_spanned!(span=> if ::core::cfg!(debug_assertions) { #always; });
                 return Ok(self.expr(&guarded, Context::STATEMENT));
             }
             "matches" => {
@@ -123,9 +127,13 @@ impl Checker<'_> {
         let format = Format::parse(rest)?;
         let before = match format {
             Some(_) => quote!(""),
-            None => quote!(::core::concat!("assertion failed: ", ::core::stringify!(#condition))),
+            None => {
+                let text = written_condition(call)
+                    .map_or(quote!(::core::stringify!(#condition)), |text| quote!(#text));
+                quote!(::core::concat!("assertion failed: ", #text))
+            }
         };
-        let span = last_ident(&call.path).span();
+        let span = call.path.span();
         Ok(self.panic_unless(condition, Message { before, format, ..Message::default() }, span))
     }
 
@@ -141,7 +149,7 @@ impl Checker<'_> {
                 "this assertion needs two values to compare",
             ));
         };
-        let (format, span) = (Format::parse(rest)?, last_ident(&call.path).span());
+        let (format, span) = (Format::parse(rest)?, call.path.span());
         let variable = |name: &str, value: &Expr| {
             Ident::new(name, Span::mixed_site().located_at(start(value)))
         };
@@ -214,6 +222,18 @@ fn matches(input: ParseStream, span: Span) -> syn::Result<Expr> {
         .into_iter();
     input.parse::<Option<Token![,]>>()?;
     Ok(parse_quote_spanned!(span=> match (#value) { #pattern #(if #guard)* => true, _ => false }))
+}
+
+/// An `assert!`'s only argument as it was written, on one line. Tokens have lost their spacing.
+fn written_condition(call: &Macro) -> Option<String> {
+    let text = call.delimiter.span().join().source_text().filter(|text| !text.contains('$'))?;
+    let mut joined = String::new();
+    for line in text.strip_prefix('(')?.strip_suffix(')')?.lines().map(str::trim) {
+        let is_tight =
+            joined.is_empty() || joined.ends_with(['(', '[']) || line.starts_with(['.', ')', ']']);
+        joined.extend([if is_tight { "" } else { " " }, line]);
+    }
+    Some(joined.trim_end().trim_end_matches(',').to_owned())
 }
 
 fn unknown_macro(call: &Macro) -> syn::Error {

@@ -80,7 +80,7 @@ impl Checker<'_> {
             self.fill(if let UnOp::Not(_) = operator { "not" } else { "neg" }, &[hole], span);
         let kind = Kind::Apply(Form::Operator { callee, borrowed: 0 }, vec![operand.tree]);
         let shadow = operand.shadow;
-        self.checked(kind, span, quote_spanned!(span=> (#operator #shadow)))
+        self.checked(kind, span, quote_spanned!(span=> (#operator __ws::Unhinted(#shadow).0)))
     }
 
     pub(super) fn binary(&mut self, binary: &ExprBinary) -> Checked {

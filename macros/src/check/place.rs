@@ -129,9 +129,10 @@ impl Checker<'_> {
         let how = self.raw_fill(
             quote_spanned!(span=> __ws::fill::index(#base_hole, #position_hole, #access)),
         );
-        let (base_shadow, position_shadow, site) = (base.shadow, position.shadow, self.site(span));
+        let (base_shadow, position_shadow) = (base.shadow, position.shadow);
+        let sites = [span, index.bracket_token.span.open()].map(|span| self.site(span));
         Checked::new(
-            Place::Index { how, base: Box::new(base.tree), index: Box::new(position.tree), site },
+            Place::Index { how, base: Box::new(base.tree), index: Box::new(position.tree), sites },
             quote_spanned!(index.bracket_token.span.join()=> #base_shadow[#position_shadow]),
         )
     }

@@ -56,7 +56,7 @@ struct Definition<'a> {
 }
 
 pub fn expand(item: TokenStream) -> Expansion {
-    let input: DeriveInput = syn::parse2(item)?;
+    let input = crate::parse::derive_input(item)?;
     let repr = Repr::of(&input.attrs)?;
     let variants = match &input.data {
         Data::Struct(data) => vec![Variant::of_struct(&input.ident, &data.fields)],

@@ -14,7 +14,7 @@ use crate::syntax::{bare_expr, hidden, private};
 use crate::{Expansion, emit};
 
 pub fn expand(input: TokenStream) -> Expansion {
-    let expr: Expr = syn::parse2(input)?;
+    let expr = crate::parse::expr(input)?;
     let Expr::Closure(closure) = bare_expr(&expr) else {
         return Err(syn::Error::new_spanned(
             expr,

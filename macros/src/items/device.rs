@@ -23,7 +23,7 @@ pub fn expand(options: TokenStream, item: TokenStream, errors: &mut Errors) -> E
     if !options.is_empty() {
         errors.at(options, "`#[device]` takes no options");
     }
-    match syn::parse2(item)? {
+    match crate::parse::item(item)? {
         Item::Fn(function) => Ok(free_function(function, errors)),
         Item::Impl(block) if block.trait_.is_none() => Ok(inherent_impl(block, errors)),
         Item::Impl(block) => trait_impl(block, errors),
@@ -124,7 +124,9 @@ fn trait_impl(mut block: ItemImpl, errors: &mut Errors) -> Expansion {
     }
     if std_traits::original(name).is_some() {
         let mut bounded = block.clone();
-        QualifyOutput(path).visit_item_impl_mut(&mut bounded);
+        if name == "Index" || name == "IndexMut" {
+            AsIndex(path).visit_item_impl_mut(&mut bounded);
+        }
         bounds::add_device_predicates(&mut bounded.generics);
         let mirror = mirror_impl(&mut bounded, errors);
         each_method(&mut block, &mut Errors::default(), |_, _, _| TokenStream::new());
@@ -140,14 +142,18 @@ fn trait_impl(mut block: ItemImpl, errors: &mut Errors) -> Expansion {
     Ok(quote!(#block))
 }
 
-/// Spells `Self::Output` in full, for the mirrors of `Index` and `IndexMut` do not have it.
-struct QualifyOutput<'a>(&'a syn::Path);
+/// Spells out what an `impl` of `Index` or `IndexMut` gets from std's trait and not from the mirror.
+struct AsIndex<'a>(&'a syn::Path);
 
-impl VisitMut for QualifyOutput<'_> {
+impl VisitMut for AsIndex<'_> {
+    fn visit_impl_item_fn_mut(&mut self, method: &mut syn::ImplItemFn) {
+        method.attrs.push(parse_quote!(#[track_caller]));
+        syn::visit_mut::visit_impl_item_fn_mut(self, method);
+    }
+
     fn visit_type_mut(&mut self, ty: &mut syn::Type) {
-        let last = self.0.segments.last().expect("a path has a segment");
-        if last.ident.to_string().starts_with("Index") && *ty == parse_quote!(Self::Output) {
-            let arguments = &last.arguments;
+        if *ty == parse_quote!(Self::Output) {
+            let arguments = self.0.segments.last().map(|last| &last.arguments);
             *ty = parse_quote!(<Self as ::core::ops::Index #arguments>::Output);
         }
         syn::visit_mut::visit_type_mut(self, ty);

@@ -63,11 +63,15 @@ struct RemoveHints;
 
 impl VisitMut for RemoveHints {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        if let Expr::ForLoop(syn::ExprForLoop { attrs, .. })
-        | Expr::Loop(syn::ExprLoop { attrs, .. })
-        | Expr::While(syn::ExprWhile { attrs, .. }) = expr
+        if let Expr::ForLoop(syn::ExprForLoop { attrs, body, .. })
+        | Expr::Loop(syn::ExprLoop { attrs, body, .. })
+        | Expr::While(syn::ExprWhile { attrs, body, .. }) = expr
         {
-            attrs.retain(|attribute| !attribute.path().is_ident("unroll"));
+            let hints = attrs.extract_if(.., |attribute| attribute.path().is_ident("unroll"));
+            // Keeps what the hint names from being reported as unused.
+            for times in hints.filter_map(|hint| hint.parse_args::<Expr>().ok()) {
+                body.stmts.insert(0, parse_quote!(let _ = #times;));
+            }
         }
         syn::visit_mut::visit_expr_mut(self, expr);
     }

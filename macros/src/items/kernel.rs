@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::parse::Parser;
 use syn::spanned::Spanned;
 use syn::{
-    Expr, Generics, Ident, ItemFn, Lifetime, Pat, PathArguments, ReturnType, TraitBound, Type,
+    Expr, Generics, Ident, Item, Lifetime, Pat, PathArguments, ReturnType, TraitBound, Type,
     TypeParamBound, parse_quote,
 };
 
@@ -17,10 +17,9 @@ use crate::syntax::{bare_type, hidden, last_ident, name, private, runtime};
 use crate::{Expansion, emit};
 
 pub fn expand(options: TokenStream, item: TokenStream, errors: &mut Errors) -> Expansion {
-    let mut item: ItemFn = syn::parse2(item).map_err(|error| match error.to_string().as_str() {
-        "expected `fn`" => syn::Error::new(Span::call_site(), "`#[kernel]` goes on a function"),
-        _ => error,
-    })?;
+    let Item::Fn(mut item) = crate::parse::item(item)? else {
+        return Err(syn::Error::new(Span::call_site(), "`#[kernel]` goes on a function"));
+    };
     if let Some(receiver) = item.sig.receiver() {
         return Err(syn::Error::new_spanned(
             receiver,
@@ -111,7 +110,7 @@ fn kind(options: TokenStream, errors: &mut Errors) -> TokenStream {
         }
         Ok(())
     });
-    if let Err(error) = parser.parse2(options) {
+    if let Err(error) = parser.parse2(crate::parse::parenthesise(options)) {
         errors.push(error);
     }
     if let (None, Some(blocks)) = (&threads, &min_blocks) {

@@ -24,7 +24,7 @@ impl Lowerer<'_> {
             Place::Deref(pointer) => {
                 self.value(pointer).map(Effect::Load, |pointer| format!("(*{pointer})"))
             }
-            Place::Index { how, base, index, site } => {
+            Place::Index { how, base, index, sites: [start, bracket] } => {
                 let mut base = self.place(base);
                 let (statements, index) = self.apart(|this| this.value(index));
                 if base.effect.conflicts(total_effect(&statements, &index)) {
@@ -33,7 +33,7 @@ impl Lowerer<'_> {
                 self.append(statements);
                 let effect = index.effect.max(Effect::Checked);
                 base.map(effect, |base| {
-                    marker(format_args!("index {how} {site}"), [base, &index.text])
+                    marker(format_args!("index {how} {start} {bracket}"), [base, &index.text])
                 })
             }
             // C++ would end a temporary with the statement that it happens to land in.

@@ -76,8 +76,8 @@ pub enum Fill {
     Call(Callee),
     /// A function passed as a value, with its number of parameters.
     Function(Callee, usize),
-    /// `Index::index` or `IndexMut::index_mut`; none for arrays and slices.
-    Index(Option<Callee>),
+    /// `Index::index` or `IndexMut::index_mut`; none for arrays and slices. Then the index's type.
+    Index(Option<Callee>, &'static Type),
     Constant {
         name: &'static str,
         ty: &'static Type,

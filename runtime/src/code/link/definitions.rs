@@ -46,14 +46,18 @@ impl Linker {
                 format!("ws::Tuple<{}>", parts.join(", "))
             }
             Shape::Struct(identity, _) | Shape::Enum(identity, ..) => {
-                format!("dev::{}", self.own_name(identity))
+                format!("dev::{}", self.own_name(ty, identity))
             }
         }
     }
 
-    fn own_name(&mut self, identity: &Identity) -> String {
+    fn own_name(&mut self, ty: &Type, identity: &Identity) -> String {
+        // C++ lets no member have the name of its class.
+        let clashes =
+            ty.fields(0).iter().any(|(field, _)| *field == identity.name) || identity.name == "tag";
+        let wanted = format!("{}{}", identity.name, if clashes { "_type" } else { "" });
         let name = self.type_names.entry((identity.id)());
-        name.or_insert_with(|| self.namespace.fresh(identity.name)).clone()
+        name.or_insert_with(|| self.namespace.fresh(&wanted)).clone()
     }
 
     fn define(&mut self, ty: &'static Type) {
@@ -81,11 +85,11 @@ impl Linker {
                 (self.struct_members("Tuple", ty, fields), None)
             }
             Shape::Struct(identity, fields) => {
-                let own_name = self.own_name(identity);
+                let own_name = self.own_name(ty, identity);
                 (self.struct_members(&own_name, ty, fields), Some(identity))
             }
             Shape::Enum(identity, repr, variants) => {
-                let own_name = self.own_name(identity);
+                let own_name = self.own_name(ty, identity);
                 (self.enum_members(&own_name, ty, *repr, variants), Some(identity))
             }
             _ => return,

@@ -285,8 +285,14 @@ impl Linker {
                 }
                 self.call(callee, frame.at(n, site), arguments)
             }
-            ["index", n, site] => match frame.fill(n) {
-                Fill::Index(Some(callee)) => {
+            // Rust reports a plain index at the start of the expression, and any other at the bracket.
+            ["index", n, start, site] => match frame.fill(n) {
+                Fill::Index(None, index) if matches!(index.shape, Shape::Scalar(_)) => Ok(format!(
+                    "ws::at({}, {})",
+                    arguments.join(", "),
+                    self.site(frame.at(n, start))
+                )),
+                Fill::Index(Some(callee), _) => {
                     arguments[0] = self.receiver(callee(), &arguments[0]);
                     Ok(format!("(*{})", self.call(callee(), frame.at(n, site), arguments)?))
                 }
@@ -307,7 +313,8 @@ impl Linker {
             // Checks that a function that was given std's twin for its name is really std's.
             ["origin", n, callee, site] => {
                 let Fill::Origin(path) = frame.fill(n) else { mismatch(frame.fill(n)) };
-                let from_std = |path: &str| path.starts_with("core::");
+                let from_std =
+                    |path: &str| path.starts_with("core::") || path.starts_with("warpsmith::");
                 if frame.callee(callee).module.starts_with("warpsmith::lang::std::")
                     && !from_std(path())
                 {

@@ -54,5 +54,5 @@ pub const fn index<T: Indexable<I, Access> + ?Sized, I: DeviceType, D, Access>(
     _: Hole<I>,
     _: Hole<(D, Access)>,
 ) -> Fill {
-    Fill::Index(T::CALLEE)
+    Fill::Index(T::CALLEE, I::TYPE)
 }

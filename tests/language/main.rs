@@ -1,0 +1,21 @@
+//! The language: each `#[device]` function runs on the host and in a kernel, over edge values, and
+//! the two must agree, panics included.
+
+// The functions under test are written to be awkward.
+#![allow(unused_assignments, unreachable_code, clippy::all)]
+
+#[macro_use]
+mod harness;
+
+mod calls;
+mod closures;
+mod control;
+mod data;
+mod edges;
+mod hygiene;
+mod messages;
+mod operators;
+mod order;
+mod patterns;
+mod references;
+mod traits;
