@@ -19,8 +19,9 @@ pub fn replace<T>(place: &mut T, value: T) -> T {
 
 /// `std::mem::take`.
 #[device]
+#[allow(clippy::mem_replace_with_default, reason = "this is `take`")]
 pub fn take<T: Default>(place: &mut T) -> T {
-    replace(place, T::default())
+    std::mem::replace(place, T::default())
 }
 
 /// `std::mem::size_of`: the size on the host, which an `Option` does not have in C++.

@@ -36,5 +36,7 @@ scalars!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f16 bf16 f32 f64 bo
 )]
 pub trait Term<Total> {}
 
+#[diagnostic::do_not_recommend]
 impl<T: super::num::Num> Term<T> for T {}
+#[diagnostic::do_not_recommend]
 impl<T: super::num::Num> Term<T> for &T {}

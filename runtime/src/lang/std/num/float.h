@@ -14,12 +14,19 @@ using num::widen;
     else return narrow<T>(WS_LIBM(c_name##f)(widen(x), widen(rest)...));    \
   }
 WS_MATHS(floor, floor) WS_MATHS(ceil, ceil) WS_MATHS(trunc, trunc) WS_MATHS(round, round)
-WS_MATHS(round_ties_even, rint) WS_MATHS(mul_add, fma) WS_MATHS(sqrt, sqrt) WS_MATHS(cbrt, cbrt)
+WS_MATHS(round_ties_even, rint) WS_MATHS(mul_add, fma) WS_MATHS(sqrt, sqrt)
 WS_MATHS(hypot, hypot) WS_MATHS(powf, pow) WS_MATHS(exp, exp) WS_MATHS(exp2, exp2)
 WS_MATHS(exp_m1, expm1) WS_MATHS(ln, log) WS_MATHS(ln_1p, log1p) WS_MATHS(log2, log2)
 WS_MATHS(log10, log10) WS_MATHS(sin, sin) WS_MATHS(cos, cos) WS_MATHS(tan, tan)
 WS_MATHS(asin, asin) WS_MATHS(acos, acos) WS_MATHS(atan, atan) WS_MATHS(atan2, atan2)
 WS_MATHS(sinh, sinh) WS_MATHS(cosh, cosh) WS_MATHS(tanh, tanh)
+
+#ifdef __CUDACC__
+WS_MATHS(cbrt, cbrt)
+#else
+// glibc's is several units out in the last place, which extra precision hides.
+template <class T> WS_FN T cbrt(T x) { return narrow<T>(Wide<T>(__builtin_cbrtl(widen(x)))); }
+#endif
 
 // Signs and classes are read from the bits, which `fast_math` cannot flush to zero.
 template <class T> constexpr Unsigned<T> SIGN = Unsigned<T>(MIN<Signed<T>>);

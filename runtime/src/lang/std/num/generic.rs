@@ -1,6 +1,6 @@
 //! The items behind `Num`, `Int` and `Float`.
 
-pub use float::{FloatMethods, MathsMethods};
+pub use float::{FloatMethods, HalfMaths, MathsMethods};
 pub use integer::{IntMethods, SignedMethods, UnsignedMethods};
 pub use number::NumMethods;
 
@@ -101,6 +101,7 @@ mod integer {
 mod float {
     use std::cmp::Ordering;
 
+    use crate::lang::std::num::host::Sealed;
     use crate::lang::std::num::{FLOAT_HEADER as HEADER, NumMethods, UnsignedInt};
 
     crate::__float_table!(
@@ -135,6 +136,18 @@ mod float {
             /// The functions of a [`Float`](crate::num::Float). `f16` and `bf16` compute them in `f32`
             /// and round the result.
             pub trait MathsMethods: NumMethods {}
+        }
+    );
+
+    crate::__maths_table!(
+        Self,
+        generic_trait! {
+            /// Import this to give `f16` and `bf16` the maths of `f32`, which `half` does not.
+            pub trait HalfMaths: Sealed {
+                /// The absolute value.
+                #[cuda("ws::num::abs($0, $site)")]
+                fn abs(self) -> Self;
+            }
         }
     );
 }

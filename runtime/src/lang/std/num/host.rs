@@ -199,6 +199,15 @@ macro_rules! halves {
 
         number!($T, Self::ZERO, Self::ONE, |x: Self| x.copysign(Self::ONE));
         float!($T, u16, methods_through_f32);
+
+        impl super::HalfMaths for $T {
+            #[inline]
+            fn abs(self) -> Self {
+                NumMethods::abs(self)
+            }
+
+            crate::__maths_table!(Self, methods_through_f32! {});
+        }
     )*};
 }
 halves!(f16 bf16);

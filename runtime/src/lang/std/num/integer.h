@@ -26,6 +26,13 @@ template <class T> WS_FN Flagged<T> overflowing_mul(T a, T b) { return {wrapping
 template <class T> WS_FN Flagged<T> overflowing_neg(T x) { return overflowing_sub(T(0), x); }
 template <class T> WS_FN Flagged<T> overflowing_abs(T x) { return {x < 0 ? wrapping_neg(x) : x, x == MIN<T>}; }
 
+// Unlike the operator, this exists for unsigned types too.
+template <class T>
+WS_FN T strict_neg(T x, Site site) {
+  if (overflowing_neg(x)._1) fail(site, "attempt to negate with overflow");
+  return wrapping_neg(x);
+}
+
 template <class T>
 WS_FN Flagged<T> overflowing_pow(T base, u32 exponent) {
   T power = 1;

@@ -73,7 +73,7 @@ macro_rules! __integer_table {
                 fn strict_add(self, rhs: $T) -> $T = "ws::add($0, $1, ws::num::strict($site))";
                 fn strict_sub(self, rhs: $T) -> $T = "ws::sub($0, $1, ws::num::strict($site))";
                 fn strict_mul(self, rhs: $T) -> $T = "ws::mul($0, $1, ws::num::strict($site))";
-                fn strict_neg(self) -> $T = "ws::neg($0, ws::num::strict($site))";
+                fn strict_neg(self) -> $T = "ws::num::strict_neg($0, $site)";
                 fn strict_shl(self, n: u32) -> $T = "ws::shl($0, $1, ws::num::strict($site))";
                 fn strict_shr(self, n: u32) -> $T = "ws::shr($0, $1, ws::num::strict($site))";
                 fn strict_pow(self, n: u32) -> $T = "ws::num::pow($0, $1, ws::num::strict($site))";

@@ -14,8 +14,7 @@
 //!
 //! [`Num`], [`Int`] and [`Float`] have no items of their own, so importing them cannot clash with
 //! another trait. Their items are in the `..Methods` traits, which a bound on a type parameter
-//! reaches without an import. Import one to use it on an associated type, or to give `f16` and
-//! `bf16` the `abs` of [`NumMethods`] and the functions of [`MathsMethods`].
+//! reaches without an import. On an associated type, import one inside the function.
 
 #[macro_use]
 mod families;
@@ -34,7 +33,7 @@ use crate::code::{AnyBits, Header};
 use crate::lang::ops;
 
 pub use generic::{
-    FloatMethods, IntMethods, MathsMethods, NumMethods, SignedMethods, UnsignedMethods,
+    FloatMethods, HalfMaths, IntMethods, MathsMethods, NumMethods, SignedMethods, UnsignedMethods,
 };
 
 /// An integer or a float.
