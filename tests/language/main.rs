@@ -12,6 +12,7 @@ mod closures;
 mod control;
 mod data;
 mod edges;
+mod found_by_generator;
 mod hygiene;
 mod messages;
 mod operators;

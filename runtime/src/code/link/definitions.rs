@@ -161,13 +161,20 @@ impl Linker {
         let tag_inside = tag_is_in_variants(ty);
         let (mut structs, mut members, mut constructors) =
             (String::new(), String::new(), String::new());
-        for variant in variants.iter().filter(|variant| !variant.fields.is_empty()) {
+        let with_fields = || variants.iter().filter(|variant| !variant.fields.is_empty());
+        // A constant needs every member set. Default member initialisers would do that, but they
+        // make the default constructor non-trivial, and then g++ has no constant `None`.
+        let zero_all_but = |set: &str| -> String {
+            let members = with_fields().map(|variant| variant_names(variant).1);
+            members.filter(|m| !overlaid && m != set).map(|m| format!(", {m}()")).collect()
+        };
+        for variant in with_fields() {
             let (own_type, member) = variant_names(variant);
             let fields: Vec<String> =
                 variant.fields.iter().map(|field| self.member(field)).collect();
             let own_tag = if tag_inside { format!("{tag} _tag; ") } else { String::new() };
             let _ = writeln!(structs, "  struct {own_type} {{ {own_tag}{} }};", fields.join(" "));
-            let _ = write!(members, " {own_type} {member}{};", if overlaid { "" } else { "{}" });
+            let _ = write!(members, " {own_type} {member};");
             let (parameter, set_tag) = if tag_inside {
                 (String::new(), "")
             } else {
@@ -175,7 +182,8 @@ impl Linker {
             };
             let _ = writeln!(
                 constructors,
-                "  WS_FN explicit constexpr {name}({parameter}{own_type} fields) : {set_tag}{member}(fields) {{}}"
+                "  WS_FN explicit constexpr {name}({parameter}{own_type} fields) : {set_tag}{member}(fields){} {{}}",
+                zero_all_but(&member)
             );
         }
         let (storage, no_fields) = match () {
@@ -185,7 +193,8 @@ impl Linker {
         };
         format!(
             "{structs}  {storage}\n  {name}() = default;\n  \
-             WS_FN explicit constexpr {name}({tag} tag) : tag(tag){no_fields} {{}}\n{constructors}"
+             WS_FN explicit constexpr {name}({tag} tag) : tag(tag){no_fields}{} {{}}\n{constructors}",
+            zero_all_but("")
         )
     }
 }
