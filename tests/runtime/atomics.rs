@@ -187,8 +187,8 @@ fn the_last_block_to_finish_sees_all_results() -> Result<()> {
     fn total(finished: &mut [usize], parts: &mut [usize], out: &mut [usize]) {
         parts[block::id()] = block::id() + 1;
         if atomic::add_acq_rel(&mut finished[0], 1) == grid::size() - 1 {
-            for i in 0..grid::size() {
-                out[0] += parts[i];
+            for part in parts {
+                out[0] += *part;
             }
         }
     }
