@@ -12,7 +12,6 @@ pub use crate::host::closure::{
     Capture, Closure, closure_of, closure_types, in_kernel, push_closure,
 };
 pub use crate::lang::ops::{by_path, operands};
-pub use crate::lang::statements::needs_unsafe;
 pub use crate::lang::std::{CATALOGUE, functions};
 
 pub mod ops {
@@ -28,6 +27,7 @@ pub mod fill {
 }
 
 pub mod methods {
+    pub use crate::lang::heap::{Collection as _, Pointer as _};
     pub use crate::lang::ops::by_path::methods::*;
     pub use crate::lang::std::methods::*;
 }

@@ -57,7 +57,8 @@ impl Checker<'_> {
         };
         let (hole, callee) = self.callee(span);
         let (arguments, shadows) = self.parts(&call.args, Context::default());
-        let shadow = quote_spanned!(span=> #function(#(#shadows),*).result(#hole));
+        let shadow =
+            quote_spanned!(call.paren_token.span.join()=> #function(#(#shadows),*).result(#hole));
         self.checked(Kind::Apply(Form::Call { callee, origin }, arguments), span, shadow)
     }
 
@@ -75,8 +76,9 @@ impl Checker<'_> {
         operands.insert(0, self.node(Kind::Receiver(callee, place), span));
 
         let (fallback, twin, generics) =
-            (self.fallbacks.method(None, method), twin_name(method), &call.turbofish);
-        let shadow = quote_spanned!(span=> __ws::receiver(&#receiver).#twin #generics(#(#shadows),*).result(#hole));
+            (self.fallbacks.method(method), twin_name(method), &call.turbofish);
+        let receiver = quote_spanned!(start(&call.receiver)=> __ws::receiver(&#receiver));
+        let shadow = quote_spanned!(call.paren_token.span.join()=> #receiver.#twin #generics(#(#shadows),*).result(#hole));
         let shadow = if fallback.is_empty() { shadow } else { quote!(({ #fallback #shadow })) };
         self.checked(Kind::Apply(Form::Method(callee), operands), span, shadow)
     }
@@ -110,7 +112,7 @@ impl Checker<'_> {
     }
 
     fn callee(&mut self, span: Span) -> (Hole, Fill) {
-        let hole = self.hole();
+        let hole = self.hole().at(span);
         (hole, self.fill(if self.outermost { "outermost_callee" } else { "callee" }, &[hole], span))
     }
 
@@ -154,10 +156,13 @@ impl Checker<'_> {
             let presumed = Presumed::StdMethod(quote!(#in_std::#function));
             return Twin { path: quote!(__ws::by_path::#owner::#twin), presumed };
         }
-        let fallback = self.fallbacks.method(owner, function);
+        let fallback = self.fallbacks.method(function);
         let mut path = path.clone();
         path.path.segments.last_mut().expect("a path has a segment").ident = twin;
-        Twin { path: quote!(({ #fallback #path })), presumed: Presumed::Nothing }
+        Twin {
+            path: if fallback.is_empty() { quote!(#path) } else { quote!(({ #fallback #path })) },
+            presumed: Presumed::Nothing,
+        }
     }
 
     /// A free function's twin hangs on a struct of the same name, which `use` brings along through

@@ -134,7 +134,8 @@ impl Checker<'_> {
             }
             _ => quote!(#expr),
         };
-        self.tied(Kind::Number(ty, number.digits), hole, span, &shadow)
+        let shadow = quote_spanned!(span=> __ws::Unhinted(#shadow).val(#hole));
+        Checked { tree: self.node(Kind::Number(ty, number.digits), span), shadow, hole: Some(hole) }
     }
 
     pub(super) fn constant_expr(&mut self, expr: &Expr, name: &str) -> Checked {

@@ -11,18 +11,6 @@ use syn::Ident;
 
 use crate::syntax::{name, private, twin_name};
 
-const ALLOCATING_TYPES: [&str; 10] = [
-    "Arc",
-    "BTreeMap",
-    "BTreeSet",
-    "BinaryHeap",
-    "Box",
-    "HashMap",
-    "HashSet",
-    "Rc",
-    "String",
-    "Vec",
-];
 const ALLOCATING_METHODS: [&str; 6] =
     ["collect", "concat", "into_boxed_slice", "to_owned", "to_string", "to_vec"];
 const USE_INSTEAD: &str = "use an array, shared memory or a buffer from the host";
@@ -44,19 +32,17 @@ impl Fallbacks {
     }
 
     /// An import, perhaps empty, that explains a missing twin of a method or associated function.
-    pub fn method(&mut self, owner: Option<&Ident>, method: &Ident) -> TokenStream {
+    pub fn method(&mut self, method: &Ident) -> TokenStream {
         let (twin, method) = (twin_name(method).to_string(), name(method));
-        let allocator = match owner {
-            Some(owner) if ALLOCATING_TYPES.iter().any(|known| owner == known) => {
-                format!("{owner}::{method}")
-            }
-            _ if ALLOCATING_METHODS.contains(&method.as_str()) => method,
-            _ => {
-                self.methods.insert(twin);
-                return TokenStream::new();
-            }
-        };
-        self.worded(twin, format!("`{allocator}` allocates, and a kernel has no heap"), USE_INSTEAD)
+        if ALLOCATING_METHODS.contains(&method.as_str()) {
+            return self.worded(
+                twin,
+                format!("`{method}` allocates, and a kernel has no heap"),
+                USE_INSTEAD,
+            );
+        }
+        self.methods.insert(twin);
+        TokenStream::new()
     }
 
     fn worded(&mut self, twin: String, message: String, note: &'static str) -> TokenStream {

@@ -47,18 +47,18 @@ impl<T> Checked<T> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Hole(usize);
+pub struct Hole(usize, Span);
 
 impl Hole {
-    /// The hole's variable, placed so that an error about its type points at `span`.
-    fn at(self, span: Span) -> Ident {
-        Ident::new(&format!("__h{}", self.0), Span::mixed_site().located_at(span))
+    /// The same hole, placed so that an error about its type points at `span`.
+    fn at(self, span: Span) -> Self {
+        Self(self.0, self.1.located_at(span))
     }
 }
 
 impl ToTokens for Hole {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        self.at(Span::call_site()).to_tokens(tokens);
+        Ident::new(&format!("__h{}", self.0), self.1).to_tokens(tokens);
     }
 }
 
@@ -100,6 +100,9 @@ pub struct Checker<'a> {
     setting: Setting,
     /// Each thread passes here at most once, and all in the same order.
     outermost: bool,
+    /// A span of the user's, whose hygiene the holes take. With the macro's own, rustc would move
+    /// their errors to the attribute.
+    anchor: Span,
     holes: usize,
     fills: Vec<TokenStream>,
     files: Vec<String>,
@@ -120,11 +123,12 @@ pub struct Findings {
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(setting: Setting, errors: &'a mut Errors) -> Self {
+    pub fn new(setting: Setting, anchor: Span, errors: &'a mut Errors) -> Self {
         Self {
             errors,
             outermost: setting.is_kernel,
             setting,
+            anchor,
             holes: 0,
             fills: Vec::new(),
             files: Vec::new(),
@@ -138,7 +142,7 @@ impl<'a> Checker<'a> {
     /// `loop {}` keeps the borrow checker and the const checker out of `shadow`, where the holes
     /// outlive the references in them and nothing is const.
     pub fn finish(self, shadow: &TokenStream) -> Findings {
-        let holes = (0..self.holes).map(Hole);
+        let holes = (0..self.holes).map(|number| Hole(number, self.anchor));
         let empty = (0..self.holes).map(|_| quote!(__ws::hole()));
         let (fallbacks, last) = (self.fallbacks, self.last);
         let shadow = quote! {
@@ -159,7 +163,7 @@ impl<'a> Checker<'a> {
 
     fn hole(&mut self) -> Hole {
         self.holes += 1;
-        Hole(self.holes - 1)
+        Hole(self.holes - 1, self.anchor)
     }
 
     /// Adds an expression of type `Fill` to the descriptor.
@@ -177,7 +181,7 @@ impl<'a> Checker<'a> {
 
     /// A new hole, and the fill for its type.
     fn typed_hole(&mut self, span: Span) -> (Hole, Fill) {
-        let hole = self.hole();
+        let hole = self.hole().at(span);
         (hole, self.fill("ty", &[hole], span))
     }
 

@@ -108,7 +108,10 @@ impl Checker<'_> {
     pub(super) fn tie_in_place<T>(&mut self, checked: &mut Checked<T>, span: Span) -> Hole {
         checked.hole.unwrap_or_else(|| {
             let (hole, shadow) = (self.hole(), &checked.shadow);
-            checked.shadow = quote_spanned!(span=> (*__ws::place(#hole, &#shadow)));
+            // Spanned as the original is, so that an error in both copies is shown once.
+            let arguments = quote_spanned!(shadow.clone().into_iter().last().map_or(span, |last| last.span())=> (#hole, &#shadow));
+            let place = quote_spanned!(span=> *__ws::place #arguments);
+            checked.shadow = quote!((#place));
             hole
         })
     }

@@ -7,7 +7,7 @@ use syn::{Block, Expr, ExprUnsafe, Item, Pat, Stmt};
 use super::pattern::{CheckedPattern, explicit_borrow};
 use super::place::Access;
 use super::{Checked, Checker, Context};
-use crate::syntax::hidden;
+use crate::syntax::{bare_type, hidden};
 use crate::tree::{Kind, Pattern, Place, Statement};
 
 impl Checker<'_> {
@@ -131,8 +131,13 @@ impl Checker<'_> {
         let pattern = self.pattern(written, otherwise.is_some());
 
         // An annotation can coerce, unless the pattern borrows the place itself.
-        let coerced = annotation.filter(|_| explicit_borrow(written).is_none());
+        let mut coerced = annotation.filter(|_| explicit_borrow(written).is_none());
         let (mut ty, mut shadow) = (None, value.shadow);
+        if let Some(pointer @ syn::Type::BareFn(_)) = annotation.map(|ty| bare_type(ty)) {
+            let message =
+                "a kernel has no function pointers: leave the type out, or take an `impl Fn`";
+            (coerced, shadow) = (None, self.refuse(pointer, message).shadow);
+        }
         if let Some(annotation) = coerced {
             let (hole, fill) = self.typed_hole(syn::spanned::Spanned::span(annotation));
             let variable = hidden("value");

@@ -100,7 +100,7 @@ pub fn expand(input: TokenStream) -> Expansion {
 /// The variables that the body uses and does not bind, found by checking it without them.
 fn free_variables(closure: &ExprClosure, inputs: &[Input]) -> syn::Result<Vec<Ident>> {
     let mut errors = Errors::default();
-    let mut checker = Checker::new(Setting::default(), &mut errors);
+    let mut checker = Checker::new(Setting::default(), closure.span(), &mut errors);
     checker.function(inputs, &TokenStream::new(), closure.span(), &closure.body);
     let free = checker.free_names();
     match free.iter().find(|name| *name == "self") {

@@ -58,7 +58,7 @@ impl Descriptor {
         errors: &mut Errors,
     ) -> TokenStream {
         host_copy::refuse_conditional_code(code.body, errors);
-        let mut checker = Checker::new(code.setting, errors);
+        let mut checker = Checker::new(code.setting, self.span, errors);
         let site = checker.site(self.span);
         let Checked { tree, shadow, .. } =
             checker.function(&code.inputs, &code.result.0, code.result.1, code.body);

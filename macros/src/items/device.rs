@@ -134,7 +134,7 @@ fn trait_impl(mut block: ItemImpl, errors: &mut Errors) -> Expansion {
     }
     let twins = each_method(&mut block, errors, method_twin);
     let marker = marker();
-    block.items.extend(twins.into_iter().chain([quote!(#marker {})]).map(ImplItem::Verbatim));
+    block.items.extend([quote!(#marker {})].into_iter().chain(twins).map(ImplItem::Verbatim));
     bounds::add_device_predicates(&mut block.generics);
     block.attrs.push(
         parse_quote!(#[allow(clippy::multiple_bound_locations, clippy::type_repetition_in_bounds)]),
@@ -176,7 +176,10 @@ pub fn mirror_impl(block: &mut ItemImpl, errors: &mut Errors) -> TokenStream {
     let (parameters, _, predicates) = block.generics.split_for_impl();
     let (mirror, ty) =
         (block.trait_.as_ref().and_then(|(_, path, _)| path.segments.last()), &block.self_ty);
-    quote!(#allow_lints impl #parameters #private::ops::#mirror for #ty #predicates { #(#constants)* })
+    let family = mirror.filter(|mirror| mirror.ident == "Ord").map(|_| {
+        quote!(#allow_lints impl #parameters #private::Supports<#private::ops::Ordered> for #ty #predicates {})
+    });
+    quote!(#allow_lints impl #parameters #private::ops::#mirror for #ty #predicates { #(#constants)* } #family)
 }
 
 fn device_trait(mut definition: ItemTrait, errors: &mut Errors) -> TokenStream {

@@ -60,31 +60,30 @@ pub fn expand(options: TokenStream, item: TokenStream, errors: &mut Errors) -> E
         errors,
     );
 
-    let (attributes, visibility) = (
-        std::mem::take(&mut item.attrs),
-        std::mem::replace(&mut item.vis, syn::Visibility::Inherited),
-    );
+    // `#[expect]` belongs with the code that it is about, and the docs with what users call.
+    let is = |attribute: &syn::Attribute, name: &str| attribute.path().is_ident(name);
+    let attributes: Vec<_> =
+        item.attrs.iter().filter(|attribute| !is(attribute, "expect")).cloned().collect();
+    item.attrs.retain(|attribute| !is(attribute, "doc"));
+    let visibility = std::mem::replace(&mut item.vis, syn::Visibility::Inherited);
     let (name, unsafety) = (item.sig.ident.clone(), item.sig.unsafety);
     item.sig.constness = None;
+    item.sig.ident = quote::format_ident!("__kernel_{name}", span = name.span());
     host_copy::prepare(&mut item.block);
     let Launcher { mut generics, parameters, pushes, .. } = launcher;
     let (lifetime, arguments, kernel) = (launch_lifetime(), hidden("arguments"), hidden("kernel"));
     generics.params.insert(0, parse_quote!(#lifetime));
     let (generics, _, predicates) = generics.split_for_impl();
-    // `#[expect]` belongs with the code that it is about.
-    let (expectations, attributes): (Vec<_>, Vec<_>) =
-        attributes.iter().partition(|a| a.path().is_ident("expect"));
     Ok(quote! {
+        // Checked by rustc but never run: from many threads, its `&mut` would be aliased.
+        #[doc(hidden)]
+        #[allow(dead_code)]
+        #item
+
         #(#attributes)*
         #[allow(clippy::multiple_bound_locations, clippy::needless_lifetimes, clippy::elidable_lifetime_names)]
         #[allow(clippy::too_many_arguments, clippy::type_repetition_in_bounds, clippy::used_underscore_binding)]
         #visibility #unsafety fn #name #generics(#(#parameters),*) -> #runtime::Launch<#lifetime> #predicates {
-            {
-                // Checked by rustc but never run: from many threads, its `&mut` would be aliased.
-                #[allow(dead_code)]
-                #(#expectations)*
-                #item
-            }
             let #kernel = #function;
             #[allow(unused_mut)]
             let mut #arguments = #private::Arguments::new();
@@ -212,10 +211,7 @@ impl Launcher {
             {
                 let (mutability, element) = (reference.mutability, &slice.elem);
                 shared = mutability.is_none();
-                self.generics
-                    .make_where_clause()
-                    .predicates
-                    .push(parse_quote!(#element: #runtime::DeviceData));
+                self.generics.make_where_clause().predicates.push(is_data(element));
                 let method = Ident::new(if shared { "slice" } else { "slice_mut" }, span);
                 (
                     quote!(&#lifetime #mutability #runtime::Slice<#element>),
@@ -223,15 +219,12 @@ impl Launcher {
                 )
             }
             (Type::Reference(_) | Type::ImplTrait(_), _) => {
-                errors.at(ty, "a kernel takes `&[T]`, `&mut [T]`, plain data by value or `impl Fn`: pass this by value, or as a slice of one");
-                input.value = quote!(__ws::dead::<()>());
+                let error = syn::Error::new_spanned(ty, "a kernel takes `&[T]`, `&mut [T]`, plain data by value or `impl Fn`: pass this by value, or as a slice of one").into_compile_error();
+                input.value = quote!({ #error });
                 (quote!(#ty), quote!(let _ = #argument;))
             }
             _ => {
-                self.generics
-                    .make_where_clause()
-                    .predicates
-                    .push(parse_quote!(#ty: #runtime::DeviceData));
+                self.generics.make_where_clause().predicates.push(is_data(ty));
                 (quote!(#ty), quote_spanned!(span=> #arguments.value(#argument);))
             }
         };
@@ -240,6 +233,15 @@ impl Launcher {
         self.shared.push(shared);
         input
     }
+}
+
+/// Spanned so that an error points at the type.
+fn is_data(ty: &Type) -> syn::WherePredicate {
+    let path = runtime().into_iter().chain(quote!(::DeviceData)).map(|mut token| {
+        token.set_span(ty.span());
+        token
+    });
+    parse_quote!(#ty: #(#path)*)
 }
 
 /// `fn(A) -> R` for `Fn(A) -> R`.

@@ -38,7 +38,7 @@ pub fn describe(
     signature: &Signature,
     errors: &mut Errors,
 ) -> TokenStream {
-    let mut checker = Checker::new(Setting::default(), errors);
+    let mut checker = Checker::new(Setting::default(), descriptor.span, errors);
     let mut shadow = TokenStream::new();
     let source = template.value();
     let mut pieces = source.split('$');

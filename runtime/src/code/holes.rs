@@ -103,10 +103,16 @@ pub struct Described<Unspelt> {
 }
 
 /// The type of a closure that captures nothing and returns a descriptor.
+#[diagnostic::on_unimplemented(
+    message = "this allocates, and a kernel has no heap",
+    label = "only the host can call this",
+    note = "use an array, shared memory or a buffer from the host"
+)]
 pub trait Describe {
     fn function() -> &'static Function;
 }
 
+#[diagnostic::do_not_recommend]
 impl<Unspelt, F: Fn() -> Described<Unspelt>> Describe for F {
     fn function() -> &'static Function {
         conjure::<F>()().function
@@ -215,7 +221,9 @@ pub fn pair<Host: Original<Twin, Arguments, D>, Twin, Arguments, D>(
 
 /// The first stop in the search for a method's twin. Twins of std's inherent methods on numbers are
 /// found here, so that they win over a trait's method of the same name, as the originals do.
-pub struct Method<T: ?Sized>(PhantomData<T>);
+///
+/// It is invariant, or else rustc would not word a missing method our way for a `T` with a lifetime.
+pub struct Method<T: ?Sized>(Hole<T>);
 
 pub fn receiver<T: ?Sized>(_: &T) -> Method<T> {
     dead()

@@ -58,7 +58,9 @@ macro_rules! ptx {
         $crate::ptx!(@operands [] $($rest)*)
     };
     (@operands [$($name:ident = $value:expr,)*] else $otherwise:expr $(,)?) => {{
-        $crate::__private::needs_unsafe();
+        // Makes the caller write `unsafe`.
+        unsafe fn inline_ptx() {}
+        inline_ptx();
         #[allow(unused_variables)]
         let ($($name,)*) = ($($value,)*);
         $otherwise
@@ -67,8 +69,3 @@ macro_rules! ptx {
         $crate::ptx!(@operands [$($done)* $name = $value,] $($rest)*)
     };
 }
-
-/// # Safety
-///
-/// Does nothing: it is here so that `ptx!` needs an `unsafe` block.
-pub unsafe fn needs_unsafe() {}

@@ -9,7 +9,7 @@ use std::cmp::Ordering;
 use warpsmith_macros::callee;
 
 use crate::code::holes::{Call, Describe, Exclusive, forward};
-use crate::code::{Callee, DeviceType, Pointee};
+use crate::code::{Callee, DeviceType, Pointee, Supports};
 
 /// The traits of std's prelude, whose methods can be called anywhere. An operator's trait is reached
 /// only by its path, as in `Add::add`, for its methods would hide a user's own.
@@ -89,7 +89,8 @@ pub trait Ord {
         forward(|| Self::OWN_CLAMP.unwrap_or(Provided::<Self>::CLAMP)())
     }
 }
-impl<T: std::cmp::Ord + ?Sized> Ord for T {}
+// Users often have a `min` of their own, and `Supports` words its absence better than std's trait.
+impl<T: Supports<super::Ordered> + ?Sized> Ord for T {}
 
 /// std's own definitions of `Ord`'s provided methods.
 struct Provided<T>(T);

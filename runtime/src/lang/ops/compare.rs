@@ -6,7 +6,7 @@ use warpsmith_macros::callee;
 
 use super::arithmetic::primitive;
 use super::{HEADER, with_primitives};
-use crate::code::{Callee, DeviceType, Fill, Function, Operation, Pointee};
+use crate::code::{Callee, DeviceType, Fill, Function, Operation, Pointee, Supports};
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be compared in a kernel",
@@ -62,7 +62,7 @@ pub trait PartialOrd<R: Pointee + ?Sized = Self>: std::cmp::PartialOrd<R> + Part
     label = "only the host can do this",
     note = "derive `Ord` beside `DeviceType`, or put `#[device]` on its `impl`"
 )]
-pub trait Ord: std::cmp::Ord + PartialOrd {
+pub trait Ord: std::cmp::Ord + PartialOrd + Supports<Ordered> {
     const CMP: Callee;
     // These take `Self` by value, which a slice cannot be. Unless an `impl` has its own, `by_path`
     // uses std's definitions.
@@ -70,6 +70,9 @@ pub trait Ord: std::cmp::Ord + PartialOrd {
     const OWN_MIN: Option<Callee> = None;
     const OWN_CLAMP: Option<Callee> = None;
 }
+
+/// The family of the methods of `Ord`.
+pub struct Ordered;
 
 pub(super) mod fills {
     use super::{Fill, PartialEq, PartialOrd, Pointee};
@@ -141,6 +144,7 @@ with_primitives!(partial_orders);
 
 macro_rules! total_orders {
     ($($ty:ty),*) => {$(
+        impl Supports<Ordered> for $ty {}
         impl Ord for $ty {
             const CMP: Callee = Builtin::<Self>::CMP;
             const OWN_MAX: Option<Callee> = Some(Builtin::<Self>::MAX);
@@ -168,6 +172,7 @@ macro_rules! references {
             const GT: Callee = callee!(fn gt(&self, other: &$right) -> bool { **self > **other });
             const GE: Callee = callee!(fn ge(&self, other: &$right) -> bool { **self >= **other });
         }
+        impl<A: Supports<Ordered> + ?Sized> Supports<Ordered> for $left {}
         impl<A: Ord + ?Sized> Ord for $left {
             const CMP: Callee = callee!(fn cmp(&self, other: &Self) -> Ordering { std::cmp::Ord::cmp(&**self, &**other) });
         }

@@ -8,7 +8,7 @@ use warpsmith_macros::callee;
 
 use super::values::Plain;
 use super::{self as ops, HEADER};
-use crate::code::{Callee, DeviceType, each_tuple};
+use crate::code::{Callee, DeviceType, Supports, each_tuple};
 
 /// `PartialOrd` and `Ord` from one body, in which `$compare` is either's method and `$equal` its
 /// result for equal values.
@@ -24,6 +24,7 @@ macro_rules! orders {
                 $body
             });
         }
+        impl<$($part: ops::Ord,)* $($($generics)*)?> Supports<ops::Ordered> for $ty {}
         impl<$($part: ops::Ord + DeviceType,)* $($($generics)*)?> ops::Ord for $ty {
             const CMP: Callee = callee!(fn cmp(&self, other: &Self) -> Ordering {
                 use self::total_order as $compare;

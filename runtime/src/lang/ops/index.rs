@@ -7,7 +7,7 @@ use crate::code::{Callee, DeviceType, Fill};
 
 /// Picks `Index` or `IndexMut` by `Access`.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be indexed by `{I}` in a kernel",
+    message = "`{Self}` cannot be indexed this way in a kernel",
     label = "only the host can do this",
     note = "put `#[device]` on its `impl Index` and `impl IndexMut`"
 )]

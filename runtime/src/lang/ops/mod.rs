@@ -11,7 +11,7 @@ mod index;
 mod values;
 
 pub use arithmetic::*;
-pub use compare::{Ord, PartialEq, PartialOrd};
+pub use compare::{Ord, Ordered, PartialEq, PartialOrd};
 pub use index::{Index, IndexMut};
 pub use values::{Clone, Default, From, Into};
 

@@ -1,0 +1,9 @@
+use warpsmith::prelude::*;
+
+#[kernel]
+fn k(out: &mut [u32]) {
+    let _future = async { 1 };
+    out[0] = 1;
+}
+
+fn main() {}

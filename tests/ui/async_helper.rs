@@ -1,0 +1,6 @@
+use warpsmith::prelude::*;
+
+#[device]
+async fn fetch() {}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use warpsmith::prelude::*;
+
+#[device]
+struct Point;
+
+fn main() {}

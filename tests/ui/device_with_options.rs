@@ -1,0 +1,6 @@
+use warpsmith::prelude::*;
+
+#[device(inline)]
+fn nothing() {}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use warpsmith::prelude::*;
+
+#[derive(DeviceType)]
+enum Void {}
+
+fn main() {}

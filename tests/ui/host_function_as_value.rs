@@ -1,0 +1,12 @@
+use warpsmith::prelude::*;
+
+fn lookup(x: u32) -> u32 {
+    x
+}
+
+#[kernel]
+fn k(out: &mut [u32]) {
+    out[0] = Some(1).map(lookup).unwrap();
+}
+
+fn main() {}

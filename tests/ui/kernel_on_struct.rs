@@ -1,0 +1,6 @@
+use warpsmith::prelude::*;
+
+#[kernel]
+struct K;
+
+fn main() {}

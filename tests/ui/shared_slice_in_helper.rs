@@ -1,0 +1,8 @@
+use warpsmith::prelude::*;
+
+#[device]
+fn scratch() -> &'static mut [u32] {
+    shared::slice(4)
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use warpsmith::prelude::*;
+
+#[kernel]
+fn k(out: &mut [u32]) {
+    let _items: Vec<u32> = Default::default();
+    out[0] = 1;
+}
+
+fn main() {}
