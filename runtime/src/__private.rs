@@ -27,8 +27,8 @@ pub mod fill {
 }
 
 pub mod methods {
-    pub use crate::lang::heap::{Collection as _, Pointer as _};
     pub use crate::lang::ops::by_path::methods::*;
+    pub use crate::lang::refused::{Collection as _, OtherIteratorMethods as _, Pointer as _};
     pub use crate::lang::std::methods::*;
 }
 

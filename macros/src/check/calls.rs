@@ -55,7 +55,7 @@ impl Checker<'_> {
                 (quote!((#pair.1)), origin)
             }
         };
-        let (hole, callee) = self.callee(span);
+        let (hole, callee) = self.callee(last_ident(&path.path).span());
         let (arguments, shadows) = self.parts(&call.args, Context::default());
         let shadow =
             quote_spanned!(call.paren_token.span.join()=> #function(#(#shadows),*).result(#hole));
@@ -112,7 +112,7 @@ impl Checker<'_> {
     }
 
     fn callee(&mut self, span: Span) -> (Hole, Fill) {
-        let hole = self.hole().at(span);
+        let hole = self.hole_at(span);
         (hole, self.fill(if self.outermost { "outermost_callee" } else { "callee" }, &[hole], span))
     }
 

@@ -103,7 +103,7 @@ pub struct Checker<'a> {
     /// A span of the user's, whose hygiene the holes take. With the macro's own, rustc would move
     /// their errors to the attribute.
     anchor: Span,
-    holes: usize,
+    holes: Vec<Hole>,
     fills: Vec<TokenStream>,
     files: Vec<String>,
     scopes: scope::Scopes,
@@ -129,7 +129,7 @@ impl<'a> Checker<'a> {
             outermost: setting.is_kernel,
             setting,
             anchor,
-            holes: 0,
+            holes: Vec::new(),
             fills: Vec::new(),
             files: Vec::new(),
             scopes: scope::Scopes::default(),
@@ -142,8 +142,8 @@ impl<'a> Checker<'a> {
     /// `loop {}` keeps the borrow checker and the const checker out of `shadow`, where the holes
     /// outlive the references in them and nothing is const.
     pub fn finish(self, shadow: &TokenStream) -> Findings {
-        let holes = (0..self.holes).map(|number| Hole(number, self.anchor));
-        let empty = (0..self.holes).map(|_| quote!(__ws::hole()));
+        let holes = &self.holes;
+        let empty = holes.iter().map(|hole| quote_spanned!(hole.1=> __ws::hole()));
         let (fallbacks, last) = (self.fallbacks, self.last);
         let shadow = quote! {
             let (#(#holes,)*) = (#(#empty,)*);
@@ -162,8 +162,13 @@ impl<'a> Checker<'a> {
     }
 
     fn hole(&mut self) -> Hole {
-        self.holes += 1;
-        Hole(self.holes - 1, self.anchor)
+        self.hole_at(self.anchor)
+    }
+
+    fn hole_at(&mut self, span: Span) -> Hole {
+        let hole = Hole(self.holes.len(), self.anchor).at(span);
+        self.holes.push(hole);
+        hole
     }
 
     /// Adds an expression of type `Fill` to the descriptor.
@@ -181,7 +186,7 @@ impl<'a> Checker<'a> {
 
     /// A new hole, and the fill for its type.
     fn typed_hole(&mut self, span: Span) -> (Hole, Fill) {
-        let hole = self.hole().at(span);
+        let hole = self.hole_at(span);
         (hole, self.fill("ty", &[hole], span))
     }
 
@@ -192,7 +197,7 @@ impl<'a> Checker<'a> {
         name: &str,
         span: Span,
     ) -> (Fill, TokenStream) {
-        let hole = self.hole().at(span);
+        let hole = self.hole_at(span);
         let fill = self.raw_fill(quote_spanned!(span=> __ws::fill::constant(#hole, #name)));
         (fill, quote_spanned!(span=> __ws::constant(#hole, || const { #value })))
     }

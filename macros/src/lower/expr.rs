@@ -213,7 +213,7 @@ impl Lowerer<'_> {
         );
         self.push(match panics {
             true => ir::Kind::Panic(format!("ws::panic(«site {}», {message})", self.site)),
-            false => ir::Kind::Evaluate(format!("«print»({message})")),
+            false => ir::Kind::Evaluate(format!("ws::print({message})")),
         });
     }
 

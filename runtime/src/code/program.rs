@@ -58,8 +58,6 @@ pub struct Program {
     /// The block size that the kernel demands.
     pub threads: Option<u32>,
     pub fast_math: bool,
-    /// Whether it can reach a `println!`.
-    pub prints: bool,
     /// The alignment that dynamic shared memory must have, which is also `WS_SHARED_ALIGN`.
     pub shared_align: usize,
     pub(crate) headers: Vec<&'static Header>,

@@ -1,7 +1,7 @@
 //! What kernels may call: the GPU's own operations, operators, and the twins of std's methods.
 
 pub mod gpu;
-pub mod heap;
 pub mod ops;
+pub mod refused;
 pub mod statements;
 pub mod std;

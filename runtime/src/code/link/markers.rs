@@ -157,10 +157,6 @@ impl Linker {
                 let types = types.iter().map(|n| frame.ty(n));
                 ptx::statement(instructions, &types.zip(arguments).collect::<Vec<_>>())
             }
-            ["print"] => {
-                self.prints = true;
-                "ws::print".to_owned()
-            }
             ["site", site] => self.site(frame.at("0", site)),
             ["constant" | "static" | "equals", ..] => self.constant_marker(frame, head, &arguments),
             ["make" | "is" | "field" | "peel" | "bind", ..] => {

@@ -87,7 +87,6 @@ pub fn link(kernel: &'static Function) -> Result<Program, LinkError> {
         entry,
         threads,
         fast_math,
-        prints: linker.prints,
         shared_align: linker.shared_align,
         headers: linker.headers,
         code: code.concat(),
@@ -126,7 +125,6 @@ struct Linker {
     call_sites: Numbering<(&'static str, &'static str, Location, usize)>,
     shared_align: usize,
     takes_dynamic_shared: bool,
-    prints: bool,
 }
 
 impl Linker {

@@ -11,6 +11,7 @@ mod scalar;
 mod slice;
 
 pub use catalogue::CATALOGUE;
+pub use iter::Iterating;
 pub use iter::iterable;
 
 /// Every trait of twins, for a translated function to import.

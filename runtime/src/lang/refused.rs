@@ -1,0 +1,75 @@
+//! Twins that exist to be refused in our own words, whatever alias or rename they are called by.
+//! rustc words a missing twin itself when the receiver's type is not fully inferred yet, as is usual
+//! for these.
+
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, VecDeque};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::std::Iterating;
+use crate::code::Supports;
+use crate::code::holes::{Call, dead};
+
+/// Stands in for a descriptor, and is none.
+pub struct Allocation;
+
+pub trait Collection: Sized {
+    fn __dev_new() -> Call<Self, Allocation> {
+        dead()
+    }
+
+    fn __dev_with_capacity(_: usize) -> Call<Self, Allocation> {
+        dead()
+    }
+}
+impl Collection for String {}
+impl<T> Collection for Vec<T> {}
+impl<T> Collection for VecDeque<T> {}
+impl<T> Collection for BinaryHeap<T> {}
+impl<T> Collection for BTreeSet<T> {}
+impl<T> Collection for HashSet<T> {}
+impl<K, V> Collection for BTreeMap<K, V> {}
+impl<K, V> Collection for HashMap<K, V> {}
+
+pub trait Pointer<T>: Sized {
+    fn __dev_new(_: T) -> Call<Self, Allocation> {
+        dead()
+    }
+}
+impl<T> Pointer<T> for Box<T> {}
+impl<T> Pointer<T> for Rc<T> {}
+impl<T> Pointer<T> for Arc<T> {}
+
+#[diagnostic::on_unimplemented(
+    message = "this iterator method has no device version",
+    label = "only the host can call this",
+    note = "write a loop; docs/methods.md lists the methods that a kernel can call"
+)]
+pub trait Translated {
+    type Result;
+}
+
+macro_rules! untranslated {
+    ($($twin:ident($($argument:ident),*))*) => {$(
+        fn $twin<$($argument),*>(self $(, _: $argument)*) -> <Self as Translated>::Result
+        where
+            Self: Translated,
+        {
+            dead()
+        }
+    )*};
+}
+
+pub trait OtherIteratorMethods: Sized {
+    fn __dev_collect<B>(self) -> Call<B, Allocation> {
+        dead()
+    }
+
+    untranslated! {
+        __dev_by_ref() __dev_cycle() __dev_flat_map(F) __dev_flatten() __dev_fuse() __dev_inspect(F)
+        __dev_is_sorted() __dev_map_while(F) __dev_nth_back(N) __dev_partition(F) __dev_peekable()
+        __dev_rfold(B, F) __dev_scan(S, F) __dev_size_hint() __dev_try_fold(B, F)
+        __dev_try_for_each(F) __dev_unzip()
+    }
+}
+impl<I: Supports<Iterating>> OtherIteratorMethods for I {}
