@@ -7,6 +7,26 @@ pub type LocalId = usize;
 
 pub struct Function {
     pub locals: Vec<Local>,
+    /// Every use of a variable, in the order of the source.
+    pub uses: Vec<(LocalId, Use)>,
+    pub routine: Routine,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Use {
+    Read,
+    /// May change a part of it, or what it refers to.
+    Change,
+    /// May give the variable itself a new value.
+    Replace,
+}
+
+pub struct Closure {
+    pub by_move: bool,
+    /// The variables before this one are from outside.
+    pub first_local: LocalId,
+    /// Its part of the function's `uses`.
+    pub uses: std::ops::Range<usize>,
     pub routine: Routine,
 }
 
@@ -54,6 +74,8 @@ pub enum Kind {
     Function(Fill, Option<Fill>),
     Read(Place),
     Borrow(Place),
+    /// A variable that holds the closure being called.
+    Callable(LocalId),
     /// The place before a method's dot, as that method takes it.
     Receiver(Fill, Place),
     /// The `..base` of a struct literal.
@@ -69,10 +91,7 @@ pub enum Kind {
         place: Place,
         value: Box<Expr>,
     },
-    Closure {
-        by_move: bool,
-        routine: Box<Routine>,
-    },
+    Closure(Box<Closure>),
     /// `panic!`, or else `println!`.
     Report {
         panics: bool,

@@ -97,6 +97,12 @@ agree! {
         [geometry::twice(x), self::geometry::inner::double(1), times::<3>(x), crate::calls::geometry::inner::scale::<5>(1), swap(x, 1)]
     }
 
+    fn helpers_come_from_other_crates(x: u32) -> (u32, warpsmith_suite::Interval<f32>, bool) {
+        use warpsmith_suite::{Interval, Measure, hash as mix};
+        let sum = Interval::around(x as f32) + Interval::default();
+        (mix(x) ^ Interval::around(7u32).length(), sum, sum == Interval::around(1.0))
+    }
+
     fn each_instance_has_its_own_types(a: u8, b: f32) -> (u8, f32, i128, u8, i64, f32, f64) {
         let wide = a as i128;
         (dot([a, 1], [2, a]), dot([b; 3], [0.5; 3]), dot([wide], [-wide]), spread(a), spread(-(a as i64)), length(b, 4.0), length(b as f64, 4.0))
@@ -171,4 +177,13 @@ fn a_host_function_with_a_name_of_stds_is_not_taken_for_it() {
     }
     let error = larger(4).launch(&Device::auto().unwrap(), 1).unwrap_err().to_string();
     assert!(error.contains("::max` is not a #[device] function"), "{error}");
+}
+
+#[test]
+fn a_kernel_can_come_from_another_crate() -> warpsmith::Result<()> {
+    let dev = Device::auto()?;
+    let mut items = dev.upload(&[1, 2, 3])?;
+    warpsmith_suite::hash_each(&mut items).launch(&dev, Grid::each())?;
+    assert_eq!(items.to_vec()?, [1, 2, 3].map(warpsmith_suite::hash));
+    Ok(())
 }

@@ -47,6 +47,23 @@ agree! {
         [first, next(), copy(), count]
     }
 
+    fn a_closure_keeps_what_it_moved_or_reborrowed(x: Below<2>) -> [u32; 5] {
+        #[derive(DeviceType)]
+        struct Owned([u32; 1]);
+        let (mut first, second) = ([1, 2], [3, 4]);
+        let mut rest = &second[..];
+        let head = || rest[x.0 as usize] + rest.len() as u32;
+        rest = &rest[1..];
+        let mut owned = Owned([10]);
+        let consume = || { let taken = owned; taken.0[0] };
+        owned = Owned([20]);
+        let mut count = 0;
+        let mut bump = || { first[0] += 1; count += 1 };
+        bump();
+        first[1] += count;
+        [head(), rest[0], consume(), owned.0[0], first[0] * 10 + first[1]]
+    }
+
     fn return_leaves_only_the_closure(x: i8) -> (i8, u32) {
         let clamp = |(low, high): (i8, i8)| -> i8 {
             for bound in [low, high] { if x == bound { return 0; } }

@@ -13,6 +13,7 @@ mod control;
 mod data;
 mod edges;
 mod found_by_generator;
+mod golden;
 mod hygiene;
 mod messages;
 mod operators;

@@ -10,7 +10,7 @@ use super::scope::Key;
 use super::{Checked, Checker, Context, Hole};
 use crate::std_traits;
 use crate::syntax::{bare_expr, is_capitalised, last_ident, name, start, twin_name};
-use crate::tree::{Fill, Form, Kind};
+use crate::tree::{Fill, Form, Kind, Place};
 
 /// std's free functions that have twins in the runtime.
 const STD_FUNCTIONS: [&str; 8] =
@@ -85,9 +85,15 @@ impl Checker<'_> {
 
     fn call_closure(&mut self, closure: &Expr, call: &ExprCall) -> Checked {
         let span = start(closure);
-        let Checked { tree: place, shadow: function, .. } = self.place(closure, Access::Read);
+        let Checked { tree: place, shadow: function, .. } = self.place(closure, Access::Call);
         let (mut operands, shadows) = self.parts(&call.args, Context::default());
-        operands.insert(0, self.node(Kind::Borrow(place), span));
+        // A call may change the closure, so it must not be made on a copy.
+        let kind = if let Place::Local(local) = place {
+            Kind::Callable(local)
+        } else {
+            Kind::Borrow(place)
+        };
+        operands.insert(0, self.node(kind, span));
         let shadow = quote_spanned!(span=> (#function)(#(#shadows),*));
         self.checked(Kind::Apply(Form::CallClosure, operands), span, shadow)
     }

@@ -10,12 +10,28 @@ use super::{Checked, Checker, Context, Hole, unzip};
 use crate::syntax::{bare_expr, bare_type, is_capitalised, last_ident, member_name, name, start};
 use crate::tree::{Fill, Form, Kind};
 
+/// Each level takes stack in this macro, in the linker and in the C++ compilers.
+const DEEPEST: usize = 200;
+
 impl Checker<'_> {
     pub(super) fn operand(&mut self, expr: &Expr) -> Checked {
         self.expr(expr, Context::default())
     }
 
     pub(super) fn expr(&mut self, expr: &Expr, context: Context<'_>) -> Checked {
+        if self.depth == DEEPEST {
+            let message = format!(
+                "a kernel's code can nest at most {DEEPEST} levels deep: give a part of this a name"
+            );
+            return self.refuse_with(&syn::Error::new(start(expr), message));
+        }
+        self.depth += 1;
+        let checked = self.any_expr(expr, context);
+        self.depth -= 1;
+        checked
+    }
+
+    fn any_expr(&mut self, expr: &Expr, context: Context<'_>) -> Checked {
         if let Expr::Paren(paren) = expr {
             let mut inner = self.expr(&paren.expr, context);
             // Rust reports an operator's panic at the parenthesis.
@@ -36,10 +52,8 @@ impl Checker<'_> {
             },
             Expr::Const(_) => self.constant_expr(expr, ""),
             Expr::Path(path) if self.local(path).is_none() => self.item_path(expr, path),
-            Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => self.read(expr, Access::Read),
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
-                self.read(expr, Access::Read)
-            }
+            Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => self.read(expr),
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => self.read(expr),
             Expr::Reference(reference) => self.borrow(reference, context),
             Expr::Unary(unary) => self.unary(unary, context),
             Expr::Binary(binary) => self.binary(binary),

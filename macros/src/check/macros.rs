@@ -10,7 +10,7 @@ use syn::{Expr, Ident, Macro, Pat, Token, parse_quote_spanned};
 
 use super::format::Format;
 use super::{Checked, Checker, Context};
-use crate::syntax::{bare_expr, last_ident, start};
+use crate::syntax::{last_ident, start};
 use crate::tree::Kind;
 
 const CONSTANT: [&str; 10] = [
@@ -181,11 +181,7 @@ impl Checker<'_> {
         let Message { before, separator, format, after: (after, closing) } = message;
         let own = format.iter().flat_map(|format| &format.values);
         let count = own.clone().count();
-        let borrowed: Vec<Expr> = own
-            .chain(&closing)
-            .map(|value| parse_quote_spanned!(start(bare_expr(value))=> &(#value)))
-            .collect();
-        let (values, shadows) = self.parts(&borrowed, Context::default());
+        let (values, shadows) = self.parts(own.chain(&closing), Context::default());
 
         let names: Vec<Ident> = (0..values.len())
             .map(|index| format_ident!("value{index}", span = Span::mixed_site()))
@@ -195,8 +191,10 @@ impl Checker<'_> {
             |Format { text, .. }| quote!(+ #separator + &::std::format!(#text, #(*#own_names),*)),
         );
         let text = quote!(::std::string::String::from(#before) #(#own)* + &::std::format!(#after, #(#closing_names),*));
-        let (pattern, list) =
-            (as_list(names.iter().map(|name| quote!(#name))), as_list(shadows.into_iter()));
+        let (pattern, list) = (
+            as_list(names.iter().map(|name| quote!(#name))),
+            as_list(shadows.iter().map(|value| quote!(&#value))),
+        );
 
         let hole = self.hole();
         let message = self.fill("message", &[hole], span);

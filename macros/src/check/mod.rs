@@ -100,6 +100,8 @@ pub struct Checker<'a> {
     setting: Setting,
     /// Each thread passes here at most once, and all in the same order.
     outermost: bool,
+    /// How many expressions enclose the one being checked.
+    depth: usize,
     /// A span of the user's, whose hygiene the holes take. With the macro's own, rustc would move
     /// their errors to the attribute.
     anchor: Span,
@@ -128,6 +130,7 @@ impl<'a> Checker<'a> {
             errors,
             outermost: setting.is_kernel,
             setting,
+            depth: 0,
             anchor,
             holes: Vec::new(),
             fills: Vec::new(),

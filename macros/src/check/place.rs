@@ -8,7 +8,7 @@ use super::expr::number;
 use super::scope::{Resolved, shadow_name};
 use super::{Checked, Checker, Context, Hole};
 use crate::syntax::{bare_expr, is_capitalised, last_ident, member_name, name, start};
-use crate::tree::{Fill, Kind, Place};
+use crate::tree::{Fill, Kind, Place, Use};
 
 /// What is done with a place.
 #[derive(Clone, Copy)]
@@ -19,6 +19,8 @@ pub enum Access {
         leaves_branch: bool,
     },
     Assign,
+    /// It is a closure and is called, which may change it.
+    Call,
     /// A method is called on it, and only rustc knows whether that takes `&mut self`.
     Receiver(Hole, Fill),
 }
@@ -28,9 +30,13 @@ impl Checker<'_> {
         self.scopes.resolve(path.path.get_ident().filter(|_| path.qself.is_none())?)
     }
 
-    pub(super) fn read(&mut self, expr: &Expr, access: Access) -> Checked {
-        let site = self.site(start(expr));
-        self.place(expr, access).map(|place| crate::tree::Expr { kind: Kind::Read(place), site })
+    pub(super) fn read(&mut self, expr: &Expr) -> Checked {
+        let place = self.place(expr, Access::Read);
+        self.value_of(place, expr)
+    }
+
+    fn value_of(&mut self, place: Checked<Place>, expr: &Expr) -> Checked {
+        place.map(|place| self.node(Kind::Read(place), start(expr)))
     }
 
     pub(super) fn borrow(&mut self, reference: &ExprReference, context: Context<'_>) -> Checked {
@@ -51,6 +57,17 @@ impl Checker<'_> {
     }
 
     pub(super) fn place(&mut self, expr: &Expr, access: Access) -> Checked<Place> {
+        let place = self.base(expr, access);
+        if let (&Place::Local(local), Access::Assign | Access::Borrow { mutable: true, .. }) =
+            (&place.tree, access)
+        {
+            self.scopes.uses.push((local, Use::Replace));
+        }
+        place
+    }
+
+    /// A place, where `access` may be to only a part of it.
+    fn base(&mut self, expr: &Expr, access: Access) -> Checked<Place> {
         let expr = bare_expr(expr);
         match expr {
             Expr::Path(path) if let Some(resolved) = self.local(path) => {
@@ -58,7 +75,7 @@ impl Checker<'_> {
             }
             Expr::Field(field) => {
                 let (Checked { tree, shadow, .. }, member) =
-                    (self.place(&field.base, access), &field.member);
+                    (self.base(&field.base, access), &field.member);
                 Checked::new(
                     Place::Field(Box::new(tree), member_name(member)),
                     quote!(#shadow.#member),
@@ -67,7 +84,8 @@ impl Checker<'_> {
             Expr::Index(index) => self.index(index, access),
             Expr::Unary(unary) if let UnOp::Deref(star) = unary.op => {
                 let Checked { tree, shadow, .. } = if self.is_place(&unary.expr) {
-                    self.read(&unary.expr, access)
+                    let pointer = self.base(&unary.expr, access);
+                    self.value_of(pointer, &unary.expr)
                 } else {
                     self.operand(&unary.expr)
                 };
@@ -87,6 +105,8 @@ impl Checker<'_> {
         if let Access::Borrow { mutable: true, .. } | Access::Receiver(..) = access {
             self.scopes.locals[local].exposed = true;
         }
+        let reads = matches!(access, Access::Read | Access::Borrow { mutable: false, .. });
+        self.scopes.uses.push((local, if reads { Use::Read } else { Use::Change }));
         // Only a variable can be assigned to.
         let shadow = match resolved.doubtful {
             true => quote!((*{ #variable = __ws::dead(); __ws::place(__ws::hole(), &#variable) })),
@@ -118,12 +138,12 @@ impl Checker<'_> {
 
     fn index(&mut self, index: &ExprIndex, access: Access) -> Checked<Place> {
         let span = start(&index.expr);
-        let mut base = self.place(&index.expr, access);
+        let mut base = self.base(&index.expr, access);
         let base_hole = self.tie_place(&mut base, span).at(span);
         let mut position = self.operand(&index.index);
         let position_hole = self.tie_operand(&mut position, start(&index.index));
         let access: TokenStream = match access {
-            Access::Read | Access::Borrow { mutable: false, .. } => {
+            Access::Read | Access::Call | Access::Borrow { mutable: false, .. } => {
                 quote!(__ws::hole::<((), __ws::Shared)>())
             }
             Access::Assign | Access::Borrow { .. } => quote!(__ws::hole::<((), __ws::Exclusive)>()),
@@ -156,7 +176,7 @@ impl Checker<'_> {
                 );
                 return self.refuse(expr, message).map(|error| Place::Temporary(Box::new(error)));
             }
-            Access::Assign | Access::Borrow { mutable: true, .. } => false,
+            Access::Assign | Access::Call | Access::Borrow { mutable: true, .. } => false,
             Access::Read => is_named && self.is_constant(expr, false),
             Access::Receiver(..) => number(expr).is_none() && self.is_constant(expr, false),
             Access::Borrow { .. } => self.is_constant(expr, self.setting.returns_borrow),

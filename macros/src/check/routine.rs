@@ -9,7 +9,7 @@ use super::control::function_label;
 use super::scope::shadow_name;
 use super::{Checked, Checker, Context};
 use crate::syntax::hidden;
-use crate::tree::{Function, Kind, Mode, Parameter, Pattern, Routine};
+use crate::tree::{Closure, Function, Kind, Mode, Parameter, Pattern, Routine};
 
 /// A function's parameter.
 pub struct Input {
@@ -41,7 +41,10 @@ impl Checker<'_> {
         let (routine, bindings, value) = self.routine(inputs, span, body);
         let (variable, locals) = (hidden("result"), std::mem::take(&mut self.scopes.locals));
         let shadow = quote!(let mut #variable = #result; #bindings #variable = #value;);
-        Checked::new(Function { locals, routine }, shadow)
+        Checked::new(
+            Function { locals, uses: std::mem::take(&mut self.scopes.uses), routine },
+            shadow,
+        )
     }
 
     pub(super) fn closure(&mut self, closure: &ExprClosure) -> Checked {
@@ -63,6 +66,7 @@ impl Checker<'_> {
             inputs.push(Input { pattern, value, source: Source::Typed, span: written.span() });
         }
         let span = closure.or1_token.span;
+        let (first_local, first_use) = (self.scopes.locals.len(), self.scopes.uses.len());
         let track_caller = std::mem::take(&mut self.setting.track_caller);
         let (routine, bindings, value) =
             self.conditionally(|this| this.routine(&inputs, span, &closure.body));
@@ -71,11 +75,9 @@ impl Checker<'_> {
         let ExprClosure { lifetimes, capture, output, .. } = closure;
         // Each closure is borrow-checked on its own, so each needs its own `loop {}`.
         let shadow = quote_spanned!(span=> (#lifetimes #capture |#(#declarations),*| #output { loop {} #bindings #value }));
-        self.checked(
-            Kind::Closure { by_move: capture.is_some(), routine: Box::new(routine) },
-            span,
-            shadow,
-        )
+        let uses = first_use..self.scopes.uses.len();
+        let closure = Closure { by_move: capture.is_some(), first_local, uses, routine };
+        self.checked(Kind::Closure(Box::new(closure)), span, shadow)
     }
 
     /// The tree, the shadow's statements that bind the parameters, and the shadow of the body.

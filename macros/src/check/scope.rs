@@ -5,7 +5,7 @@ use syn::{Ident, Item, Lifetime, UseTree};
 
 use super::Hole;
 use crate::syntax::{hidden, name};
-use crate::tree::{Label, Local, LocalId};
+use crate::tree::{Label, Local, LocalId, Use};
 
 /// A name, with what tells it from the same name written in another `macro_rules!`.
 #[derive(Clone, PartialEq)]
@@ -43,6 +43,7 @@ pub struct Scopes {
     pub locals: Vec<Local>,
     /// For each local, the hole that has its type, once one is needed.
     pub holes: Vec<Option<Hole>>,
+    pub uses: Vec<(LocalId, Use)>,
     labels: usize,
 }
 

@@ -179,6 +179,7 @@ impl Function<'_> {
         let function = name(&self.signature.ident);
         let owner = match self.owner {
             Owner::Module => return function,
+            Owner::Std(ty) if *ty == parse_quote!(Self) => return function,
             Owner::Inherent(ty) | Owner::Std(ty) => ty.to_token_stream(),
             Owner::Trait(owner) => owner.to_token_stream(),
         };

@@ -130,9 +130,7 @@ impl Lowerer<'_> {
     fn initialise(&mut self, name: &str, ty: Option<Fill>, value: &Place) {
         let value = match value {
             Place::Temporary(expr) => match &expr.kind {
-                tree::Kind::Closure { by_move, routine } => {
-                    return self.closure(name.to_owned(), *by_move, routine);
-                }
+                tree::Kind::Closure(closure) => return self.closure(name.to_owned(), closure),
                 tree::Kind::Typed(own_type, flow) => {
                     self.push(Kind::Declare(
                         Declared::Typed(ty.unwrap_or(*own_type)),

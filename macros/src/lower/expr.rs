@@ -32,6 +32,7 @@ impl Lowerer<'_> {
                 )
             }
             Kind::Read(place) => self.place(place),
+            Kind::Callable(local) => Value::pure(&self.names[*local]),
             Kind::Borrow(place) => self.borrow(place),
             Kind::Receiver(method, place) => self
                 .place(place)
@@ -46,9 +47,9 @@ impl Lowerer<'_> {
             }
             Kind::And(left, right) => self.lazy(left, right, true),
             Kind::Or(left, right) => self.lazy(left, right, false),
-            Kind::Closure { by_move, routine } => {
+            Kind::Closure(closure) => {
                 let name = self.fresh("closure");
-                self.closure(name.clone(), *by_move, routine);
+                self.closure(name.clone(), closure);
                 Value::pure(name)
             }
             Kind::Typed(ty, flow) => {
@@ -69,11 +70,6 @@ impl Lowerer<'_> {
                 Value::pure(if ir::diverges(&self.current) { "ws::Never{}" } else { UNIT })
             }
         }
-    }
-
-    pub(super) fn closure(&mut self, name: String, by_move: bool, routine: &crate::tree::Routine) {
-        let routine = self.routine(routine);
-        self.push(ir::Kind::Closure { name, by_move, routine });
     }
 
     /// Lowers operands so that the expressions left may be evaluated in any order.
@@ -203,10 +199,10 @@ impl Lowerer<'_> {
 
     pub(super) fn report(&mut self, panics: bool, message: Fill, values: &[Expr]) {
         // Copies, so that a message does not force a variable out of its register.
-        let references = self.operands(values);
-        let copies = references
+        let copies = self
+            .operands(values)
             .into_iter()
-            .map(|value| self.declare(Declared::Auto, "shown", Some(format!("*{}", value.text))));
+            .map(|value| self.declare(Declared::Auto, "shown", Some(value.text)));
         let message = marker(
             format_args!("message {message}"),
             copies.map(|copy| copy.text).collect::<Vec<_>>(),

@@ -3,6 +3,7 @@
 //! C++ evaluates operands in any order and has no statements inside expressions. So control flow
 //! becomes statements, and an operand goes into a temporary whenever a later one could tell.
 
+mod closure;
 mod control;
 mod expr;
 mod pattern;
@@ -20,6 +21,7 @@ const MOST_STATEMENTS: usize = 100_000;
 pub fn lower(function: &tree::Function) -> Result<ir::Routine, String> {
     let mut lowerer = Lowerer {
         locals: &function.locals,
+        uses: &function.uses,
         names: Vec::new(),
         taken: HashSet::new(),
         current: Vec::new(),
@@ -89,6 +91,7 @@ enum Destination {
 
 struct Lowerer<'a> {
     locals: &'a [Local],
+    uses: &'a [(tree::LocalId, tree::Use)],
     /// The locals' names in C++, which are all different: there `auto x = x + 1` reads itself.
     names: Vec<String>,
     taken: HashSet<String>,

@@ -26,7 +26,7 @@ impl Match {
         match &self.tests[..] {
             [] => None,
             [only] => Some(only.clone()),
-            all => Some(format!("({})", all.join(" && "))),
+            all => Some(marker("all", all)),
         }
     }
 

@@ -71,7 +71,7 @@ impl Lowerer<'_> {
 
     fn leaves_own_variable(&self, value: &crate::tree::Expr) -> bool {
         use crate::tree::Kind::{Closure, Function, Typed};
-        matches!(value.kind, Closure { .. } | Function(..) | Typed(..))
+        matches!(value.kind, Closure(_) | Function(..) | Typed(..))
     }
 
     /// A place that a pattern can name many times, and that stays the same place while guards run.

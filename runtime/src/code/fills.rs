@@ -44,6 +44,11 @@ pub const fn origin<Host, Twin, Arguments, D>(_: Hole<(Host, Twin, Arguments, D)
 }
 
 pub const fn constant<T: DeviceType, F: Fn() -> T>(_: Hole<F>, name: &'static str) -> Fill {
+    // The linker copies it to its stack.
+    assert!(
+        size_of::<T>() <= 256 << 10,
+        "a constant in a kernel can have at most 256 KiB: make it a reference, as in `const TABLE: &[u32]`, or upload it"
+    );
     Fill::Constant { name, ty: T::TYPE, flatten: |words| conjure::<F>()().flatten(words) }
 }
 

@@ -85,7 +85,17 @@ impl Linker {
             Operation::Compare => format!("({} {} {})", operands[0], callee.text, operands[1]),
             Operation::Unary | Operation::Binary => operator.apply(&operands, || self.site(at)),
             Operation::Assign => {
-                format!("{} = {}", operands[0], operator.apply(&operands, || self.site(at)))
+                let (value, [place, right]) =
+                    (operator.apply(&operands, || self.site(at)), &operands[..])
+                else {
+                    unreachable!("an assignment has two sides");
+                };
+                let is_native = value == format!("({place} {} {right})", callee.text);
+                if is_native {
+                    format!("{place} {}= {right}", callee.text)
+                } else {
+                    format!("{place} = {value}")
+                }
             }
         })
     }

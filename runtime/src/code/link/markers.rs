@@ -80,6 +80,15 @@ fn number(digits: &str) -> usize {
     digits.parse().expect("the macros write numbers here")
 }
 
+fn all(mut conditions: Vec<String>) -> String {
+    conditions.retain(|condition| condition != "true");
+    match &conditions[..] {
+        [] => "true".to_owned(),
+        [only] => only.clone(),
+        _ => format!("({})", conditions.join(" && ")),
+    }
+}
+
 fn without_parentheses(expr: &str) -> &str {
     let Some(inside) = expr.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) else {
         return expr;
@@ -145,6 +154,7 @@ impl Linker {
                 let Fill::Message(values, format) = frame.fill(n) else { mismatch(frame.fill(n)) };
                 self.message(values, Message::Format(format), &arguments)
             }
+            ["all"] => all(arguments),
             ["bare"] => without_parentheses(&arguments[0]).to_owned(),
             ["include", n] => {
                 let Fill::Include(header) = frame.fill(n) else { mismatch(frame.fill(n)) };
@@ -185,11 +195,7 @@ impl Linker {
             ["equals", _] => {
                 let mut conditions = Vec::new();
                 self.equals(ty, &mut words, &arguments[0], &mut conditions);
-                match &conditions[..] {
-                    [] => "true".to_owned(),
-                    [only] => only.clone(),
-                    _ => format!("({})", conditions.join(" && ")),
-                }
+                all(conditions)
             }
             _ => self.global(name, ty, &mut words),
         }
@@ -326,9 +332,7 @@ impl Linker {
     /// A `ws::Site` for a panic at this call.
     pub(super) fn site(&mut self, at: CallSite<'_>) -> String {
         let id = match at.frame.location(at.site) {
-            Some(location) => {
-                format!("{} /* line {} */", self.sites.number(location), location.line)
-            }
+            Some(location) => self.sites.number(location).to_string(),
             None => "caller.id".to_owned(),
         };
         format!("ws::Site{{{id}{}}}", if at.frame.function.overflow_checks { ", true" } else { "" })

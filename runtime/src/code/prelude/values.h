@@ -99,6 +99,22 @@ WS_FN Wanted adjust(const T& place) {
   else return place;
 }
 
+template <class T> constexpr bool is_array = false;
+template <class T, usize N> constexpr bool is_array<Array<T, N>> = true;
+
+// What a closure holds of a variable that changes after the closure is made: a copy, or the variable.
+template <class T> WS_FN T copy(T& variable) { return variable; }
+template <class T>
+WS_FN decltype(auto) copy_if_reference(T& variable) {
+  if constexpr (is_reference<T>) return copy(variable);
+  else return variable;
+}
+template <class T>
+WS_FN decltype(auto) copy_unless_array(T& variable) {
+  if constexpr (is_array<T>) return variable;
+  else return copy(variable);
+}
+
 // Where Rust has reordered a tuple's fields, the linker writes a specialisation that matches.
 template <class... T> struct Tuple;
 #define WS_TUPLE(...) { __VA_ARGS__; WS_FIELD_ACCESS }

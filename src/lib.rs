@@ -1,1 +1,0 @@
-//! The package that owns the workspace's tests and examples.

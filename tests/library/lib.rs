@@ -1,0 +1,68 @@
+//! Device code in a crate of its own, as a library built on Warpsmith would have it.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs, clippy::pedantic)]
+
+use std::ops::Add;
+
+use warpsmith::prelude::*;
+
+const MULTIPLIER: u32 = 0x9e37_79b9;
+
+#[device]
+fn fold(x: u32) -> u32 {
+    x ^ (x >> 16)
+}
+
+/// Mixes the bits of `x`, by way of a private constant and a private helper.
+#[device]
+#[must_use]
+pub fn hash(x: u32) -> u32 {
+    fold(x.wrapping_mul(MULTIPLIER))
+}
+
+/// The numbers between two private bounds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, DeviceType)]
+pub struct Interval<T> {
+    low: T,
+    high: T,
+}
+
+#[device]
+impl<T: Num> Interval<T> {
+    /// From one below `middle` to one above.
+    pub fn around(middle: T) -> Self {
+        Self { low: middle - T::ONE, high: middle + T::ONE }
+    }
+}
+
+#[device]
+impl<T: Num> Add for Interval<T> {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { low: self.low + other.low, high: self.high + other.high }
+    }
+}
+
+/// Something that has a length.
+#[device]
+pub trait Measure<T> {
+    /// The length.
+    fn length(&self) -> T;
+}
+
+#[device]
+impl<T: Num> Measure<T> for Interval<T> {
+    fn length(&self) -> T {
+        self.high - self.low
+    }
+}
+
+/// Replaces each item by its hash.
+#[kernel]
+pub fn hash_each(items: &mut [u32]) {
+    if let Some(item) = items.get_mut(thread::global_id()) {
+        *item = hash(*item);
+    }
+}
