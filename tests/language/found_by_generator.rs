@@ -18,6 +18,21 @@ agree! {
         (alone == nested, alone == Shape::Oblong { width: side, height: 1 }, count)
     }
 
+    fn zero_sized_fields_of_one_type(byte: u8) -> (u8, u8, u8) {
+        let (beside, nested, array) = ((byte, (), ()), ((), (byte, ())), ([(); 3], byte));
+        (beside.0, nested.1.0, array.1)
+    }
+
+    fn zip_makes_tuples_that_rust_reorders(byte: u8, wide: u64) -> (usize, u64) {
+        let units = [(); 2].into_iter().zip([byte; 3]).map(|pair| pair.1).count();
+        let mut total = 0;
+        for pair in [byte; 2].into_iter().zip([wide; 2]) {
+            let pair: (u8, u64) = pair;
+            total ^= pair.1 >> (pair.0 & 7);
+        }
+        (units, total)
+    }
+
     fn take_leaves_the_default(value: u16) -> (u16, u16) {
         let mut place = value;
         (std::mem::take(&mut place), place)
@@ -30,4 +45,16 @@ agree! {
         })[..end.0 as usize]
             .len()
     }
+}
+
+#[test]
+fn zero_sized_fields_of_one_type_are_refused_in_a_parameter() {
+    #[kernel]
+    fn first(value: (u8, (), ()), out: &mut [u8]) {
+        out[0] = value.0;
+    }
+    let device = Device::auto().unwrap();
+    let mut out = device.zeros(1).unwrap();
+    let error = first((1, (), ()), &mut out).launch(&device, 1).unwrap_err().to_string();
+    assert!(error.contains("`value` has a type with several zero-sized fields"), "{error}");
 }

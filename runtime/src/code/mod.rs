@@ -4,6 +4,7 @@ pub mod fills;
 mod flat;
 mod function;
 pub mod holes;
+mod layout;
 mod levels;
 mod link;
 mod program;

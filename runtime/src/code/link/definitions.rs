@@ -147,8 +147,10 @@ impl Linker {
                 stored.iter().map(|field| format!("{0}({0})", identifier(field.name))).collect();
             let (parameters, copies) = (parameters.join(", "), copies.join(", "));
             let _ = writeln!(text, "  {name}() = default;");
+            // The prelude writes a tuple as `{a, b}`. With one field that would be a conversion.
+            let explicit = if fields.len() == 1 { "explicit " } else { "" };
             let _ =
-                writeln!(text, "  WS_FN explicit constexpr {name}({parameters}) : {copies} {{}}");
+                writeln!(text, "  WS_FN {explicit}constexpr {name}({parameters}) : {copies} {{}}");
         }
         text + "  WS_FIELD_ACCESS\n"
     }
