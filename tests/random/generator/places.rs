@@ -58,22 +58,23 @@ impl Generator {
         for step in steps {
             text += &match step {
                 Step::Field(name) => format!(".{name}"),
-                Step::Index(Some(len)) if self.fuel == 0 || self.one_in(3) => {
-                    format!("[{}]", self.rng.usize(..len))
+                Step::Index(Some(len)) => {
+                    let fixed = self.rng.usize(..len).to_string();
+                    format!("[{}]", self.index(&len.to_string()).unwrap_or(fixed))
                 }
-                Step::Index(Some(len)) => format!("[{}]", self.index(&len.to_string())),
                 Step::Index(None) => {
-                    format!("[{}]", self.index(&format!("{}.len()", variable.name)))
+                    let len = format!("{}.len()", variable.name);
+                    format!("[{}]", self.index(&len).unwrap_or(format!("{len} / 2")))
                 }
             };
         }
         Some(Place { text, ty, root })
     }
 
-    /// An index that is nearly always below `len`.
-    fn index(&mut self, len: &str) -> String {
+    /// A computed index that is nearly always below `len`, if there is room for one.
+    fn index(&mut self, len: &str) -> Option<String> {
         let limit = if self.one_in(10) { "5" } else { len };
-        self.expand_alone(&format!("`I` as usize % {limit}"), &Type::Bool)
+        self.nested(|this| this.expand_alone(&format!("`I` as usize % {limit}"), &Type::Bool))
     }
 
     /// A place of type `ty`, or else a temporary, which is borrowed from now on.
