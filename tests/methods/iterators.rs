@@ -142,6 +142,21 @@ probe! {
 pub type Iterators = ((Sources, Consumers), (Adaptors, Effects));
 
 #[test]
-fn iterators() {
-    compare::<usize, Iterators>(edges::sizes());
+fn sources() {
+    compare::<usize, Sources>(edges::sizes());
+}
+
+#[test]
+fn consumers() {
+    compare::<usize, Consumers>(edges::sizes());
+}
+
+#[test]
+fn adaptors() {
+    compare::<usize, Adaptors>(edges::sizes());
+}
+
+#[test]
+fn effects() {
+    compare::<usize, Effects>(edges::sizes());
 }

@@ -43,7 +43,13 @@ observe!(i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, usize, bool, char =>
 observe!(u128 => |x| x);
 observe!(Ordering => |x| x as i8 as u128);
 observe!(f16, bf16, f32, f64 => |x| if x.is_nan() { NAN } else { x.to_bits() as u128 });
-observe!(() => |_unit| 0);
+
+#[device]
+impl Observe for () {
+    fn observe(&self) -> Observed {
+        [0, 0]
+    }
+}
 
 #[device]
 impl<T: Observe> Observe for Option<T> {

@@ -58,7 +58,8 @@ probe! {
 
 #[test]
 fn the_prelude_leaves_host_code_alone() {
-    assert_eq!((3u32.min(4), 3.max(4), (-2.0f32).abs()), (3, 4, 2.0));
+    let (typed, inferred) = (3u32, 3);
+    assert_eq!((typed.min(4), inferred.max(4), (-2.0f32).abs()), (3, 4, 2.0));
     assert_eq!((3u32.abs(), f16::ONE.sqrt(), 1f32.cast(), f32::ZERO), (1, 2, 3, 7));
 }
 
