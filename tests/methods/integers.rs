@@ -20,6 +20,19 @@ warpsmith::__integer_table!(T, table_probe! { NamedCommon for i32 });
 warpsmith::__signed_table!(T, table_probe! { NamedSigned for i32 });
 warpsmith::__unsigned_table!(T, table_probe! { NamedUnsigned for u32 });
 
+// Each is a 16-bit negation in disguise, which NVIDIA's assembler gets wrong for `i16::MIN`.
+probe! {
+    Negations[] for i16, |case| { let x = case.value; }
+    0i16.wrapping_sub(x);
+    x.wrapping_mul(-1);
+    (!x).wrapping_add(1);
+    -i32::from(x) as i16;
+    i32::from(x).abs() as i16;
+    (x as u16).wrapping_neg() as i16;
+    x.unsigned_abs() as i16;
+    x.wrapping_abs() < 0;
+}
+
 type Signed = (Numbers, (Common, SignedOnly));
 type Unsigned = (Numbers, (Common, UnsignedOnly));
 pub type Named = ((NamedCommon, NamedSigned), (NamedBytes, NamedUnsigned));
@@ -44,7 +57,7 @@ macro_rules! tests {
 }
 tests! {
     i8: Signed;
-    i16: Signed;
+    i16: (Signed, Negations);
     i32: (Signed, (NamedCommon, NamedSigned));
     i64: Signed;
     i128: Signed;

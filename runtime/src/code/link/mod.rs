@@ -43,7 +43,9 @@ pub enum LinkError {
         at: Location,
     },
     /// CUDA C cannot lay out a parameter's type as Rust does.
-    #[error("parameter `{parameter}` has a type with several zero-sized fields of one type, which take up room in a kernel; keep only one of them")]
+    #[error(
+        "parameter `{parameter}` has a type with several zero-sized fields of one type, which take up room in a kernel; keep only one of them"
+    )]
     Layout {
         /// Its name.
         parameter: String,

@@ -3,10 +3,20 @@
 
 namespace ws {
 
-template <class T> WS_FN T wrapping_add(T a, T b) { return T(Wrapping<T>(a) + Wrapping<T>(b)); }
-template <class T> WS_FN T wrapping_sub(T a, T b) { return T(Wrapping<T>(a) - Wrapping<T>(b)); }
-template <class T> WS_FN T wrapping_mul(T a, T b) { return T(Wrapping<T>(a) * Wrapping<T>(b)); }
-template <class T> WS_FN T wrapping_neg(T a) { return T(Wrapping<T>(0) - Wrapping<T>(a)); }
+// ptxas 13.0 takes `neg.s16` and `abs.s16` of -32768 to be +32768 when it widens them. The empty
+// asm keeps arithmetic in 32 bits, so that neither instruction is chosen.
+template <class T>
+WS_FN T low_bits(Wrapping<T> x) {
+#ifdef __CUDACC__
+  if constexpr (sizeof(T) == 2) asm("" : "+r"(x));
+#endif
+  return T(x);
+}
+
+template <class T> WS_FN T wrapping_add(T a, T b) { return low_bits<T>(Wrapping<T>(a) + Wrapping<T>(b)); }
+template <class T> WS_FN T wrapping_sub(T a, T b) { return low_bits<T>(Wrapping<T>(a) - Wrapping<T>(b)); }
+template <class T> WS_FN T wrapping_mul(T a, T b) { return low_bits<T>(Wrapping<T>(a) * Wrapping<T>(b)); }
+template <class T> WS_FN T wrapping_neg(T a) { return low_bits<T>(Wrapping<T>(0) - Wrapping<T>(a)); }
 template <class T, class N> WS_FN T wrapping_shl(T a, N n) { return T(Wrapping<T>(a) << (u32(n) % BITS<T>)); }
 template <class T, class N> WS_FN T wrapping_shr(T a, N n) { return T(a >> (u32(n) % BITS<T>)); }
 
@@ -141,6 +151,8 @@ WS_FN To cast(From x) {
     return x < 0 ? -wide_to_float<To>(wrapping_neg(x)) : wide_to_float<To>(x);
   } else if constexpr (is_int<To> && requires { x.tag; }) {
     return To(x.tag);
+  } else if constexpr (is_int<To> && sizeof(To) < sizeof(From)) {
+    return low_bits<To>(x);
   } else {
     return x;
   }
