@@ -5,6 +5,14 @@ use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Attribute, Expr, Ident, Member, Path, Type};
 
+/// The runtime's modules that are in scope in every kernel.
+pub const KERNEL_MODULES: [&str; 7] =
+    ["atomic", "block", "grid", "mem", "shared", "thread", "warp"];
+
+pub fn is_in_kernel_module(path: &Path) -> bool {
+    path.segments.len() == 2 && KERNEL_MODULES.iter().any(|module| path.segments[0].ident == module)
+}
+
 /// The crate that generated code refers to.
 pub fn runtime() -> TokenStream {
     quote!(::warpsmith)

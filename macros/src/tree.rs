@@ -70,7 +70,7 @@ pub enum Kind {
     /// In decimal, with its sign.
     Number(Fill, String),
     Constant(Fill),
-    /// A function passed as a value, with the check that it is std's if it was taken to be.
+    /// A function passed as a value, and the check that its twin is really its own.
     Function(Fill, Option<Fill>),
     Read(Place),
     Borrow(Place),

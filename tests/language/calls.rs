@@ -187,3 +187,16 @@ fn a_kernel_can_come_from_another_crate() -> warpsmith::Result<()> {
     assert_eq!(items.to_vec()?, [1, 2, 3].map(warpsmith_suite::hash));
     Ok(())
 }
+
+#[test]
+fn a_host_function_that_hides_a_device_one_is_not_taken_for_it() {
+    fn is_even(_: u32) -> bool {
+        true
+    }
+    #[kernel]
+    fn parity(n: u32) {
+        assert!(is_even(n));
+    }
+    let error = parity(3).launch(&Device::auto().unwrap(), 1).unwrap_err().to_string();
+    assert!(error.contains("::is_even` is not a #[device] function"), "{error}");
+}

@@ -17,6 +17,7 @@ mod golden;
 mod hygiene;
 mod messages;
 mod operators;
+mod options;
 mod order;
 mod patterns;
 mod references;

@@ -66,3 +66,8 @@ pub fn hash_each(items: &mut [u32]) {
         *item = hash(*item);
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/language.md")]
+struct Manual;

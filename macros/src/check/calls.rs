@@ -9,7 +9,9 @@ use super::place::Access;
 use super::scope::Key;
 use super::{Checked, Checker, Context, Hole};
 use crate::std_traits;
-use crate::syntax::{bare_expr, is_capitalised, last_ident, name, start, twin_name};
+use crate::syntax::{
+    bare_expr, is_capitalised, is_in_kernel_module, last_ident, name, start, twin_name,
+};
 use crate::tree::{Fill, Form, Kind, Place};
 
 /// std's free functions that have twins in the runtime.
@@ -18,15 +20,19 @@ const STD_FUNCTIONS: [&str; 8] =
 const LOWERCASE_TYPES: &str =
     "bf16 bool char f16 f32 f64 i128 i16 i32 i64 i8 isize str u128 u16 u32 u64 u8 usize";
 
+const MOST_CONFIRMED_ARGUMENTS: usize = 12;
+
 /// The path of a twin.
 struct Twin {
     path: TokenStream,
-    /// The callee was taken for one of std's by its name, which must be confirmed.
+    /// What the callee was taken for by its name, which must be confirmed.
     presumed: Presumed,
 }
 
 enum Presumed {
     Nothing,
+    /// The function that the twin was made for. A host function can hide that one and not its twin.
+    OwnFunction,
     StdFunction,
     /// The method of a trait of std, at this path.
     StdMethod(TokenStream),
@@ -48,10 +54,12 @@ impl Checker<'_> {
             return self.refuse_recursion(path);
         }
         let twin = self.twin(path);
+        let can_confirm = !self.may_be_unsafe && call.args.len() <= MOST_CONFIRMED_ARGUMENTS;
         let (function, origin) = match twin.presumed {
             Presumed::Nothing => (twin.path, None),
+            Presumed::OwnFunction if !can_confirm => (twin.path, None),
             _ => {
-                let (_, pair, origin) = self.pair(path, twin, span);
+                let (_, pair, origin) = self.pair(path, twin, Some(call.args.len()));
                 (quote!((#pair.1)), origin)
             }
         };
@@ -105,7 +113,7 @@ impl Checker<'_> {
         let free = path.path.get_ident().filter(|_| path.qself.is_none()).filter(is_new).cloned();
         self.free_names.extend(free);
         let (twin, span) = (self.twin(path), last_ident(&path.path).span());
-        let (hole, pair, origin) = self.pair(path, twin, span);
+        let (hole, pair, origin) = self.pair(path, twin, None);
         let kind = Kind::Function(self.fill("function", &[hole], span), origin);
         self.checked(kind, span, quote!(#pair.0))
     }
@@ -122,22 +130,29 @@ impl Checker<'_> {
         (hole, self.fill(if self.outermost { "outermost_callee" } else { "callee" }, &[hole], span))
     }
 
-    /// A shadow of the tuple of a function and its twin, and the fill that confirms a function of std.
+    /// A shadow of the tuple of a function and its twin, and the fill that confirms a free function.
     fn pair(
         &mut self,
         path: &ExprPath,
         twin: Twin,
-        span: Span,
+        arity: Option<usize>,
     ) -> (Hole, TokenStream, Option<Fill>) {
-        let hole = self.hole();
-        let origin = matches!(twin.presumed, Presumed::StdFunction)
+        let span = last_ident(&path.path).span();
+        let hole = self.hole_at(span);
+        let origin = matches!(twin.presumed, Presumed::OwnFunction | Presumed::StdFunction)
             .then(|| self.fill("origin", &[hole], span));
         let original = match twin.presumed {
             Presumed::StdMethod(in_std) => quote_spanned!(span=> __ws::same(#path, #in_std)),
             _ => quote!(#path),
         };
         let twin = twin.path;
-        (hole, quote_spanned!(span=> __ws::pair(#hole, #original, #twin)), origin)
+        let unknown = arity.map(|arity| std::iter::repeat_n(quote!(_), arity));
+        let arguments = unknown.map_or(quote!(_), |unknown| quote!((#(#unknown,)*)));
+        (
+            hole,
+            quote_spanned!(span=> __ws::pair::<_, _, #arguments, _>(#hole, #original, #twin)),
+            origin,
+        )
     }
 
     fn twin(&mut self, path: &ExprPath) -> Twin {
@@ -181,7 +196,8 @@ impl Checker<'_> {
         let span = function.span();
         let (otherwise, presumed) = match STD_FUNCTIONS.iter().any(|known| function == known) {
             true => (quote!(__ws::functions::#function), Presumed::StdFunction),
-            false => (quote!(__ws::HostOnly), Presumed::Nothing),
+            false if is_in_kernel_module(&import) => (quote!(__ws::HostOnly), Presumed::Nothing),
+            false => (quote!(__ws::HostOnly), Presumed::OwnFunction),
         };
         let spelt: Vec<String> =
             import.segments.iter().map(|segment| name(&segment.ident)).collect();

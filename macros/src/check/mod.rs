@@ -88,6 +88,7 @@ impl Context<'_> {
 #[derive(Clone, Default)]
 pub struct Setting {
     pub is_kernel: bool,
+    pub is_unsafe: bool,
     pub track_caller: bool,
     /// Its result may hold a reference, which must then not be to a temporary.
     pub returns_borrow: bool,
@@ -102,6 +103,8 @@ pub struct Checker<'a> {
     outermost: bool,
     /// How many expressions enclose the one being checked.
     depth: usize,
+    /// A function that is called here may be `unsafe`, and so implement no `Fn`.
+    may_be_unsafe: bool,
     /// A span of the user's, whose hygiene the holes take. With the macro's own, rustc would move
     /// their errors to the attribute.
     anchor: Span,
@@ -129,6 +132,7 @@ impl<'a> Checker<'a> {
         Self {
             errors,
             outermost: setting.is_kernel,
+            may_be_unsafe: setting.is_unsafe,
             setting,
             depth: 0,
             anchor,

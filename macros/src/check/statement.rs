@@ -38,7 +38,9 @@ impl Checker<'_> {
 
     /// Twins are never unsafe, but a constant may be.
     pub(super) fn unsafe_block(&mut self, block: &ExprUnsafe, context: Context<'_>) -> Checked {
+        let outside = std::mem::replace(&mut self.may_be_unsafe, true);
         let Checked { tree, shadow, hole } = self.block(&block.block, context);
+        self.may_be_unsafe = outside;
         let keyword = block.unsafe_token;
         Checked { tree, shadow: quote!((#keyword { #shadow })), hole }
     }
@@ -74,8 +76,10 @@ impl Checker<'_> {
                 Stmt::Macro(call) => self.macro_call(&call.mac, context),
                 Stmt::Item(_) => continue,
                 Stmt::Local(local) => {
-                    let checked = self.let_statement(local);
-                    statements.push(checked.tree);
+                    let parallel = self.parallel_let(local);
+                    let checked = parallel
+                        .unwrap_or_else(|| self.let_statement(local).map(|only| vec![only]));
+                    statements.extend(checked.tree);
                     shadow.extend(checked.shadow);
                     continue;
                 }
@@ -112,6 +116,25 @@ impl Checker<'_> {
     ) -> TokenStream {
         let roots = patterns.into_iter().filter_map(|pattern| pattern.root);
         roots.fold(scrutinee.clone(), |shadow, root| quote!((*__ws::place(#root, &#shadow))))
+    }
+
+    /// `let (a, b) = (x, y);` needs no tuple.
+    fn parallel_let(&mut self, local: &syn::Local) -> Option<Checked<Vec<Statement>>> {
+        let init = local.init.as_ref().filter(|init| init.diverge.is_none())?;
+        let (Pat::Tuple(names), Expr::Tuple(values)) = (&local.pat, &*init.expr) else {
+            return None;
+        };
+        let is_name = |part: &Pat| matches!(part, Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none());
+        if names.elems.len() != values.elems.len() || !names.elems.iter().all(is_name) {
+            return None;
+        }
+        let (values, shadows) = self.parts(&values.elems, Context::default());
+        let statements = names.elems.iter().zip(values).map(|(name, value)| {
+            let (pattern, site) = (self.pattern(name, false).tree, value.site);
+            let value = Some(Place::Temporary(Box::new(value)));
+            Statement::Let { ty: None, pattern, value, otherwise: None, site }
+        });
+        Some(Checked::new(statements.collect(), quote!(let #names = (#(#shadows,)*);)))
     }
 
     fn let_statement(&mut self, local: &syn::Local) -> Checked<Statement> {

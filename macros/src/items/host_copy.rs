@@ -9,9 +9,7 @@ use syn::visit_mut::VisitMut;
 use syn::{Attribute, Block, Expr, Item, parse_quote};
 
 use crate::errors::Errors;
-use crate::syntax::runtime;
-
-const MODULES: [&str; 7] = ["atomic", "block", "grid", "mem", "shared", "thread", "warp"];
+use crate::syntax::{KERNEL_MODULES, runtime};
 
 /// Makes a body of the kernel language fit for rustc.
 pub fn prepare(body: &mut Block) {
@@ -45,7 +43,9 @@ fn find_modules(tokens: TokenStream, named: &mut BTreeSet<&'static str>) {
             Group(group) if !in_import => find_modules(group.stream(), named),
             Ident(word) if word == "use" => in_import = true,
             Punct(mark) if mark.as_char() == ';' => in_import = false,
-            Ident(word) if let Some(&module) = MODULES.iter().find(|module| word == module) => {
+            Ident(word)
+                if let Some(&module) = KERNEL_MODULES.iter().find(|module| word == module) =>
+            {
                 if is_separator(at + 1) && !at.checked_sub(2).is_some_and(is_separator) {
                     named.insert(module);
                 } else if in_import && !is_separator(at + 1) {

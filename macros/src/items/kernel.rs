@@ -50,8 +50,12 @@ pub fn expand(options: TokenStream, item: TokenStream, errors: &mut Errors) -> E
         label: None,
         block: (*item.block).clone(),
     });
-    let setting =
-        Setting { is_kernel: true, own_path: vec![name(&item.sig.ident)], ..Setting::default() };
+    let setting = Setting {
+        is_kernel: true,
+        is_unsafe: item.sig.unsafety.is_some(),
+        own_path: vec![name(&item.sig.ident)],
+        ..Setting::default()
+    };
     let code = Code { setting, inputs, result: signature::result_value(&item.sig), body: &body };
     let function = descriptor.translate(
         "function",

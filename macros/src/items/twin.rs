@@ -162,6 +162,7 @@ impl Function<'_> {
         };
         let setting = Setting {
             is_kernel: false,
+            is_unsafe: self.signature.unsafety.is_some(),
             track_caller,
             returns_borrow: signature::returns_borrow(self.signature),
             own_path,

@@ -24,7 +24,7 @@ impl Lowerer<'_> {
             Kind::Number(ty, digits) => Value::pure(format!("«literal {ty} {digits}»")),
             Kind::Constant(fill) => Value::pure(format!("«constant {fill}»")),
             Kind::Function(fill, origin) => {
-                let origin = self.origin(*origin, *fill);
+                let origin = self.origin(*origin);
                 self.declare(
                     Declared::Auto,
                     "function",
@@ -98,8 +98,7 @@ impl Lowerer<'_> {
         let (effect, text) = match form {
             Form::Call { callee, origin } => (
                 Effect::Call,
-                self.origin(*origin, *callee)
-                    + &marker(format_args!("call {callee} {site}"), texts()),
+                self.origin(*origin) + &marker(format_args!("call {callee} {site}"), texts()),
             ),
             Form::Method(callee) => {
                 (Effect::Call, marker(format_args!("method {callee} {site}"), texts()))
@@ -129,9 +128,8 @@ impl Lowerer<'_> {
         }
     }
 
-    fn origin(&self, origin: Option<Fill>, callee: Fill) -> String {
-        origin
-            .map_or_else(String::new, |origin| format!("«origin {origin} {callee} {}»", self.site))
+    fn origin(&self, origin: Option<Fill>) -> String {
+        origin.map_or_else(String::new, |origin| format!("«origin {origin} {}»", self.site))
     }
 
     fn lazy(&mut self, left: &Expr, right: &Expr, is_and: bool) -> Value {

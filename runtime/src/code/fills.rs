@@ -33,14 +33,17 @@ pub const fn outermost_callee<D: Describe, Access>(_: Hole<(D, Access)>) -> Fill
     Fill::Call(D::function)
 }
 
-pub const fn function<Host: Original<Twin, Arguments, D>, Twin, Arguments, D: Describe>(
-    _: Hole<(Host, Twin, Arguments, D)>,
-) -> Fill {
+pub const fn function<Host, Twin, Arguments, D: Describe, Access: Anywhere>(
+    _: Hole<(Host, Twin, Arguments, (D, Access))>,
+) -> Fill
+where
+    Host: Original<Twin, Arguments, (D, Access)>,
+{
     Fill::Function(D::function, Host::ARITY)
 }
 
 pub const fn origin<Host, Twin, Arguments, D>(_: Hole<(Host, Twin, Arguments, D)>) -> Fill {
-    Fill::Origin(std::any::type_name::<Host>)
+    Fill::Origin { host: std::any::type_name::<Host>, twin: std::any::type_name::<Twin> }
 }
 
 pub const fn constant<T: DeviceType, F: Fn() -> T>(_: Hole<F>, name: &'static str) -> Fill {

@@ -96,8 +96,11 @@ pub enum Fill {
     Include(&'static Header),
     /// The instructions of a `ptx!`.
     Text(&'static str),
-    /// The path of a function that shares its name with one of std's.
-    Origin(fn() -> &'static str),
+    /// The paths of a free function and of the twin that was found by its name.
+    Origin {
+        host: fn() -> &'static str,
+        twin: fn() -> &'static str,
+    },
 }
 
 impl Function {

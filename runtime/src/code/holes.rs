@@ -190,7 +190,7 @@ impl<R, D, Access> Call<R, D, Access> {
 /// Holds when `Twin` takes the same arguments as `Self` and stands for the same result.
 #[diagnostic::on_unimplemented(
     message = "this function cannot be passed as a value in a kernel",
-    note = "only safe #[device] functions of up to 6 parameters can: wrap it in a closure"
+    note = "only safe #[device] functions of up to 12 parameters can: wrap it in a closure"
 )]
 pub trait Original<Twin, Arguments, D> {
     const ARITY: usize;
@@ -199,7 +199,7 @@ pub trait Original<Twin, Arguments, D> {
 macro_rules! originals {
     ($($arity:literal ($($argument:ident)*))*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<Host, Twin, R, D, Access: Anywhere, $($argument),*> Original<Twin, ($($argument,)*), D> for Host
+        impl<Host, Twin, R, D, Access, $($argument),*> Original<Twin, ($($argument,)*), (D, Access)> for Host
         where
             Host: Fn($($argument),*) -> R,
             Twin: Fn($($argument),*) -> Call<R, D, Access>,
@@ -208,7 +208,11 @@ macro_rules! originals {
         }
     )*};
 }
-originals!(0 () 1 (A) 2 (A B) 3 (A B C) 4 (A B C E) 5 (A B C E F) 6 (A B C E F G));
+originals! {
+    0 () 1 (A) 2 (A B) 3 (A B C) 4 (A B C E) 5 (A B C E F) 6 (A B C E F G) 7 (A B C E F G H)
+    8 (A B C E F G H I) 9 (A B C E F G H I J) 10 (A B C E F G H I J K)
+    11 (A B C E F G H I J K L) 12 (A B C E F G H I J K L M)
+}
 
 /// Gives `host` and `twin` the same generic arguments.
 pub fn pair<Host: Original<Twin, Arguments, D>, Twin, Arguments, D>(

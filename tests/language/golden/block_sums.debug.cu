@@ -12,7 +12,7 @@ struct dev::Dim3 {
   u32 y;
   u32 z;
   Dim3() = default;
-  WS_FN explicit constexpr Dim3(u32 x, u32 y, u32 z) : x(x), y(y), z(z) {}
+  WS_FN constexpr Dim3(u32 x, u32 y, u32 z) : x(x), y(y), z(z) {}
   WS_FIELD_ACCESS
 };
 static_assert(sizeof(dev::Dim3) == 12);
@@ -29,34 +29,30 @@ extern "C" __global__ void __launch_bounds__(64) block_sums_kernel(const i32* __
   ws::Slice<i32> items(_items_data, _items_len);
   ws::Slice<i32> sums(_sums_data, _sums_len);
 #line 22
-  auto t_2 = ws::shared::allocate<ws::Array<i32, 64ull>, 0>();
+  auto partial = ws::shared::allocate<ws::Array<i32, 64ull>, 0>();
 #line 22
   auto t_1 = ws::bit_cast<dev::Dim3>(ws::thread_idx());
 #line 22
-  auto t_3 = ws::Tuple<ws::Ref<ws::Array<i32, 64>>, usize>{t_2, ws::cast<usize>(t_1->x)};
-#line 22
-  auto partial = ws::adjust<ws::Ref<ws::Array<i32, 64>>>(t_3->_0);
-#line 22
-  auto t = t_3->_1;
-  auto t_4 = ws::at(items, ws::global_id(), ws::Site{0, true});
+  auto t = ws::cast<usize>(t_1->x);
+  auto t_2 = ws::at(items, ws::global_id(), ws::Site{0, true});
 #line 23
-  ws::at(partial, t, ws::Site{1, true}) = t_4;
+  ws::at(partial, t, ws::Site{1, true}) = t_2;
   auto stride = ws::div(dev::THREADS, 2ull, ws::Site{2, true});
   while (stride > 0ull) {
     ws::block::sync(ws::Site{3, true});
     if (t < stride) {
-      auto&& t_6 = ws::at(partial, t, ws::Site{4, true});
+      auto&& t_4 = ws::at(partial, t, ws::Site{4, true});
 #line 28
-      auto t_5 = ws::at(partial, ws::add(t, stride, ws::Site{5, true}), ws::Site{6, true});
+      auto t_3 = ws::at(partial, ws::add(t, stride, ws::Site{5, true}), ws::Site{6, true});
 #line 28
-      t_6 = ws::add(t_6, t_5, ws::Site{4, true});
+      t_4 = ws::add(t_4, t_3, ws::Site{4, true});
     }
     stride = ws::div(stride, 2ull, ws::Site{7, true});
   }
   if (t == 0ull) {
-    auto t_7 = ws::at(partial, 0ull, ws::Site{8, true});
+    auto t_5 = ws::at(partial, 0ull, ws::Site{8, true});
 #line 33
-    ws::at(sums, ws::block_id(), ws::Site{9, true}) = t_7;
+    ws::at(sums, ws::block_id(), ws::Site{9, true}) = t_5;
   }
 }
 WS_ENTRY(block_sums_kernel)

@@ -12,7 +12,7 @@ struct dev::Size {
   f32 width;
   f32 height;
   Size() = default;
-  WS_FN explicit constexpr Size(f32 width, f32 height) : width(width), height(height) {}
+  WS_FN constexpr Size(f32 width, f32 height) : width(width), height(height) {}
   WS_FIELD_ACCESS
 };
 static_assert(sizeof(dev::Size) == 8);

@@ -2,7 +2,7 @@
 //!
 //! In a head, `N` is the number of a fill and `SITE` is `file:line:column`, or `caller`.
 
-use super::calls::{CallSite, peel};
+use super::calls::{CallSite, is_twin_of, peel};
 use super::constants::Words;
 use super::names::identifier;
 use super::template::{self, Piece};
@@ -312,18 +312,13 @@ impl Linker {
                 let call = self.call_by_path(callee(), frame.at(n, site), names)?;
                 Ok(format!("[=]({}) {{ return {call}; }}", parameters.join(", ")))
             }
-            // Checks that a function that was given std's twin for its name is really std's.
-            ["origin", n, callee, site] => {
-                let Fill::Origin(path) = frame.fill(n) else { mismatch(frame.fill(n)) };
-                let from_std =
-                    |path: &str| path.starts_with("core::") || path.starts_with("warpsmith::");
-                if frame.callee(callee).module.starts_with("warpsmith::lang::std::")
-                    && !from_std(path())
-                {
-                    let at = frame.location(site).unwrap_or(frame.function.defined_at);
-                    return Err(LinkError::HostFunction { name: path(), at });
+            ["origin", n, site] => {
+                let Fill::Origin { host, twin } = frame.fill(n) else { mismatch(frame.fill(n)) };
+                if is_twin_of(twin(), host()) {
+                    return Ok(String::new());
                 }
-                Ok(String::new())
+                let at = frame.location(site).unwrap_or(frame.function.defined_at);
+                Err(LinkError::HostFunction { name: host(), at })
             }
             _ => unreachable!("the macros write no marker {head:?}"),
         }

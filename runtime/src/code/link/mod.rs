@@ -34,7 +34,7 @@ pub enum LinkError {
         /// Where the first is defined.
         at: Location,
     },
-    /// A host function has the name of a function of std that kernels may call.
+    /// A host function hides one of the same name that kernels may call.
     #[error("{at}: `{name}` is not a #[device] function, so a kernel cannot call it")]
     HostFunction {
         /// Its path.
