@@ -183,6 +183,31 @@ fn an_enum_torn_by_a_race_is_not_downloaded() -> Result<()> {
 }
 
 #[test]
+fn fields_without_a_size_take_no_room_on_the_device() -> Result<()> {
+    #[derive(Clone, Copy, Debug, PartialEq, DeviceType)]
+    #[repr(u8)]
+    enum Reading {
+        Missing(()),
+        Taken((), u16, [u8; 0]),
+    }
+    #[kernel]
+    fn advance(x: &mut [((u32, ()), Reading)]) {
+        let i = thread::global_id();
+        x[i].0.1 = ();
+        x[i].1 = match x[i].1 {
+            Reading::Missing(unit) => Reading::Taken(unit, x[i].0.0 as u16, []),
+            Reading::Taken(unit, ..) => Reading::Missing(unit),
+        };
+    }
+    let dev = device();
+    let (missing, taken) = (Reading::Missing(()), |value| Reading::Taken((), value, []));
+    let mut x = dev.upload(&[((1, ()), taken(9)), ((2, ()), missing), ((3, ()), missing)])?;
+    advance(&mut x).launch(&dev, Grid::new(1, 3))?;
+    assert_eq!(x.to_vec()?, [((1, ()), missing), ((2, ()), taken(2)), ((3, ()), taken(3))]);
+    Ok(())
+}
+
+#[test]
 fn elements_need_a_size() {
     assert_error(device().upload(&[[0u8; 0]; 3]), &["[u8; 0]", "no size"]);
 }

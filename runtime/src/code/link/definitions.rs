@@ -125,8 +125,16 @@ impl Linker {
     }
 
     fn member(&mut self, field: &Field) -> String {
-        let overlap = if field.ty.size == 0 { "[[no_unique_address]] " } else { "" };
-        format!("{overlap}{} {};", self.declare(field.ty), identifier(field.name))
+        // NVRTC leaves a `[[no_unique_address]]` member out of `sizeof`, but not out of memory.
+        let storage = if is_stateless(field.ty) { "static inline " } else { "" };
+        format!("{storage}{} {};", self.declare(field.ty), identifier(field.name))
+    }
+
+    /// The parameters of a constructor that takes `fields`.
+    fn parameters(&mut self, fields: &[Field]) -> String {
+        let parameter =
+            |field: &Field| format!("{} {}", self.declare(field.ty), identifier(field.name));
+        fields.iter().map(parameter).collect::<Vec<_>>().join(", ")
     }
 
     /// Fields in the order of their offsets, and a constructor in the order of their declaration.
@@ -140,17 +148,11 @@ impl Linker {
             let _ = writeln!(text, "  {}", self.member(field));
         }
         if !fields.is_empty() {
-            let parameter =
-                |field: &Field| format!("{} {}", self.declare(field.ty), identifier(field.name));
-            let parameters: Vec<String> = fields.iter().map(parameter).collect();
-            let copies: Vec<String> =
-                stored.iter().map(|field| format!("{0}({0})", identifier(field.name))).collect();
-            let (parameters, copies) = (parameters.join(", "), copies.join(", "));
+            let (parameters, copies) = (self.parameters(fields), initialisers(None, stored));
             let _ = writeln!(text, "  {name}() = default;");
             // The prelude writes a tuple as `{a, b}`. With one field that would be a conversion.
             let explicit = if fields.len() == 1 { "explicit " } else { "" };
-            let _ =
-                writeln!(text, "  WS_FN {explicit}constexpr {name}({parameters}) : {copies} {{}}");
+            let _ = writeln!(text, "  WS_FN {explicit}constexpr {name}({parameters}){copies} {{}}");
         }
         text + "  WS_FIELD_ACCESS\n"
     }
@@ -172,8 +174,16 @@ impl Linker {
         };
         for variant in with_fields() {
             let (own_type, member) = variant_names(variant);
-            let fields: Vec<String> =
+            let mut fields: Vec<String> =
                 variant.fields.iter().map(|field| self.member(field)).collect();
+            // Braces would skip a static member, and give its value to the next.
+            if variant.fields.iter().any(|field| is_stateless(field.ty)) {
+                let tag = if tag_inside { format!("{tag} _tag, ") } else { String::new() };
+                let parameters = self.parameters(variant.fields);
+                let copies = initialisers(tag_inside.then_some("_tag"), variant.fields);
+                fields.push(format!("{own_type}() = default;"));
+                fields.push(format!("WS_FN constexpr {own_type}({tag}{parameters}){copies} {{}}"));
+            }
             let own_tag = if tag_inside { format!("{tag} _tag; ") } else { String::new() };
             let _ = writeln!(structs, "  struct {own_type} {{ {own_tag}{} }};", fields.join(" "));
             let _ = write!(members, " {own_type} {member};");
@@ -199,6 +209,27 @@ impl Linker {
             zero_all_but("")
         )
     }
+}
+
+/// Whether `ty` has no size in Rust, and nothing to store in C++, where an enum always has a tag.
+fn is_stateless(ty: &Type) -> bool {
+    match ty.shape {
+        _ if ty.size > 0 => false,
+        Shape::Enum(..) | Shape::Option(_) => false,
+        Shape::Array(element, length) => length == 0 || is_stateless(element),
+        _ => ty.fields(0).into_iter().all(|(_, part)| is_stateless(part)),
+    }
+}
+
+/// A constructor's ` : a(a), b(b)`, for `first` and those of `fields` that are stored.
+fn initialisers<'a>(first: Option<&str>, fields: impl IntoIterator<Item = &'a Field>) -> String {
+    let stored = fields.into_iter().filter(|field| !is_stateless(field.ty));
+    let names = first
+        .map(String::from)
+        .into_iter()
+        .chain(stored.map(|field| identifier(field.name).to_string()));
+    let copies: Vec<String> = names.map(|name| format!("{name}({name})")).collect();
+    if copies.is_empty() { String::new() } else { format!(" : {}", copies.join(", ")) }
 }
 
 fn prelude_has_tuple(ty: &Type, fields: &[Field]) -> bool {
