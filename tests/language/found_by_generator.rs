@@ -48,13 +48,13 @@ agree! {
 }
 
 #[test]
-fn zero_sized_fields_of_one_type_are_refused_in_a_parameter() {
+fn zero_sized_fields_of_one_type_can_be_in_a_parameter() {
     #[kernel]
     fn first(value: (u8, (), ()), out: &mut [u8]) {
         out[0] = value.0;
     }
     let device = Device::auto().unwrap();
     let mut out = device.zeros(1).unwrap();
-    let error = first((1, (), ()), &mut out).launch(&device, 1).unwrap_err().to_string();
-    assert!(error.contains("`value` has a type with several zero-sized fields"), "{error}");
+    first((7, (), ()), &mut out).launch(&device, 1).unwrap();
+    assert_eq!(out.to_vec().unwrap(), [7]);
 }

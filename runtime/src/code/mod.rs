@@ -4,7 +4,6 @@ pub mod fills;
 mod flat;
 mod function;
 pub mod holes;
-mod layout;
 mod levels;
 mod link;
 mod program;

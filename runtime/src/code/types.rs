@@ -146,6 +146,20 @@ impl Type {
         }
     }
 
+    /// Whether the C++ type has the same bytes as the Rust one.
+    pub(crate) fn has_host_layout(&self) -> bool {
+        let all = |fields: &[Field]| fields.iter().all(|field| field.ty.has_host_layout());
+        match &self.shape {
+            Shape::Scalar(_) | Shape::Unit | Shape::Phantom(_) | Shape::Ordering => true,
+            Shape::Array(element, _) => element.has_host_layout(),
+            Shape::Tuple(fields) | Shape::Struct(_, fields) => all(fields),
+            Shape::Enum(_, Repr::Int(_) | Repr::C(_), variants) => {
+                variants.iter().all(|variant| all(variant.fields))
+            }
+            _ => false,
+        }
+    }
+
     pub(crate) fn variant_count(&self) -> usize {
         match &self.shape {
             Shape::Option(_) => 2,

@@ -22,12 +22,12 @@ impl Linker {
     ) -> Result<Parameter, LinkError> {
         let mut parameter = Parameter::default();
         match fill {
-            Fill::Type(ty) => self.carry(ty, name, read_only, &mut parameter)?,
+            Fill::Type(ty) => self.carry(ty, name, read_only, &mut parameter),
             Fill::Closure(mut list, callee) => {
                 let mut arguments = Vec::new();
                 while let Shape::Tuple([capture, rest]) = list.shape {
                     let capture_name = format!("_{name}_{}", arguments.len());
-                    self.carry(capture.ty, &capture_name, true, &mut parameter)?;
+                    self.carry(capture.ty, &capture_name, true, &mut parameter);
                     arguments.push(capture_name);
                     list = rest.ty;
                 }
@@ -42,18 +42,8 @@ impl Linker {
         Ok(parameter)
     }
 
-    fn carry(
-        &mut self,
-        ty: &'static Type,
-        name: &str,
-        read_only: bool,
-        parameter: &mut Parameter,
-    ) -> Result<(), LinkError> {
+    fn carry(&mut self, ty: &'static Type, name: &str, read_only: bool, parameter: &mut Parameter) {
         let spelling = self.ty(ty);
-        let data = if let Shape::Slice(element) = ty.shape { element() } else { ty };
-        if data.size > 0 && !data.has_host_layout() {
-            return Err(LinkError::Layout { parameter: name.to_owned() });
-        }
         if let Shape::Slice(element) = ty.shape {
             let element = self.ty(element());
             let pointer = if read_only {
@@ -70,7 +60,6 @@ impl Linker {
         } else {
             parameter.carriers.push(format!("{spelling} {name}"));
         }
-        Ok(())
     }
 
     /// Everything from the signature to the first statement that the user wrote.

@@ -42,14 +42,6 @@ pub enum LinkError {
         /// Where it is called.
         at: Location,
     },
-    /// CUDA C cannot lay out a parameter's type as Rust does.
-    #[error(
-        "parameter `{parameter}` has a type with several zero-sized fields of one type, which take up room in a kernel; keep only one of them"
-    )]
-    Layout {
-        /// Its name.
-        parameter: String,
-    },
 }
 
 /// The types `f16` and `bf16`.
