@@ -3,11 +3,13 @@
 //! C++ evaluates operands in any order and has no statements inside expressions. So control flow
 //! becomes statements, and an operand goes into a temporary whenever a later one could tell.
 
+mod branch;
 mod closure;
-mod control;
 mod expr;
+mod loops;
 mod pattern;
 mod place;
+mod statement;
 
 use std::collections::HashSet;
 
@@ -18,7 +20,7 @@ use crate::tree::{self, Local, Mode, Pattern, Site};
 /// More would only come of or-patterns with guards, which multiply.
 const MOST_STATEMENTS: usize = 100_000;
 
-pub fn lower(function: &tree::Function) -> Result<ir::Routine, String> {
+pub fn lower(function: &tree::Function) -> Result<ir::Routine, &'static str> {
     let mut lowerer = Lowerer {
         locals: &function.locals,
         uses: &function.uses,
@@ -33,9 +35,9 @@ pub fn lower(function: &tree::Function) -> Result<ir::Routine, String> {
     lowerer.names = function.locals.iter().map(|local| lowerer.fresh(&local.name)).collect();
     let routine = lowerer.routine(&function.routine);
     if lowerer.is_too_large() {
-        return Err(format!(
-            "this function makes more than {MOST_STATEMENTS} statements of CUDA C: split it up"
-        ));
+        return Err(
+            "this function makes too much CUDA C: split it, or the or-patterns of an arm with a guard",
+        );
     }
     Ok(routine)
 }
@@ -99,7 +101,7 @@ struct Lowerer<'a> {
     current: Vec<Statement>,
     /// Declarations for the top of the function or closure.
     extended: Vec<Statement>,
-    targets: Vec<control::Target>,
+    targets: Vec<loops::Target>,
     site: Site,
     statements: usize,
 }
@@ -119,7 +121,7 @@ impl Lowerer<'_> {
     }
 
     fn is_too_large(&self) -> bool {
-        self.statements > MOST_STATEMENTS
+        self.statements >= MOST_STATEMENTS
     }
 
     fn statement(&self, kind: Kind) -> Statement {

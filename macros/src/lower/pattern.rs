@@ -1,6 +1,6 @@
 //! Patterns, as a test and the values of their bindings.
 
-use super::Lowerer;
+use super::{Lowerer, MOST_STATEMENTS};
 use crate::emit::{self, marker};
 use crate::ir::{Declared, Kind};
 use crate::tree::{Bound, Fill, LocalId, Mode, Pattern};
@@ -172,7 +172,7 @@ impl Lowerer<'_> {
         for part in parts {
             let ways = self.alternatives(part);
             if all.len() * ways.len() > MOST_ALTERNATIVES {
-                self.statements = usize::MAX / 2;
+                self.statements += MOST_STATEMENTS;
                 return Vec::new();
             }
             let extend = |start: &Vec<Pattern>| {

@@ -4,7 +4,7 @@ use super::expr::total_effect;
 use super::{Effect, Lowerer, Value};
 use crate::emit::{self, marker};
 use crate::ir::{Declared, Kind};
-use crate::tree::Place;
+use crate::tree::{self, Place};
 
 impl Lowerer<'_> {
     /// The effect is that of finding the place and reading it.
@@ -38,7 +38,10 @@ impl Lowerer<'_> {
             }
             // C++ would end a temporary with the statement that it happens to land in.
             Place::Temporary(value) => {
-                let is_own_variable = self.leaves_own_variable(value);
+                let is_own_variable = matches!(
+                    value.kind,
+                    tree::Kind::Closure(_) | tree::Kind::Function(..) | tree::Kind::Typed(..)
+                );
                 let value = self.value(value);
                 if is_own_variable {
                     value
@@ -67,11 +70,6 @@ impl Lowerer<'_> {
         let Value { text, effect } = self.place(place);
         let effect = if let Place::Local(_) = place { Effect::None } else { effect };
         Value { text: format!("ws::ref({text})"), effect }
-    }
-
-    fn leaves_own_variable(&self, value: &crate::tree::Expr) -> bool {
-        use crate::tree::Kind::{Closure, Function, Typed};
-        matches!(value.kind, Closure(_) | Function(..) | Typed(..))
     }
 
     /// A place that a pattern can name many times, and that stays the same place while guards run.

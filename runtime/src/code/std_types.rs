@@ -24,7 +24,7 @@ macro_rules! device_type {
 
             fn flatten(&self, $writer: &mut Writer) {
                 let $value = self;
-                $flatten;
+                $flatten
             }
 
             #[allow(unused_unsafe)]

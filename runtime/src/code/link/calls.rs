@@ -1,6 +1,6 @@
 //! Calls: of helpers, which are linked in, and of intrinsics and operators, which are written in place.
 
-use super::markers::Frame;
+use super::frame::Frame;
 use super::operators::Operator;
 use super::{LinkError, Linker};
 use crate::code::function::{Fill, Form, Function, Kind, Operation};

@@ -3,82 +3,13 @@
 //! In a head, `N` is the number of a fill and `SITE` is `file:line:column`, or `caller`.
 
 use super::calls::{CallSite, is_twin_of, peel};
-use super::constants::Words;
+use super::frame::{Frame, mismatch, number};
 use super::names::identifier;
 use super::template::{self, Piece};
 use super::{ENTRY, LinkError, Linker, NAME, aggregates, lines, literals, ptx};
-use crate::code::function::{Fill, Function, Kind};
-use crate::code::program::{Location, Message};
+use crate::code::function::{Fill, Kind};
+use crate::code::program::Message;
 use crate::code::types::{Shape, Type};
-
-/// The function whose text is being filled in.
-pub struct Frame<'a> {
-    pub function: &'static Function,
-    /// For an intrinsic, the call that it is written into, and the arguments.
-    inlined_at: Option<CallSite<'a>>,
-    arguments: Vec<String>,
-}
-
-impl<'a> Frame<'a> {
-    pub fn new(function: &'static Function) -> Self {
-        Self { function, inlined_at: None, arguments: Vec::new() }
-    }
-
-    pub fn inlined(function: &'static Function, at: CallSite<'a>, arguments: Vec<String>) -> Self {
-        Self { function, inlined_at: Some(at), arguments }
-    }
-
-    fn fill(&self, index: &str) -> Fill {
-        self.function.fills[number(index)]
-    }
-
-    fn ty(&self, index: &str) -> &'static Type {
-        match self.fill(index) {
-            Fill::Type(ty) | Fill::Variant(ty, _) => ty,
-            other => mismatch(other),
-        }
-    }
-
-    fn callee(&self, index: &str) -> &'static Function {
-        match self.fill(index) {
-            Fill::Call(callee) | Fill::Function(callee, _) => callee(),
-            other => mismatch(other),
-        }
-    }
-
-    /// The type without its references, and the variant.
-    fn variant(&self, index: &str) -> (&'static Type, usize) {
-        match self.fill(index) {
-            Fill::Variant(ty, variant) => (ty.peeled(), variant()),
-            other => mismatch(other),
-        }
-    }
-
-    fn constant(&self, index: &str) -> (&'static str, &'static Type, Words) {
-        match self.fill(index) {
-            Fill::Constant { name, ty, flatten } => (name, ty, Words::of(flatten)),
-            other => mismatch(other),
-        }
-    }
-
-    fn location(&self, site: &str) -> Option<Location> {
-        let [file, line, column] = site.split(':').collect::<Vec<_>>()[..] else { return None };
-        let file = self.function.files[number(file)];
-        Some(Location { file, line: number(line) as u32, column: number(column) as u32 })
-    }
-
-    fn at<'b>(&'b self, fill: &str, site: &'b str) -> CallSite<'b> {
-        CallSite { frame: self, fill: number(fill), site }
-    }
-
-    fn caller(&self) -> CallSite<'a> {
-        self.inlined_at.expect("only an intrinsic's text asks for its caller")
-    }
-}
-
-fn number(digits: &str) -> usize {
-    digits.parse().expect("the macros write numbers here")
-}
 
 fn all(mut conditions: Vec<String>) -> String {
     conditions.retain(|condition| condition != "true");
@@ -99,10 +30,6 @@ fn without_parentheses(expr: &str) -> &str {
         depth < 0
     });
     if closes_early { expr } else { inside }
-}
-
-fn mismatch(fill: Fill) -> ! {
-    unreachable!("the macros pair each marker with its kind of fill, not with {fill:?}")
 }
 
 impl Linker {

@@ -4,6 +4,7 @@ mod aggregates;
 mod calls;
 mod constants;
 mod definitions;
+mod frame;
 mod kernel;
 mod lines;
 mod literals;
@@ -20,7 +21,7 @@ use std::hash::Hash;
 
 use super::function::{Function, Kind};
 use super::program::{Header, Location, Message, Program};
-use markers::Frame;
+use frame::Frame;
 
 /// Why a kernel that rustc accepted cannot be made into a program.
 #[derive(Clone, Debug, thiserror::Error)]

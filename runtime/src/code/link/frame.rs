@@ -1,0 +1,80 @@
+//! A function's fills, as its markers ask for them.
+
+use super::calls::CallSite;
+use super::constants::Words;
+use crate::code::function::{Fill, Function};
+use crate::code::program::Location;
+use crate::code::types::Type;
+
+/// The function whose text is being filled in.
+pub struct Frame<'a> {
+    pub function: &'static Function,
+    /// For an intrinsic, the call that it is written into, and the arguments.
+    inlined_at: Option<CallSite<'a>>,
+    pub arguments: Vec<String>,
+}
+
+impl<'a> Frame<'a> {
+    pub fn new(function: &'static Function) -> Self {
+        Self { function, inlined_at: None, arguments: Vec::new() }
+    }
+
+    pub fn inlined(function: &'static Function, at: CallSite<'a>, arguments: Vec<String>) -> Self {
+        Self { function, inlined_at: Some(at), arguments }
+    }
+
+    pub fn fill(&self, index: &str) -> Fill {
+        self.function.fills[number(index)]
+    }
+
+    pub fn ty(&self, index: &str) -> &'static Type {
+        match self.fill(index) {
+            Fill::Type(ty) | Fill::Variant(ty, _) => ty,
+            other => mismatch(other),
+        }
+    }
+
+    pub fn callee(&self, index: &str) -> &'static Function {
+        match self.fill(index) {
+            Fill::Call(callee) | Fill::Function(callee, _) => callee(),
+            other => mismatch(other),
+        }
+    }
+
+    /// The type without its references, and the variant.
+    pub fn variant(&self, index: &str) -> (&'static Type, usize) {
+        match self.fill(index) {
+            Fill::Variant(ty, variant) => (ty.peeled(), variant()),
+            other => mismatch(other),
+        }
+    }
+
+    pub fn constant(&self, index: &str) -> (&'static str, &'static Type, Words) {
+        match self.fill(index) {
+            Fill::Constant { name, ty, flatten } => (name, ty, Words::of(flatten)),
+            other => mismatch(other),
+        }
+    }
+
+    pub fn location(&self, site: &str) -> Option<Location> {
+        let [file, line, column] = site.split(':').collect::<Vec<_>>()[..] else { return None };
+        let file = self.function.files[number(file)];
+        Some(Location { file, line: number(line) as u32, column: number(column) as u32 })
+    }
+
+    pub fn at<'b>(&'b self, fill: &str, site: &'b str) -> CallSite<'b> {
+        CallSite { frame: self, fill: number(fill), site }
+    }
+
+    pub fn caller(&self) -> CallSite<'a> {
+        self.inlined_at.expect("only an intrinsic's text asks for its caller")
+    }
+}
+
+pub fn number(digits: &str) -> usize {
+    digits.parse().expect("the macros write numbers here")
+}
+
+pub fn mismatch(fill: Fill) -> ! {
+    unreachable!("the macros pair each marker with its kind of fill, not with {fill:?}")
+}
