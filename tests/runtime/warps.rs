@@ -163,6 +163,29 @@ reductions_and_matches!(
 );
 
 #[test]
+fn floats_reduce_in_whole_and_partial_warps() -> Result<()> {
+    #[kernel]
+    fn summarise<T: Float>(x: &[T], out: &mut [[T; 3]]) {
+        let (i, v) = (thread::global_id(), x[thread::global_id()]);
+        let gappy = if i % 4 == 0 { T::NAN } else { v };
+        out[i] = [warp::reduce_add(v), warp::reduce_min(gappy), warp::reduce_max(gappy)];
+    }
+    fn check<T: Float>() -> Result<()> {
+        let dev = device();
+        let x =
+            dev.upload(&(0..41).map(|i| T::cast_from(i) / T::cast_from(2)).collect::<Vec<_>>())?;
+        let mut out = dev.zeros(41)?;
+        summarise(&x, &mut out).launch(&dev, Grid::new(1, 41))?;
+        for (i, found) in out.to_vec()?.into_iter().enumerate() {
+            let expected = if i < 32 { [248.0, 0.5, 15.5] } else { [162.0, 16.5, 19.5] };
+            assert_eq!(found.map(|total| total.cast::<f64>()), expected);
+        }
+        Ok(())
+    }
+    check::<f32>().and(check::<f64>()).and(check::<half::f16>())
+}
+
+#[test]
 fn warp_sync_orders_shared_memory() -> Result<()> {
     #[kernel(threads = 64)]
     fn rotate(out: &mut [u32]) {

@@ -4,7 +4,7 @@ use super::frame::Frame;
 use super::operators::Operator;
 use super::{LinkError, Linker};
 use crate::code::function::{Fill, Form, Function, Kind, Operation};
-use crate::code::types::{Shape, Type};
+use crate::code::types::{Scalar, Shape, Type};
 
 /// Where a call is made.
 #[derive(Clone, Copy)]
@@ -91,7 +91,7 @@ impl Linker {
                     unreachable!("an assignment has two sides");
                 };
                 let is_native = value == format!("({place} {} {right})", callee.text);
-                if is_native {
+                if is_native && !matches!(operator.scalar, Scalar::Half(_)) {
                     format!("{place} {}= {right}", callee.text)
                 } else {
                     format!("{place} = {value}")

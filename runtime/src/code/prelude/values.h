@@ -21,7 +21,7 @@ template <usize ID> struct Phantom {};
 template <class T, usize N>
 struct Array { T items[N]; };
 template <class T>
-struct Array<T, 0> { [[no_unique_address]] Unit items; };
+struct Array<T, 0> { Unit items; };
 
 // The place `[T]`, which a `Slice<T>` refers to.
 template <class T>

@@ -129,9 +129,10 @@ WS_FN bool match_all(T value, Site site) {
 
 template <Reduce OP, class T>
 WS_FN T combine(T a, T b) {
-  if constexpr (OP == Reduce::Add) return T(Wrapping<T>(a) + Wrapping<T>(b));
-  else if constexpr (OP == Reduce::Min) return b < a ? b : a;
-  else if constexpr (OP == Reduce::Max) return a < b ? b : a;
+  if constexpr (OP == Reduce::Add && is_int<T>) return wrapping_add(a, b);
+  else if constexpr (OP == Reduce::Add) return a + b;
+  else if constexpr (OP == Reduce::Min) return a != a || b < a ? b : a;
+  else if constexpr (OP == Reduce::Max) return a != a || a < b ? b : a;
   else if constexpr (OP == Reduce::And) return a & b;
   else if constexpr (OP == Reduce::Or) return a | b;
   else return a ^ b;
@@ -154,7 +155,7 @@ WS_FN T reduce_by_shuffles(T value, Site site) {
 template <Reduce OP, class T>
 WS_FN T reduce(T value, Site site) {
 #if __CUDA_ARCH__ >= 800
-  if constexpr (sizeof(T) <= 4) {
+  if constexpr (is_int<T> && sizeof(T) <= 4) {
     if constexpr (OP == Reduce::Add) return T(__reduce_add_sync(ALL, u32(value)));
     else if constexpr (OP == Reduce::Min) return T(__reduce_min_sync(ALL, +value));
     else if constexpr (OP == Reduce::Max) return T(__reduce_max_sync(ALL, +value));
@@ -163,7 +164,8 @@ WS_FN T reduce(T value, Site site) {
     else return T(__reduce_xor_sync(ALL, u32(value)));
   }
 #elif !defined(__CUDACC__)
-  if constexpr (sizeof(T) <= 8) {
+  // Floats take the GPU's path, for the order of their additions shows.
+  if constexpr (is_int<T> && sizeof(T) <= 8) {
     const Meeting& meeting = meet(u64(value), site);
     for (u32 others = meeting.present & ~(1u << lane()); others; others &= others - 1) {
       value = combine<OP>(value, T(meeting.values[lowest_lane(others)]));

@@ -9,7 +9,7 @@ use warpsmith_macros::intrinsic;
 
 use super::{POSITION, kernel_only};
 use crate::code::{DeviceData, Header};
-use crate::lang::std::num::Int;
+use crate::lang::std::num::{Int, Num};
 
 const HEADER: &Header =
     &Header { name: "warp.h", text: include_str!("warp.h"), needs: &[POSITION] };
@@ -101,21 +101,21 @@ pub fn match_all<T: Int>(value: T) -> bool {
     kernel_only("warp::match_all")
 }
 
-/// The sum of the lanes' values, which wraps on overflow.
+/// The sum of the lanes' values. Integers wrap, and floats are added in the same order on every device.
 #[intrinsic("ws::warp::reduce<ws::warp::Reduce::Add, $T>($0, $site)")]
-pub fn reduce_add<T: Int>(value: T) -> T {
+pub fn reduce_add<T: Num>(value: T) -> T {
     kernel_only("warp::reduce_add")
 }
 
-/// The least of the lanes' values.
+/// The least of the lanes' values, ignoring NaNs as `f32::min` does.
 #[intrinsic("ws::warp::reduce<ws::warp::Reduce::Min, $T>($0, $site)")]
-pub fn reduce_min<T: Int>(value: T) -> T {
+pub fn reduce_min<T: Num>(value: T) -> T {
     kernel_only("warp::reduce_min")
 }
 
-/// The greatest of the lanes' values.
+/// The greatest of the lanes' values, ignoring NaNs as `f32::max` does.
 #[intrinsic("ws::warp::reduce<ws::warp::Reduce::Max, $T>($0, $site)")]
-pub fn reduce_max<T: Int>(value: T) -> T {
+pub fn reduce_max<T: Num>(value: T) -> T {
     kernel_only("warp::reduce_max")
 }
 
