@@ -33,6 +33,12 @@ agree! {
         (units, total)
     }
 
+    fn pointer_sized_integers_beside_their_64_bit_twins(wide: i64, byte: u8) -> (u64, usize) {
+        assert!(byte != 1, "{wide} {} {:?}", wide as isize, (wide as u64, [wide as usize]));
+        let (fixed, sized) = ((byte, wide as u64, byte), (byte, wide as usize, byte));
+        (fixed.1, sized.1)
+    }
+
     fn take_leaves_the_default(value: u16) -> (u16, u16) {
         let mut place = value;
         (std::mem::take(&mut place), place)

@@ -69,7 +69,7 @@ impl Linker {
 
     fn define_with_parts(&mut self, ty: &'static Type, later: &mut Vec<&'static Type>) {
         let name = self.declare(ty);
-        if !self.defined_types.insert(name.clone()) {
+        if !self.defined_types.insert(literals::without_aliases(&name)) {
             return;
         }
         match ty.shape {

@@ -3,14 +3,14 @@
 use std::fmt::Write;
 
 use super::constants::has_variants;
-use super::{Linker, aggregates};
+use super::{Linker, aggregates, literals};
 use crate::code::types::{Scalar, Shape, Type};
 
 impl Linker {
     /// Adds `dev::flatten` for `ty` and for all its parts.
     pub(super) fn define_flatten(&mut self, ty: &'static Type) {
         let name = self.ty(ty);
-        if !self.flattened_types.insert(name.clone()) {
+        if !self.flattened_types.insert(literals::without_aliases(&name)) {
             return;
         }
         let body = match ty.shape {
