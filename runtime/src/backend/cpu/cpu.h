@@ -56,6 +56,7 @@ inline Dim3 thread_idx() { return context->thread_idx; }
 inline Dim3 block_idx() { return context->block_idx; }
 inline Dim3 block_dim() { return context->block_dim; }
 inline Dim3 grid_dim() { return context->grid_dim; }
+inline void assume_block_size(u32) {}
 
 inline u32 load_fresh(const u32* word) { return __atomic_load_n(word, __ATOMIC_RELAXED); }
 inline u32 load_cached(const u32* word) { return load_fresh(word); }

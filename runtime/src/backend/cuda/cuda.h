@@ -23,6 +23,12 @@ WS_FN Dim3 block_idx() { return {blockIdx.x, blockIdx.y, blockIdx.z}; }
 WS_FN Dim3 block_dim() { return {blockDim.x, blockDim.y, blockDim.z}; }
 WS_FN Dim3 grid_dim() { return {gridDim.x, gridDim.y, gridDim.z}; }
 
+// The launch has checked this. Knowing it, the compiler drops bounds checks on a thread's index.
+WS_FN void assume_block_size(u32 threads) {
+  __builtin_assume(threadIdx.x < threads);
+  __builtin_assume(blockDim.x * blockDim.y * blockDim.z == threads);
+}
+
 WS_FN u32 load_cached(const u32* word) { return __ldca(word); }
 WS_FN u32 load_fresh(const u32* word) { return *(const volatile u32*)word; }
 WS_FN void store_fresh(u32* word, u32 value) { *(volatile u32*)word = value; }

@@ -147,6 +147,11 @@ impl Linker {
         for field in &stored {
             let _ = writeln!(text, "  {}", self.member(field));
         }
+        let used = fields.iter().map(|field| field.offset + field.ty.size).max().unwrap_or(0);
+        if ty.has_host_layout() && used < ty.size {
+            // NVRTC assigns a struct a byte at a time if it has padding at its end that is not spelt.
+            let _ = writeln!(text, " {}", " u8 : 8;".repeat(ty.size - used));
+        }
         if !fields.is_empty() {
             let (parameters, copies) = (self.parameters(fields), initialisers(None, stored));
             let _ = writeln!(text, "  {name}() = default;");

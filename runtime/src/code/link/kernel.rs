@@ -81,6 +81,9 @@ impl Linker {
             ),
             "if (ws::skip_launch()) return;".to_owned(),
         ];
+        if let Kind::Kernel { threads: Some(threads), .. } = kernel.kind {
+            lines.push(format!("ws::assume_block_size({threads});"));
+        }
         lines.extend(self.parameters.iter().flat_map(|parameter| parameter.assembly.clone()));
         if self.takes_dynamic_shared {
             lines.push("ws::SharedCursor shared_cursor{};".to_owned());
