@@ -8,6 +8,11 @@ constexpr u32 ALL = ~0u;
 enum class From { Lane, Xor, Up, Down };
 enum class Reduce { Add, Min, Max, And, Or, Xor };
 
+// Not from `%laneid`: NVRTC takes inline assembly to give every lane the same value, and would copy
+// a loop for each side of a test on it, leaving the lanes to shuffle from different copies.
+WS_FN u32 lane() { return thread_rank() % 32; }
+WS_FN u32 lanes_below() { return (1u << lane()) - 1; }
+
 // The lane that `me` reads.
 template <From FROM>
 WS_FN u32 source(u32 me, u32 n) {
@@ -18,19 +23,6 @@ WS_FN u32 source(u32 me, u32 n) {
 }
 
 #ifdef __CUDACC__
-
-WS_FN u32 lane() {
-  u32 lane;
-  asm("mov.u32 %0, %%laneid;" : "=r"(lane));
-  __builtin_assume(lane < 32);
-  return lane;
-}
-
-WS_FN u32 lanes_below() {
-  u32 mask;
-  asm("mov.u32 %0, %%lanemask_lt;" : "=r"(mask));
-  return mask;
-}
 
 WS_FN u32 lowest_lane(u32 mask) { return __ffs(mask) - 1; }
 WS_FN Unit sync(Site) { __syncwarp(); return {}; }
@@ -53,8 +45,6 @@ WS_FN u32 shuffle_word(u32 word, u32 n, Site) {
 
 #else
 
-WS_FN u32 lane() { return context->rank % 32; }
-WS_FN u32 lanes_below() { return (1u << lane()) - 1; }
 WS_FN u32 lowest_lane(u32 mask) { return __builtin_ctz(mask); }
 WS_FN const Meeting& meet(u64 value, Site site) { return *stop(Stop::Warp, site.id, value).meeting; }
 WS_FN Unit sync(Site site) { meet(0, site); return {}; }
@@ -152,6 +142,10 @@ WS_FN T reduce_by_shuffles(T value, Site site) {
   return total;
 }
 
+template <class T> struct Half_ { using type = u32; };
+template <> struct Half_<i64> { using type = i32; };
+template <class T> using Half = typename Half_<T>::type;
+
 template <Reduce OP, class T>
 WS_FN T reduce(T value, Site site) {
 #if __CUDA_ARCH__ >= 800
@@ -162,6 +156,11 @@ WS_FN T reduce(T value, Site site) {
     else if constexpr (OP == Reduce::And) return T(__reduce_and_sync(ALL, u32(value)));
     else if constexpr (OP == Reduce::Or) return T(__reduce_or_sync(ALL, u32(value)));
     else return T(__reduce_xor_sync(ALL, u32(value)));
+  } else if constexpr (sizeof(T) == 8 && (OP == Reduce::Min || OP == Reduce::Max)) {
+    // The upper halves decide, and the lanes that tie there compare their lower halves.
+    auto upper = reduce<OP>(Half<T>(value >> 32), site);
+    u32 loser = OP == Reduce::Min ? MAX<u32> : 0;
+    return T(u64(upper) << 32 | reduce<OP>(value >> 32 == upper ? u32(value) : loser, site));
   }
 #elif !defined(__CUDACC__)
   // Floats take the GPU's path, for the order of their additions shows.
