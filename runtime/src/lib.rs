@@ -8,11 +8,13 @@ extern crate self as warpsmith;
 mod backend;
 #[allow(missing_docs, reason = "public only for the macros")]
 mod code;
+mod collective;
 mod error;
 mod host;
 #[allow(missing_docs, reason = "public only for the macros")]
 mod lang;
 pub mod prelude;
+mod sort;
 
 /// The version of cudarc that [`Device::from_cudarc`] takes streams of.
 pub use cudarc;
@@ -23,10 +25,12 @@ pub use error::{Error, Panic, Refusal, Result};
 pub use host::{Borrowed, Buffer, Device, DeviceFn, Extent, Grid, Launch, Slice, View, ViewMut};
 pub use lang::gpu::{Dim3, atomic, grid, mem, shared, thread, warp};
 pub use lang::std::num;
+pub use sort::SortKey;
 pub use warpsmith_macros::{DeviceType, device, device_fn, kernel};
 
 /// The running thread's block: its place in the grid, and what its threads do together.
 pub mod block {
+    pub use crate::collective::block::{exclusive_scan, reduce};
     pub use crate::lang::gpu::block::*;
 }
 

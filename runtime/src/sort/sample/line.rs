@@ -1,0 +1,43 @@
+//! The cheapest bucket function: a straight line.
+
+use super::lists::BUCKETS;
+use crate::num::UnsignedInt;
+use crate::prelude::*;
+
+/// How many bits of an item's distance from the low end count. The rest of a word is the slope's.
+const DISTANCE_BITS: u32 = 20;
+
+/// A non-decreasing map of `low..=high` onto heights, which are fractions of 2^32.
+#[derive(Clone, Copy, DeviceType)]
+pub struct Line<K: UnsignedInt> {
+    low: K,
+    high: K,
+    shift: u32,
+    slope: u32,
+}
+
+#[device]
+impl<K: UnsignedInt> Line<K> {
+    /// A line that rises through the first `buckets` of all the [`BUCKETS`].
+    pub fn new(low: K, high: K, buckets: usize) -> Self {
+        let top = u32::MAX / BUCKETS as u32 * buckets as u32;
+        let shift = (K::BITS - (high - low).leading_zeros()).saturating_sub(DISTANCE_BITS);
+        let span: u32 = ((high - low) >> shift).cast();
+        Self { low, high, shift, slope: top / (span + 1) }
+    }
+
+    /// The height at an item in `low..=high`.
+    pub fn height(self, item: K) -> u32 {
+        ((item - self.low) >> self.shift).cast::<u32>() * self.slope
+    }
+
+    /// Which of `steps` equal steps, a power of two, holds the height at an item in `low..=high`.
+    pub fn step(self, item: K, steps: usize) -> usize {
+        (self.height(item) >> (32 - steps.trailing_zeros())) as usize
+    }
+
+    /// The bucket of any item: those beyond an end of the line go with that end.
+    pub fn bucket(self, item: K) -> u8 {
+        self.step(item.max(self.low).min(self.high), BUCKETS) as u8
+    }
+}

@@ -1,0 +1,58 @@
+//! The numbers that decide the sorts' speed. They were chosen on an H100.
+
+/// Threads in a block of the sample sort. Its tiles, leaves and shared memory grow with this.
+pub const WIDE_BLOCK: usize = 512;
+/// The same, for a device whose shared memory is too small for [`WIDE_BLOCK`].
+pub const NARROW_BLOCK: usize = 256;
+/// The shared memory that [`WIDE_BLOCK`] needs, for any key.
+pub const WIDE_BLOCK_SHARED_BYTES: usize = 80 << 10;
+
+/// Sampled items for each bucket of a split.
+pub const SAMPLES_PER_BUCKET: usize = 32;
+/// A smaller sample than this cannot tell an even spread from an uneven one.
+pub const MIN_SAMPLES: usize = 1024;
+/// The most keys that a block writes from their counts.
+pub const FILL_LEN: usize = 32_768;
+/// A tile is lopsided if one bucket has more than one in this many of its items.
+pub const LOPSIDED: u32 = 6;
+/// The last level has little or no work, so it gets no more blocks than this.
+pub const SPARE_LEVEL_BLOCKS: usize = 1024;
+/// The mean bucket that the last level aims at: so far below a leaf's capacity that all will fit.
+pub const SPARE_LEVEL_GOAL: usize = 1024;
+
+/// Items that each thread holds of a tile: as many as leave room for two wide blocks in a
+/// multiprocessor's registers.
+pub const fn tile_items_per_thread<K>() -> usize {
+    128 / size_of::<K>()
+}
+
+/// Blocks of the leaf sort that a multiprocessor should hold at once.
+pub const fn resident_leaf_blocks<K>() -> usize {
+    if size_of::<K>() <= 4 { 3 } else { 2 }
+}
+
+/// The mean leaf to aim at in sorting `len` keys. It leaves room for chance, and is smaller when
+/// full leaves would be too few to fill the device.
+pub fn leaf_goal(len: usize, leaf_capacity: usize) -> usize {
+    let largest = leaf_capacity * 3 / 4;
+    if len > 1 << 24 { largest } else { (len / 256).clamp(1024, largest.min(4096)) }
+}
+
+/// Threads in a block of the counting sort.
+pub const COUNTING_BLOCK: usize = 1024;
+/// Threads in a block that writes keys from their counts.
+pub const FILL_BLOCK: usize = 256;
+/// Keys that a thread of the counting sort loads in one go.
+pub const COUNTING_BATCH: usize = 16;
+/// The most values that a block counts in shared memory. Each such share reads all the keys.
+pub const COUNTING_SHARE: usize = 32_768;
+
+/// Of `len` keys, how many a block counts before it adds its counters to the totals.
+pub fn counting_chunk(len: usize) -> usize {
+    (len / 256).next_power_of_two().clamp(COUNTING_BLOCK * COUNTING_BATCH, 1 << 18)
+}
+
+/// Of `len` keys, how many a block writes from their counts.
+pub fn fill_piece(len: usize) -> usize {
+    (len / 2048).next_power_of_two().clamp(FILL_BLOCK, FILL_LEN)
+}
