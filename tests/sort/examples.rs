@@ -1,0 +1,149 @@
+//! The examples, run as programs. `cargo test` builds them beside the tests.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Output};
+
+use tempfile::tempdir;
+
+fn run(example: &str, folder: &Path, args: &[&str]) -> Output {
+    let tests = std::env::current_exe().unwrap();
+    let program = tests.parent().unwrap().with_file_name("examples").join(example);
+    let output = Command::new(&program).args(args).current_dir(folder).output();
+    output.unwrap_or_else(|error| {
+        panic!("{}: {error}; build it with `cargo build --examples`", program.display())
+    })
+}
+
+#[track_caller]
+fn stdout_of_success(output: Output) -> String {
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// A file laid out as `numpy.save` does it.
+fn npy(version: u8, descr: &str, fortran_order: &str, shape: &str, data: &[u8]) -> Vec<u8> {
+    let length_bytes = if version == 1 { 2 } else { 4 };
+    let dict =
+        format!("{{'descr': {descr}, 'fortran_order': {fortran_order}, 'shape': {shape}, }}");
+    let width = (8 + length_bytes + dict.len() + 1).next_multiple_of(64) - 8 - length_bytes - 1;
+    let header = format!("{dict:width$}\n");
+    let length = &header.len().to_le_bytes()[..length_bytes];
+    [b"\x93NUMPY", &[version, 0][..], length, header.as_bytes(), data].concat()
+}
+
+/// The type and the values that the example writes for this input.
+fn sorted<T: npyz::Deserialize>(input: &[u8], options: &[&str]) -> (String, Vec<T>) {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("in"), input).unwrap();
+    stdout_of_success(run("sort", folder.path(), &[&["in", "-o", "out.npy"], options].concat()));
+    let output =
+        npyz::NpyFile::new(fs::File::open(folder.path().join("out.npy")).unwrap()).unwrap();
+    assert_eq!(output.shape().len(), 1);
+    (output.dtype().descr(), output.into_vec().unwrap())
+}
+
+#[track_caller]
+fn assert_refused(input: &[u8], options: &[&str], cause: &str) {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("in"), input).unwrap();
+    fs::write(folder.path().join("old.npy"), "precious").unwrap();
+    for target in ["old.npy", "new.npy"] {
+        let output = run("sort", folder.path(), &[&["in", "-o", target], options].concat());
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(1), "{message}");
+        assert!(
+            message.starts_with("error: cannot read in: ") && message.contains(cause),
+            "{message}"
+        );
+    }
+    assert_eq!(fs::read(folder.path().join("old.npy")).unwrap(), b"precious");
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+}
+
+#[test]
+fn axpy_passes_its_own_check() {
+    stdout_of_success(run("axpy", Path::new("."), &[]));
+}
+
+#[test]
+fn with_no_arguments_it_names_the_device_and_checks_the_result() {
+    let printed = stdout_of_success(run("sort", Path::new("."), &[]));
+    for part in ["device: ", "million keys a second", "the result equals"] {
+        assert!(printed.contains(part), "{printed}");
+    }
+}
+
+#[test]
+fn a_fortran_matrix_of_big_endian_floats() {
+    let data = [2.5f64, f64::INFINITY, -1.0, 0.0, -7.0, 1.0].map(f64::to_be_bytes).concat();
+    let expected = vec![-7.0, -1.0, 0.0, 1.0, 2.5, f64::INFINITY];
+    assert_eq!(sorted(&npy(1, "'>f8'", "True", "(2, 3)", &data), &[]), ("'>f8'".into(), expected));
+}
+
+#[test]
+fn later_header_versions() {
+    for version in [2, 3] {
+        let input = npy(version, "'|i1'", "False", "(3,)", &[1, 255, 0]);
+        assert_eq!(sorted(&input, &[]), ("'|i1'".into(), vec![-1i8, 0, 1]));
+    }
+}
+
+#[test]
+fn a_scalar_and_an_empty_array() {
+    assert_eq!(sorted::<u16>(&npy(1, "'<u2'", "False", "()", &[1, 2]), &[]).1, [513]);
+    assert_eq!(sorted::<i64>(&npy(1, "'<i8'", "False", "(4, 0)", &[]), &[]).1, []);
+}
+
+#[test]
+fn raw_keys() {
+    let data = [3i32, -2, 1].map(i32::to_ne_bytes).concat();
+    assert_eq!(sorted::<i32>(&data, &["--raw", "i32"]).1, [-2, 1, 3]);
+    assert_refused(&data, &["--raw", "u64"], "12 bytes are not a whole number of 8-byte keys");
+}
+
+#[test]
+fn a_truncated_file_is_refused() {
+    let whole = npy(1, "'<u4'", "False", "(3,)", &[0; 12]);
+    assert_refused(&whole[..whole.len() - 1], &[], "needs 12 bytes of data, and there are 11");
+    for len in [3, 7, 9, 40] {
+        assert_refused(&whole[..len], &[], "truncated");
+    }
+    assert_refused(&[], &[], "empty");
+}
+
+#[test]
+fn another_type_is_refused() {
+    for descr in ["'<c8'", "'<f2'", "'|b1'", "'<U3'", "'|O'", "'<M8[ns]'", "[('x', '<f4'), ]"] {
+        assert_refused(
+            &npy(1, descr, "False", "(1,)", &[0; 16]),
+            &[],
+            &format!("its type is {descr}"),
+        );
+    }
+    assert_refused(b"1,2,3\n", &[], "not a .npy file");
+}
+
+#[test]
+fn an_absurd_header_is_refused() {
+    let with_shape = |shape| npy(1, "'<u4'", "False", shape, &[0; 4]);
+    assert_refused(&with_shape("(1000000000000000,)"), &[], "truncated");
+    assert_refused(&with_shape("(4294967296, 4294967296, 1)"), &[], "no file can hold");
+    assert_refused(&with_shape("(-1,)"), &[], "header is not valid");
+    assert_refused(&npy(9, "'<u4'", "False", "(1,)", &[0; 4]), &[], "unsupported version");
+}
+
+#[test]
+fn paths_that_cannot_be_used_are_named() {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("in.npy"), npy(1, "'|u1'", "False", "(1,)", &[0])).unwrap();
+    for (args, start) in [
+        (["absent.npy", "-o", "out.npy"], "error: cannot read absent.npy: No such file"),
+        (["in.npy", "-o", "absent/out.npy"], "error: cannot write absent/out.npy: No such file"),
+        (["in.npy", "-o", "."], "error: cannot write .: it is not a regular file"),
+    ] {
+        let message = String::from_utf8(run("sort", folder.path(), &args).stderr).unwrap();
+        assert!(message.starts_with(start), "{message}");
+    }
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+}

@@ -1,0 +1,9 @@
+//! `sort()` against the standard library's sort, the block collectives, and the examples.
+
+mod collectives;
+#[path = "../../runtime/benches/sort/distributions.rs"]
+mod distributions;
+mod examples;
+mod keys;
+mod large;
+mod oracle;
