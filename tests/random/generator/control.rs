@@ -85,8 +85,9 @@ impl Generator {
         value: Option<&Type>,
         write: impl FnOnce(&mut Self) -> String,
     ) -> String {
-        // Labels shadow each other too.
-        let label = format!("'{}", self.pick(&["outer", "inner", "end", "done"]));
+        // Numbered, because rustc's warning of a shadowed label cannot be turned off.
+        self.serial += 1;
+        let label = format!("'{}_{}", self.pick(&["outer", "inner", "end", "done"]), self.serial);
         self.targets.push(Target { label: label.clone(), is_loop, value: value.cloned() });
         let text = self.scoped(write);
         self.targets.pop();
@@ -97,10 +98,8 @@ impl Generator {
         if self.targets.is_empty() || self.one_in(8) {
             return format!("return {}", self.exact(&self.result.clone()));
         }
-        let label = self.pick(&self.targets.clone()).label;
-        let at =
-            self.targets.iter().rposition(|target| target.label == label).expect("just picked");
-        let Target { is_loop, value, .. } = self.targets[at].clone();
+        let at = self.rng.usize(..self.targets.len());
+        let Target { label, is_loop, value } = self.targets[at].clone();
         let is_implied = is_loop && at + 1 == self.targets.len() && self.rng.bool();
         let label = if is_implied { String::new() } else { format!(" {label}") };
         match value {
