@@ -6,7 +6,7 @@
 //! cargo run --release --example sort -- FILE --raw u64 -o OUT.npy
 //! ```
 
-use std::io::{BufWriter, ErrorKind, Write};
+use std::io::{BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{fs, process::ExitCode};
@@ -144,12 +144,24 @@ fn read_header(data: &mut &[u8]) -> Result<NpyHeader> {
         data.starts_with(MAGIC) || MAGIC.starts_with(data),
         "it is not a .npy file (to sort its bytes as keys, give their type with --raw)"
     );
-    ensure!(data.len() >= MAGIC.len() + 2, "it is truncated before its header");
-    match NpyHeader::from_reader(data) {
-        Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
-            bail!("it is truncated within its header")
-        }
-        header => header.context("its header is not valid"),
+    // The parser's time is exponential in the nesting of brackets. A plain array's header has two.
+    let brackets = header_text(data)
+        .context("it is truncated within its header")?
+        .iter()
+        .filter(|byte| b"([{".contains(byte));
+    ensure!(
+        brackets.count() <= 8,
+        "its header is damaged or describes records, which cannot be sorted"
+    );
+    NpyHeader::from_reader(data).context("its header is not valid")
+}
+
+/// What follows the magic string, the version and the length, if it is all there.
+fn header_text(file: &[u8]) -> Option<&[u8]> {
+    match *file.get(6..)? {
+        [1, _, a, b, ref rest @ ..] => rest.get(..u16::from_le_bytes([a, b]).into()),
+        [_, _, a, b, c, d, ref rest @ ..] => rest.get(..u32::from_le_bytes([a, b, c, d]) as usize),
+        _ => None,
     }
 }
 

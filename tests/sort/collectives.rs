@@ -20,8 +20,8 @@ fn then(first: Affine, second: Affine) -> Affine {
 #[kernel]
 fn compose(maps: &[Affine], before: &mut [Affine], all: &mut [Affine]) {
     let i = block::id() * block::size() as usize + thread::rank() as usize;
-    before[i] = block::exclusive_scan(maps[i], IDENTITY, |a, b| then(a, b));
-    all[i] = block::reduce(maps[i], |a, b| then(a, b));
+    before[i] = block::exclusive_scan(maps[i], IDENTITY, then);
+    all[i] = block::reduce(maps[i], then);
 }
 
 #[test]

@@ -126,10 +126,11 @@ fn another_type_is_refused() {
 
 #[test]
 fn an_absurd_header_is_refused() {
-    let with_shape = |shape| npy(1, "'<u4'", "False", shape, &[0; 4]);
+    let with_shape = |shape: &str| npy(1, "'<u4'", "False", shape, &[0; 4]);
     assert_refused(&with_shape("(1000000000000000,)"), &[], "truncated");
     assert_refused(&with_shape("(4294967296, 4294967296, 1)"), &[], "no file can hold");
     assert_refused(&with_shape("(-1,)"), &[], "header is not valid");
+    assert_refused(&with_shape(&"(".repeat(100)), &[], "header is damaged");
     assert_refused(&npy(9, "'<u4'", "False", "(1,)", &[0; 4]), &[], "unsupported version");
 }
 

@@ -95,7 +95,7 @@ impl Distribution {
                 format.whole(1_700_000_000_000_000_000 + random % 86_400_000_000_000)
             }
             Self::MostlyOne => {
-                format.fraction(if mix(random) % 10 > 0 { mix(base) } else { random })
+                format.fraction(if mix(random).is_multiple_of(10) { random } else { mix(base) })
             }
             Self::ZipfHashed => format.fraction(mix(zipf(random))),
             Self::Extremes => (random & 3).wrapping_sub(2) ^ format.top(random & (1 << 63)),

@@ -3,6 +3,13 @@
 //! Every key type is sorted as the unsigned integer of its width, through a [`Codec`] that kernels
 //! take as an argument. So there is one set of kernels for each width, not for each type and order.
 
+#![allow(clippy::too_many_arguments, reason = "a kernel takes each of its buffers by itself")]
+#![allow(
+    clippy::needless_range_loop,
+    clippy::manual_memcpy,
+    reason = "counted loops unroll into registers"
+)]
+
 mod codec;
 mod counting;
 mod key;

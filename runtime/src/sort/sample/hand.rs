@@ -49,7 +49,7 @@ impl<K: UnsignedInt, const THREADS: usize, const N: usize> Hand<K, THREADS, N> {
                 items[i] = codec.encode(items[i]);
             }
         }
-        Self { items, held: (reach + (THREADS as u32 - 1)) / THREADS as u32 }
+        Self { items, held: reach.div_ceil(THREADS as u32) }
     }
 
     pub fn holds(&self, i: usize) -> bool {
