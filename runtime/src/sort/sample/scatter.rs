@@ -47,7 +47,7 @@ pub fn scatter_tiles<K: UnsignedInt, const THREADS: usize, const N: usize>(
         let mut labelled = saved_labels::<THREADS, N>(tile, labels);
         let hand = Hand::<K, THREADS, N>::deal(tile.of(keys), codec);
 
-        stage.lay_out_runs(count, claimed, target.len());
+        stage.lay_out_runs(count, claimed);
         if tile.label_row == ON_LINE {
             labelled = labels_on_line(&hand, splits[tile.split as usize].line);
         }
@@ -58,8 +58,7 @@ pub fn scatter_tiles<K: UnsignedInt, const THREADS: usize, const N: usize>(
             stage.fill(&hand, labelled);
         }
         block::sync();
-        // SAFETY: the runs were laid out for this target, and their counts are of this tile.
-        unsafe { stage.copy_out(len, target) };
+        stage.copy_out(len, target);
     }
 }
 
@@ -117,7 +116,7 @@ struct Stage<'a, K: UnsignedInt, const THREADS: usize, const N: usize> {
 impl<K: UnsignedInt, const THREADS: usize, const N: usize> Stage<'_, K, THREADS, N> {
     /// Given the tile's `count` of this thread's bucket, makes its run. Passes a barrier before it
     /// writes, so the last tile may still be on its way out.
-    fn lay_out_runs(&mut self, count: u32, position: usize, target_len: usize) {
+    fn lay_out_runs(&mut self, count: u32, position: usize) {
         // One scan numbers the items, in the low half of a word, and the runs, in the high half.
         let (before, _) = prefix_sum(count | (count.min(1) << 16));
         let (start, run) = (before & 0xffff, before >> 16);
@@ -126,7 +125,7 @@ impl<K: UnsignedInt, const THREADS: usize, const N: usize> Stage<'_, K, THREADS,
         }
         if count > 0 {
             let (end, share) = (start + count, warp::SIZE * N as u32);
-            assert!(position >= UNMOVED || position + count as usize <= target_len);
+
             let (moves, offset) =
                 ((position < UNMOVED) as u32, position.wrapping_sub(start as usize));
             self.runs[run as usize] = Run { end, moves, offset };
@@ -176,12 +175,7 @@ impl<K: UnsignedInt, const THREADS: usize, const N: usize> Stage<'_, K, THREADS,
         }
     }
 
-    /// Copies the first `len` items to their places. Bounds checks on them cost the sort 2-4%.
-    ///
-    /// # Safety
-    ///
-    /// The runs must have been laid out for `target`'s length, from counts that add up to `len`.
-    unsafe fn copy_out(&self, len: u32, target: &mut [K]) {
+    fn copy_out(&self, len: u32, target: &mut [K]) {
         let (warp, share) = (me() as u32 / warp::SIZE, warp::SIZE * N as u32);
         let mut from = warp * share;
         let end = len.min(from + share);
@@ -190,47 +184,46 @@ impl<K: UnsignedInt, const THREADS: usize, const N: usize> Stage<'_, K, THREADS,
             let run = self.runs[next as usize];
             let to = run.end.min(end);
             if run.moves != 0 {
-                // SAFETY: `from..to` is within this warp's share of the stage, and within a run
-                // whose place in the target `lay_out_runs` has checked.
-                unsafe { self.copy_aligned(from, to, run.offset, target) };
+                let position = run.offset.wrapping_add(from as usize);
+                copy_aligned(
+                    &self.items[from as usize..][..(to - from) as usize],
+                    target,
+                    position,
+                );
             }
             from = to;
             next += 1;
         }
     }
+}
 
-    /// The warp copies the items `from..to`, in stores that each stay within whole cache lines.
-    ///
-    /// # Safety
-    ///
-    /// `from..to` must be within the stage, and with `offset` added, within `target`.
-    unsafe fn copy_aligned(&self, from: u32, to: u32, offset: usize, target: &mut [K]) {
-        let line_len = (CACHE_LINE_BYTES / size_of::<K>()) as u32;
-        let into_line = (offset as u32).wrapping_add(from) % line_len;
-        let first = (from + warp::lane()) as i32 - into_line as i32;
-        let left = to as i32 - first;
-        let mut copy = |step: i32| {
-            let at = (first as isize + step as isize) as usize;
-            // SAFETY: the tests before each call keep `at` within `from..to`.
-            unsafe {
-                *target.get_unchecked_mut(offset.wrapping_add(at)) = *self.items.get_unchecked(at)
-            };
-        };
-        // Most runs end within three rounds, whose loads then overlap. Only the first can start early.
-        if warp::lane() >= into_line && 0 < left {
-            copy(0);
-        }
-        if 32 < left {
-            copy(32);
-        }
-        if 64 < left {
-            copy(64);
-        }
-        let mut step = 96;
-        #[unroll(1)]
-        while step < left {
-            copy(step);
-            step += 32;
-        }
+/// The warp copies `run` to `target[position..]`, in stores that each stay within whole cache lines.
+#[device]
+fn copy_aligned<K: UnsignedInt>(run: &[K], target: &mut [K], position: usize) {
+    let target = &mut target[position..][..run.len()];
+    let into_line = position as u32 % (CACHE_LINE_BYTES / size_of::<K>()) as u32;
+    let first = warp::lane() as i32 - into_line as i32;
+    let left = run.len() as i32 - first;
+    let mut copy = |step: i32| {
+        let at = (first as isize + step as isize) as usize;
+        // SAFETY: the slices are equally long. `step < left` keeps `at` below that length, and as
+        // `first > -32`, only step 0 could make it negative. Checks here cost long sorts 1-4%.
+        unsafe { *target.get_unchecked_mut(at) = *run.get_unchecked(at) };
+    };
+    // Most runs end within three rounds, whose loads then overlap.
+    if first >= 0 && 0 < left {
+        copy(0);
+    }
+    if 32 < left {
+        copy(32);
+    }
+    if 64 < left {
+        copy(64);
+    }
+    let mut step = 96;
+    #[unroll(1)]
+    while step < left {
+        copy(step);
+        step += 32;
     }
 }
