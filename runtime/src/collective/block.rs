@@ -23,7 +23,7 @@ use crate::prelude::*;
 /// let mut x = dev.upload(&[1.0f32, 3.0, 4.0])?;
 /// normalise(&mut x).launch(&dev, Grid::new(1, 3))?;
 /// assert_eq!(x.to_vec()?, [0.125, 0.375, 0.5]);
-/// # warpsmith::Result::Ok(())
+/// # warpsmith::Result::<()>::Ok(())
 /// ```
 #[device]
 pub fn reduce<T: AnyBits>(value: T, op: impl Fn(T, T) -> T) -> T {
@@ -48,7 +48,7 @@ pub fn reduce<T: AnyBits>(value: T, op: impl Fn(T, T) -> T) -> T {
 /// let mut x = dev.upload(&[5u32, 1, 2])?;
 /// lengths_to_offsets(&mut x).launch(&dev, Grid::new(1, 3))?;
 /// assert_eq!(x.to_vec()?, [0, 5, 6]);
-/// # warpsmith::Result::Ok(())
+/// # warpsmith::Result::<()>::Ok(())
 /// ```
 #[device]
 pub fn exclusive_scan<T: AnyBits>(value: T, identity: T, op: impl Fn(T, T) -> T) -> T {

@@ -37,7 +37,7 @@ impl<T: SortKey> Slice<T> {
     /// let mut x = Device::auto()?.upload(&[3i16, -7, 0])?;
     /// x.sort()?;
     /// assert_eq!(x.to_vec()?, [-7, 0, 3]);
-    /// # warpsmith::Result::Ok(())
+    /// # warpsmith::Result::<()>::Ok(())
     /// ```
     pub fn sort(&mut self) -> Result<()> {
         if self.len() < 2 {
