@@ -1,4 +1,25 @@
-//! GPU kernels in stable Rust.
+//! GPU kernels in stable Rust, which mean what the Rust means.
+//!
+//! [`macro@kernel`] turns a function into CUDA C at compile time, and calling it gives a [`Launch`]
+//! for a [`Device`]: a GPU, or the CPU where there is none. [`macro@device`] marks helpers.
+//!
+//! ```
+//! use warpsmith::prelude::*;
+//!
+//! #[kernel]
+//! fn squares(out: &mut [usize]) {
+//!     let i = thread::global_id();
+//!     if i < out.len() {
+//!         out[i] = i * i;
+//!     }
+//! }
+//!
+//! let dev = Device::auto()?;
+//! let mut out = dev.zeros(4)?;
+//! squares(&mut out).launch(&dev, Grid::each())?;
+//! assert_eq!(out.to_vec()?, [0, 1, 4, 9]);
+//! # warpsmith::Result::Ok(())
+//! ```
 
 #![warn(missing_docs)]
 
