@@ -5,7 +5,9 @@
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use syn::visit_mut::VisitMut;
-use syn::{DeriveInput, Expr, Item, Lifetime, Macro};
+use syn::{DeriveInput, Expr, Item, Lifetime, Macro, Path, PathArguments, QSelf, Type, TypePath};
+
+use crate::syntax::{bare_type, is_capitalised, last_ident};
 
 pub fn item(tokens: TokenStream) -> syn::Result<Item> {
     parse(tokens, Ungroup::visit_item_mut)
@@ -55,8 +57,38 @@ impl VisitMut for Ungroup {
         syn::visit_mut::visit_expr_mut(self, expr);
     }
 
+    fn visit_expr_path_mut(&mut self, path: &mut syn::ExprPath) {
+        unqualify_variant(&mut path.qself, &mut path.path);
+        syn::visit_mut::visit_expr_path_mut(self, path);
+    }
+
+    fn visit_expr_struct_mut(&mut self, literal: &mut syn::ExprStruct) {
+        unqualify_variant(&mut literal.qself, &mut literal.path);
+        syn::visit_mut::visit_expr_struct_mut(self, literal);
+    }
+
     fn visit_macro_mut(&mut self, call: &mut Macro) {
         call.tokens = parenthesise(std::mem::take(&mut call.tokens));
+    }
+}
+
+/// Makes `Shape::Circle` of `<Shape>::Circle`, as `$shape::Circle` arrives: no pattern can hold that.
+fn unqualify_variant(qself: &mut Option<QSelf>, path: &mut Path) {
+    let is_variant = |path: &Path| path.segments.len() == 1 && is_capitalised(last_ident(path));
+    let Some(Type::Path(TypePath { qself: None, path: owner })) =
+        qself.as_ref().map(|qself| bare_type(&qself.ty))
+    else {
+        return;
+    };
+    if is_variant(path) {
+        let mut whole = owner.clone();
+        for segment in &mut whole.segments {
+            if let PathArguments::AngleBracketed(arguments) = &mut segment.arguments {
+                arguments.colon2_token.get_or_insert_default();
+            }
+        }
+        whole.segments.extend(path.segments.clone());
+        (*qself, *path) = (None, whole);
     }
 }
 

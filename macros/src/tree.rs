@@ -8,17 +8,26 @@ pub type LocalId = usize;
 pub struct Function {
     pub locals: Vec<Local>,
     /// Every use of a variable, in the order of the source.
-    pub uses: Vec<(LocalId, Use)>,
+    pub uses: Vec<Use>,
     pub routine: Routine,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Use {
-    Read,
-    /// May change a part of it, or what it refers to.
-    Change,
-    /// May give the variable itself a new value.
-    Replace,
+pub struct Use {
+    pub local: LocalId,
+    /// The path into the variable, as far as it is made of fields.
+    pub fields: Vec<String>,
+    pub change: Change,
+}
+
+#[derive(Clone, Copy)]
+pub enum Change {
+    None,
+    /// If this method takes `&mut self`.
+    Method(Fill),
+    /// Of what the path holds or refers to.
+    Contents,
+    /// Of the path's own value.
+    Value,
 }
 
 pub struct Closure {
@@ -161,6 +170,13 @@ pub enum Place {
     Extended(Fill, Box<Expr>),
     /// A constant, and the method that is called on it, if any.
     Static(Fill, Option<Fill>),
+    /// A static too, if the fills of its `operations` all turn out to be built in.
+    Promoted {
+        constant: Fill,
+        operations: std::ops::Range<Fill>,
+        method: Option<Fill>,
+        otherwise: Box<Place>,
+    },
 }
 
 pub enum Statement {

@@ -10,6 +10,7 @@ mod harness;
 mod calls;
 mod closures;
 mod control;
+mod corners;
 mod data;
 mod edges;
 mod found_by_generator;

@@ -3,14 +3,14 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Ident, PathArguments};
+use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Ident, PathArguments, parse_quote};
 
 use super::place::Access;
 use super::scope::Key;
 use super::{Checked, Checker, Context, Hole};
 use crate::std_traits;
 use crate::syntax::{
-    bare_expr, is_capitalised, is_in_kernel_module, last_ident, name, start, twin_name,
+    bare_expr, hidden, is_capitalised, is_in_kernel_module, last_ident, name, start, twin_name,
 };
 use crate::tree::{Fill, Form, Kind, Place};
 
@@ -21,6 +21,10 @@ const LOWERCASE_TYPES: &str =
     "bf16 bool char f16 f32 f64 i128 i16 i32 i64 i8 isize str u128 u16 u32 u64 u8 usize";
 
 const MOST_CONFIRMED_ARGUMENTS: usize = 12;
+
+fn is_lowercase_type(name: &Ident) -> bool {
+    LOWERCASE_TYPES.split(' ').any(|ty| name == ty)
+}
 
 /// The path of a twin.
 struct Twin {
@@ -52,6 +56,9 @@ impl Checker<'_> {
         let segments = path.path.segments.iter().map(|segment| name(&segment.ident));
         if path.qself.is_none() && segments.eq(self.setting.own_path.iter().cloned()) {
             return self.refuse_recursion(path);
+        }
+        if let Some(method_call) = self.as_method_call(path, call) {
+            return self.method_call(&method_call);
         }
         let twin = self.twin(path);
         let can_confirm = !self.may_be_unsafe && call.args.len() <= MOST_CONFIRMED_ARGUMENTS;
@@ -89,6 +96,25 @@ impl Checker<'_> {
         let shadow = quote_spanned!(call.paren_token.span.join()=> #receiver.#twin #generics(#(#shadows),*).result(#hole));
         let shadow = if fallback.is_empty() { shadow } else { quote!(({ #fallback #shadow })) };
         self.checked(Kind::Apply(Form::Method(callee), operands), span, shadow)
+    }
+
+    /// In a trait's `fn sqrt(self)`, `f32::sqrt(x)` means std's, but the two twins would be ambiguous
+    /// by path. As a method call on a value of that type it means the same, and std's comes first.
+    fn as_method_call(&self, path: &ExprPath, call: &ExprCall) -> Option<ExprMethodCall> {
+        let segments: Vec<_> = path.path.segments.iter().collect();
+        let (owner, method) = match (&path.qself, &segments[..]) {
+            (Some(qself), [method]) => (qself.ty.to_token_stream(), method),
+            (None, [owner, method]) if owner.ident == "Self" || is_lowercase_type(&owner.ident) => {
+                (quote!(#owner), method)
+            }
+            _ => return None,
+        };
+        let mut arguments = call.args.iter();
+        let first = arguments
+            .next()
+            .filter(|_| self.setting.own_trait_method == Some(name(&method.ident)))?;
+        let value = hidden("receiver");
+        Some(parse_quote!(({ let #value: #owner = #first; #value }).#method(#(#arguments),*)))
     }
 
     fn call_closure(&mut self, closure: &Expr, call: &ExprCall) -> Checked {
@@ -158,9 +184,7 @@ impl Checker<'_> {
     fn twin(&mut self, path: &ExprPath) -> Twin {
         let segments = &path.path.segments;
         let owner = segments.iter().rev().nth(1).map(|segment| &segment.ident);
-        let is_type = |owner: &Ident| {
-            is_capitalised(owner) || LOWERCASE_TYPES.split(' ').any(|ty| owner == ty)
-        };
+        let is_type = |owner: &Ident| is_capitalised(owner) || is_lowercase_type(owner);
         if path.qself.is_some() || owner.is_some_and(is_type) {
             self.associated_twin(path, owner)
         } else {

@@ -161,7 +161,10 @@ impl Checker<'_> {
     /// A path that is no variable: a constant, a unit variant or a function.
     fn item_path(&mut self, expr: &Expr, path: &ExprPath) -> Checked {
         let last = last_ident(&path.path);
-        if is_capitalised(last) {
+        if last == "Some" {
+            let value = crate::syntax::hidden("value");
+            self.closure(&syn::parse_quote_spanned!(last.span()=> |#value| #path(#value)))
+        } else if is_capitalised(last) {
             self.constant_expr(expr, &name(last))
         } else {
             self.function_value(path)

@@ -15,6 +15,7 @@ mod ptx;
 mod routine;
 mod scope;
 mod statement;
+mod temporary;
 
 use std::fmt::Display;
 
@@ -90,8 +91,8 @@ pub struct Setting {
     pub is_kernel: bool,
     pub is_unsafe: bool,
     pub track_caller: bool,
-    /// Its result may hold a reference, which must then not be to a temporary.
-    pub returns_borrow: bool,
+    /// The name of the trait method being defined, if it takes `self` by value.
+    pub own_trait_method: Option<String>,
     /// The path by which it would call itself: its name, after `Self` for a method.
     pub own_path: Vec<String>,
 }
@@ -204,9 +205,14 @@ impl<'a> Checker<'a> {
         name: &str,
         span: Span,
     ) -> (Fill, TokenStream) {
+        self.host_value(quote_spanned!(span=> const { #value }), name, span)
+    }
+
+    /// The same for an expression that the linker evaluates, and that need not be `const`.
+    fn host_value(&mut self, value: TokenStream, name: &str, span: Span) -> (Fill, TokenStream) {
         let hole = self.hole_at(span);
         let fill = self.raw_fill(quote_spanned!(span=> __ws::fill::constant(#hole, #name)));
-        (fill, quote_spanned!(span=> __ws::constant(#hole, || const { #value })))
+        (fill, quote_spanned!(span=> __ws::constant(#hole, || #value)))
     }
 
     /// The fill for the struct or variant that `path` names, in the type of `hole`, and its shadow.

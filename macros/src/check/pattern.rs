@@ -182,7 +182,7 @@ impl Checker<'_> {
         };
         if at.refutable {
             // Fails if the name is a constant's after all.
-            walk.ties.extend(quote!(#variable = __ws::dead();));
+            walk.ties.extend(quote!(&raw const #variable;));
         }
         walk.bindings.push((key, local, mode));
         let and = binding

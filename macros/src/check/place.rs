@@ -4,11 +4,10 @@ use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Expr, ExprIndex, ExprPath, ExprReference, UnOp};
 
-use super::expr::number;
 use super::scope::{Resolved, shadow_name};
 use super::{Checked, Checker, Context, Hole};
-use crate::syntax::{bare_expr, is_capitalised, last_ident, member_name, name, start};
-use crate::tree::{Fill, Kind, Place, Use};
+use crate::syntax::{bare_expr, last_ident, member_name, start};
+use crate::tree::{Change, Fill, Kind, Place, Use};
 
 /// What is done with a place.
 #[derive(Clone, Copy)]
@@ -58,11 +57,13 @@ impl Checker<'_> {
 
     pub(super) fn place(&mut self, expr: &Expr, access: Access) -> Checked<Place> {
         let place = self.base(expr, access);
-        if let (&Place::Local(local), Access::Assign | Access::Borrow { mutable: true, .. }) =
-            (&place.tree, access)
-        {
-            self.scopes.uses.push((local, Use::Replace));
-        }
+        let change = match access {
+            Access::Read | Access::Borrow { mutable: false, .. } => Change::None,
+            Access::Receiver(_, method) => Change::Method(method),
+            Access::Call => Change::Contents,
+            Access::Assign | Access::Borrow { .. } => Change::Value,
+        };
+        self.scopes.uses.extend(use_of(&place.tree, change));
         place
     }
 
@@ -105,11 +106,9 @@ impl Checker<'_> {
         if let Access::Borrow { mutable: true, .. } | Access::Receiver(..) = access {
             self.scopes.locals[local].exposed = true;
         }
-        let reads = matches!(access, Access::Read | Access::Borrow { mutable: false, .. });
-        self.scopes.uses.push((local, if reads { Use::Read } else { Use::Change }));
-        // Only a variable can be assigned to.
+        // Only a variable has an address.
         let shadow = match resolved.doubtful {
-            true => quote!((*{ #variable = __ws::dead(); __ws::place(__ws::hole(), &#variable) })),
+            true => quote!((*{ &raw const #variable; __ws::place(__ws::hole(), &#variable) })),
             false => quote!(#variable),
         };
         Checked { tree: Place::Local(local), shadow, hole: self.scopes.holes[local] }
@@ -159,82 +158,26 @@ impl Checker<'_> {
             quote_spanned!(index.bracket_token.span.join()=> #base_shadow[#position_shadow]),
         )
     }
+}
 
-    /// A value where a place is needed.
-    fn temporary(&mut self, expr: &Expr, access: Access) -> Checked<Place> {
-        let span = start(expr);
-        let name = match expr {
-            Expr::Path(path) => name(last_ident(&path.path)),
-            _ => String::new(),
-        };
-        let is_named = matches!(expr, Expr::Path(_) | Expr::Const(_));
-        // Rust gives a borrowed constant a place that lasts for ever.
-        let is_static = match access {
-            Access::Assign if is_named => {
-                let message = format!(
-                    "a kernel cannot write to `{name}`, which is the host's: pass a `&mut` slice"
-                );
-                return self.refuse(expr, message).map(|error| Place::Temporary(Box::new(error)));
+/// The variable that `place` is reached from, and what a `change` of the place is to it.
+fn use_of(place: &Place, change: Change) -> Option<Use> {
+    fn walk(place: &Place, change: Change) -> Option<(Use, bool)> {
+        match place {
+            Place::Local(local) => Some((Use { local: *local, fields: Vec::new(), change }, true)),
+            Place::Field(base, field) => walk(base, change).map(|(mut used, is_path)| {
+                used.fields.extend(is_path.then(|| field.clone()));
+                (used, is_path)
+            }),
+            Place::Index { base, .. } => {
+                let change = if let Change::Value = change { Change::Contents } else { change };
+                Some((walk(base, change)?.0, false))
             }
-            Access::Assign | Access::Call | Access::Borrow { mutable: true, .. } => false,
-            Access::Read => is_named && self.is_constant(expr, false),
-            Access::Receiver(..) => number(expr).is_none() && self.is_constant(expr, false),
-            Access::Borrow { .. } => self.is_constant(expr, self.setting.returns_borrow),
-        };
-        if is_static {
-            let (fill, shadow) = self.constant(expr, &name, span);
-            let method = if let Access::Receiver(_, method) = access { Some(method) } else { None };
-            return Checked::new(Place::Static(fill, method), shadow);
-        }
-        let outlives = match access {
-            Access::Borrow { leaves_branch, .. } => leaves_branch || self.is_constant(expr, true),
-            _ => false,
-        };
-        let value = self.expr(expr, Context { leaves_branch: outlives, ..Context::default() });
-        if !outlives {
-            return value.map(|value| Place::Temporary(Box::new(value)));
-        }
-        let ((hole, ty), shadow) = (self.typed_hole(span), value.shadow);
-        Checked::new(
-            Place::Extended(ty, Box::new(value.tree)),
-            quote!(__ws::Unhinted(#shadow).val(#hole)),
-        )
-    }
-
-    /// Whether `expr` is made of literals and constants alone. An operator counts only with
-    /// `arithmetic`, for it may be a user's and not `const`.
-    fn is_constant(&self, expr: &Expr, arithmetic: bool) -> bool {
-        let constant = |expr: &Expr| self.is_constant(expr, arithmetic);
-        let is_item =
-            |path: &ExprPath| self.local(path).is_none() && is_capitalised(last_ident(&path.path));
-        match bare_expr(expr) {
-            expr if number(expr).is_some() => true,
-            Expr::Lit(_) | Expr::Const(_) => true,
-            Expr::Path(path) => is_item(path),
-            Expr::Array(array) => array.elems.iter().all(constant),
-            Expr::Tuple(tuple) => tuple.elems.iter().all(constant),
-            Expr::Repeat(repeat) => constant(&repeat.expr),
-            Expr::Struct(literal) => literal
-                .fields
-                .iter()
-                .map(|field| &field.expr)
-                .chain(literal.rest.as_deref())
-                .all(constant),
-            Expr::Call(call) => {
-                matches!(bare_expr(&call.func), Expr::Path(path) if is_item(path))
-                    && call.args.iter().all(constant)
+            Place::Deref(pointer) if let Kind::Read(pointer) = &pointer.kind => {
+                Some((walk(pointer, Change::None)?.0, false))
             }
-            Expr::Reference(reference) => {
-                reference.mutability.is_none() && constant(&reference.expr)
-            }
-            Expr::Field(field) => constant(&field.base),
-            Expr::Range(range) => {
-                arithmetic && range.start.iter().chain(&range.end).all(|bound| constant(bound))
-            }
-            Expr::Cast(cast) => constant(&cast.expr),
-            Expr::Unary(unary) => arithmetic && constant(&unary.expr),
-            Expr::Binary(binary) => arithmetic && constant(&binary.left) && constant(&binary.right),
-            _ => false,
+            _ => None,
         }
     }
+    walk(place, change).map(|(used, _)| used)
 }

@@ -1,7 +1,7 @@
 //! Resolves the names of variables and labels.
 
 use proc_macro2::Span;
-use syn::{Ident, Item, Lifetime, UseTree};
+use syn::{Ident, Item, Lifetime};
 
 use super::Hole;
 use crate::syntax::{hidden, name};
@@ -27,8 +27,13 @@ impl Key {
 enum Entry {
     Variable(Key, LocalId),
     Item(String),
-    GlobImport,
-    Target { key: Option<Key>, label: Label, is_loop: bool },
+    /// It may bring in any name, as a value or not.
+    Import,
+    Target {
+        key: Option<Key>,
+        label: Label,
+        is_loop: bool,
+    },
 }
 
 pub struct Resolved {
@@ -43,7 +48,7 @@ pub struct Scopes {
     pub locals: Vec<Local>,
     /// For each local, the hole that has its type, once one is needed.
     pub holes: Vec<Option<Hole>>,
-    pub uses: Vec<(LocalId, Use)>,
+    pub uses: Vec<Use>,
     labels: usize,
 }
 
@@ -75,18 +80,8 @@ impl Scopes {
             Item::Struct(item) if !matches!(item.fields, syn::Fields::Named(_)) => {
                 self.entries.push(Entry::Item(name(&item.ident)));
             }
-            Item::Use(item) => self.declare_import(&item.tree),
+            Item::Use(_) => self.entries.push(Entry::Import),
             _ => {}
-        }
-    }
-
-    fn declare_import(&mut self, tree: &UseTree) {
-        match tree {
-            UseTree::Path(path) => self.declare_import(&path.tree),
-            UseTree::Name(import) => self.entries.push(Entry::Item(name(&import.ident))),
-            UseTree::Rename(import) => self.entries.push(Entry::Item(name(&import.rename))),
-            UseTree::Glob(_) => self.entries.push(Entry::GlobImport),
-            UseTree::Group(group) => group.items.iter().for_each(|tree| self.declare_import(tree)),
         }
     }
 
@@ -102,7 +97,7 @@ impl Scopes {
                     namesake = namesake.or(Some(*local))
                 }
                 Entry::Item(name) if *name == wanted.name => break,
-                Entry::GlobImport => doubtful = true,
+                Entry::Import => doubtful = true,
                 _ => {}
             }
         }

@@ -174,15 +174,8 @@ impl Definition<'_> {
             writes.push(quote!(#pattern => { #tag #(#types::flatten(#names, words);)* }));
             reads.push(variant.make(types.iter().map(|ty| quote!(#ty::rebuild(words)))));
         }
-        // Without words to go by, take the variant that is least likely to refer to this type again.
-        let simplest =
-            (0..reads.len()).min_by_key(|&number| self.variants[number].fields.len()).unwrap_or(0);
-        let (otherwise, numbers, simplest) = (&reads[simplest], 0u64.., simplest as u64);
-        let read = if self.is_enum {
-            quote!(match words.word_or(#simplest) { #(#numbers => #reads,)* _ => #otherwise })
-        } else {
-            quote!(#otherwise)
-        };
+        let (last, numbers) = (reads.pop(), 0usize..);
+        let read = quote!(match words.variant(<Self as __ws::DeviceType>::TYPE) { #(#numbers => #reads,)* _ => #last });
         let header = self.header(&quote!(__ws::DeviceType), []);
         quote! {
             unsafe #header {

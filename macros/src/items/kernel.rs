@@ -75,7 +75,8 @@ pub fn expand(options: TokenStream, item: TokenStream, errors: &mut Errors) -> E
     item.sig.ident = quote::format_ident!("__kernel_{name}", span = name.span());
     host_copy::prepare(&mut item.block);
     let Launcher { mut generics, parameters, pushes, .. } = launcher;
-    let (lifetime, arguments, kernel) = (launch_lifetime(), hidden("arguments"), hidden("kernel"));
+    let (lifetime, arguments, kernel) =
+        (launch_lifetime(), hidden("__arguments"), hidden("__kernel"));
     generics.params.insert(0, parse_quote!(#lifetime));
     let (generics, _, predicates) = generics.split_for_impl();
     Ok(quote! {
@@ -174,10 +175,10 @@ impl Launcher {
             Pat::Ident(binding) => {
                 Ident::new(&format!("{}", binding.ident).replace("r#", "r_"), Span::mixed_site())
             }
-            _ => hidden(&format!("argument{}", self.parameters.len())),
+            _ => hidden(&format!("__argument{}", self.parameters.len())),
         };
         let argument = Ident::new(&variable.to_string(), variable.span().located_at(span));
-        let arguments = hidden("arguments");
+        let arguments = hidden("__arguments");
         let mut input =
             Input { pattern, value: quote!(__ws::dead::<#ty>()), source: Source::Typed, span };
         let mut shared = true;

@@ -108,6 +108,7 @@ fn std_twins(
     let StdImpl { generics, ty, methods } = block;
     let (parameters, arguments, predicates) = generics.split_for_impl();
     let (private, allow_lints) = (private(), allow_lints());
+    let is_blanket = generics.type_params().any(|parameter| bounds::is_named(ty, &parameter.ident));
     let (mut declarations, mut definitions, mut forwards) = (Vec::new(), Vec::new(), Vec::new());
     for method in methods {
         let function = method.function(Owner::Std(ty))?;
@@ -131,12 +132,20 @@ fn std_twins(
             signature.generics.lifetimes().next().is_none().then(|| own_arguments.as_turbofish());
         let call =
             quote!(<#ty as #trait_name #arguments>::#twin #own_arguments(#receiver #(#names),*));
-        forwards.push(quote!(#signature { #call }));
+        // A method that borrows loses to a trait's that does not, so it must not come first.
+        let by_value = signature.receiver().is_some_and(|receiver| receiver.reference.is_none());
+        if is_blanket {
+            forwards.push(quote!(#signature { #call }));
+        } else if by_value {
+            forwards.push(quote!(pub #signature { #call }));
+        }
         declarations.push(signature);
     }
     let sized = (!matches!(bare_type(ty), Type::Slice(_))).then(|| quote!(: Sized));
     let first_stop = inherent.then(|| {
-        quote!(#allow_lints impl #parameters #trait_name #arguments for #private::Method<#ty> #predicates { #(#forwards)* })
+        // Inherent impls for any `T` would overlap. Those families have no method that borrows.
+        let as_trait = is_blanket.then(|| quote!(#trait_name #arguments for));
+        quote!(#allow_lints impl #parameters #as_trait #private::Method<#ty> #predicates { #(#forwards)* })
     });
     let names = methods.iter().map(|method| name(&method.signature.ident));
     Ok(quote! {

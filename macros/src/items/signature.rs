@@ -3,7 +3,6 @@
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::spanned::Spanned;
-use syn::visit::Visit;
 use syn::{FnArg, Pat, ReturnType, Signature, Type, parse_quote};
 
 use super::{bounds, host_copy};
@@ -83,22 +82,6 @@ pub fn result_value(signature: &Signature) -> (TokenStream, Span) {
         if diverges { quote!(__ws::dead::<__ws::Diverges>()) } else { quote!(__ws::dead::<#ty>()) },
         span,
     )
-}
-
-/// Whether the result's type shows that it holds a reference.
-pub fn returns_borrow(signature: &Signature) -> bool {
-    struct Finder(bool);
-    impl Visit<'_> for Finder {
-        fn visit_type_reference(&mut self, _: &syn::TypeReference) {
-            self.0 = true;
-        }
-        fn visit_lifetime(&mut self, _: &syn::Lifetime) {
-            self.0 = true;
-        }
-    }
-    let mut finder = Finder(false);
-    finder.visit_return_type(&signature.output);
-    finder.0
 }
 
 pub fn takes_mutable_self(signature: &Signature) -> bool {

@@ -160,11 +160,14 @@ impl Function<'_> {
             Owner::Inherent(_) => vec!["Self".to_owned(), name(&self.signature.ident)],
             Owner::Trait(_) | Owner::Std(_) => Vec::new(),
         };
+        let takes_value =
+            self.signature.receiver().is_some_and(|receiver| receiver.reference.is_none());
         let setting = Setting {
             is_kernel: false,
             is_unsafe: self.signature.unsafety.is_some(),
             track_caller,
-            returns_borrow: signature::returns_borrow(self.signature),
+            own_trait_method: (matches!(self.owner, Owner::Trait(_)) && takes_value)
+                .then(|| name(&self.signature.ident)),
             own_path,
         };
         let body =

@@ -234,6 +234,6 @@ impl Lowerer<'_> {
 }
 
 /// Statements may do anything.
-pub(super) fn total_effect(statements: &[Statement], value: &Value) -> Effect {
+fn total_effect(statements: &[Statement], value: &Value) -> Effect {
     if statements.is_empty() { value.effect } else { Effect::Call }
 }

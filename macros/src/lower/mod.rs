@@ -93,7 +93,7 @@ enum Destination {
 
 struct Lowerer<'a> {
     locals: &'a [Local],
-    uses: &'a [(tree::LocalId, tree::Use)],
+    uses: &'a [tree::Use],
     /// The locals' names in C++, which are all different: there `auto x = x + 1` reads itself.
     names: Vec<String>,
     taken: HashSet<String>,

@@ -1,6 +1,5 @@
 //! Places, as C++ lvalues.
 
-use super::expr::total_effect;
 use super::{Effect, Lowerer, Value};
 use crate::emit::{self, marker};
 use crate::ir::{Declared, Kind};
@@ -27,7 +26,15 @@ impl Lowerer<'_> {
             Place::Index { how, base, index, sites: [start, bracket] } => {
                 let mut base = self.place(base);
                 let (statements, index) = self.apart(|this| this.value(index));
-                if base.effect.conflicts(total_effect(&statements, &index)) {
+                // The index may even point a reference in the base elsewhere.
+                let may_repoint = !statements.is_empty() || index.effect == Effect::Call;
+                if base.effect != Effect::None && may_repoint {
+                    let sequence = Some(format!("ws::peel({})", base.text));
+                    base = Value {
+                        effect: Effect::Load,
+                        ..self.declare(Declared::Alias, "t", sequence)
+                    };
+                } else if base.effect.conflicts(index.effect) {
                     base = self.settle_place(base);
                 }
                 self.append(statements);
@@ -58,6 +65,12 @@ impl Lowerer<'_> {
                 )));
                 self.push(Kind::Assign(name.clone(), value.text));
                 Value::pure(name)
+            }
+            Place::Promoted { constant, operations, method, otherwise } => {
+                let method = method.map_or_else(String::new, |method| format!(" {method}"));
+                let head =
+                    format!("promoted {constant} {} {}{method}", operations.start, operations.end);
+                self.place(otherwise).map(Effect::None, |temporary| marker(head, [temporary]))
             }
             Place::Static(constant, None) => Value::pure(format!("«static {constant}»")),
             Place::Static(constant, Some(method)) => {

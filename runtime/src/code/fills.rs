@@ -77,6 +77,6 @@ pub const fn aggregate<T: DeviceType>(_: Hole<T>) -> Fill {
 }
 
 pub const fn message<T: DeviceType, F: Fn(T) -> String>(_: Hole<(T, F)>) -> Fill {
-    // SAFETY: `F` only formats the values, so they end before `words` does.
+    // SAFETY: `F` only formats the values, and `words` never frees what a user's type refers to.
     Fill::Message(T::TYPE, |words| conjure::<F>()(unsafe { T::rebuild(words) }))
 }

@@ -8,6 +8,7 @@ use bumpalo::Bump;
 
 use super::levels::DeviceType;
 use super::program::Message;
+use super::types::{Shape, Type};
 
 #[derive(Debug)]
 pub(crate) enum Word {
@@ -38,15 +39,25 @@ pub struct Reader<'a> {
     /// Holds the targets of rebuilt references.
     pub(crate) arena: Bump,
     pub(crate) ran_out: bool,
+    /// A user's type holds one of those references. It may call it `'static`, and its `Display` keep it.
+    is_lent_for_ever: bool,
+}
+
+impl Drop for Reader<'_> {
+    fn drop(&mut self) {
+        if self.is_lent_for_ever {
+            std::mem::forget(std::mem::take(&mut self.arena));
+        }
+    }
 }
 
 impl<'a> Reader<'a> {
     pub(crate) fn new(words: &'a [u64], messages: &'a [Message]) -> Self {
-        Self { words, messages, arena: Bump::new(), ran_out: false }
+        Self { words, messages, arena: Bump::new(), ran_out: false, is_lent_for_ever: false }
     }
 
     /// The next word, or `otherwise` if there is none.
-    pub fn word_or(&mut self, otherwise: u64) -> u64 {
+    fn word_or(&mut self, otherwise: u64) -> u64 {
         let word = self.words.split_off_first().copied();
         self.ran_out |= word.is_none();
         word.unwrap_or(otherwise)
@@ -54,6 +65,23 @@ impl<'a> Reader<'a> {
 
     pub(crate) fn word(&mut self) -> u64 {
         self.word_or(0)
+    }
+
+    /// Starts on a value of a user's type, and gives its variant. Without words to go by, that is
+    /// one whose value ends, for the type may refer to itself.
+    pub fn variant(&mut self, ty: &Type) -> usize {
+        const MOST_REFERENCES: usize = 8;
+        let parts = || (0..ty.variant_count()).flat_map(|variant| ty.fields(variant));
+        self.is_lent_for_ever |= parts().any(|(_, part)| part.holds_reference());
+        if !matches!(ty.shape, Shape::Enum(..)) {
+            return 0;
+        }
+        match self.word_or(u64::MAX) as usize {
+            variant if variant < ty.variant_count() => variant,
+            _ => {
+                (0..MOST_REFERENCES).find_map(|depth| ty.variant_ending_within(depth)).unwrap_or(0)
+            }
+        }
     }
 
     /// The length of a slice, cut to the elements that have arrived.

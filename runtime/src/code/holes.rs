@@ -52,6 +52,10 @@ impl<T> Unhinted<T> {
     pub fn val(self, _: Hole<T>) -> T {
         self.0
     }
+
+    pub fn like(self, _: T) -> T {
+        self.0
+    }
 }
 
 pub fn any_place<'a, T: ?Sized>(_: Hole<T>) -> &'a mut T {

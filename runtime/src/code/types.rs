@@ -160,6 +160,29 @@ impl Type {
         }
     }
 
+    pub(crate) fn holds_reference(&self) -> bool {
+        match self.shape {
+            Shape::Reference(_) | Shape::Slice(_) | Shape::Str => true,
+            Shape::Array(element, _) => element.holds_reference(),
+            _ => (0..self.variant_count())
+                .flat_map(|v| self.fields(v))
+                .any(|(_, part)| part.holds_reference()),
+        }
+    }
+
+    /// A variant that has a value with no chain of more than `depth` references.
+    pub(crate) fn variant_ending_within(&self, depth: usize) -> Option<usize> {
+        match self.shape {
+            Shape::Reference(target) => target().variant_ending_within(depth.checked_sub(1)?),
+            Shape::Array(element, 1..) => element.variant_ending_within(depth),
+            _ => (0..self.variant_count()).find(|&variant| {
+                self.fields(variant)
+                    .iter()
+                    .all(|(_, part)| part.variant_ending_within(depth).is_some())
+            }),
+        }
+    }
+
     pub(crate) fn variant_count(&self) -> usize {
         match &self.shape {
             Shape::Option(_) => 2,

@@ -144,8 +144,10 @@ impl Linker {
             stored.sort_by_key(|field| (field.ty.size == 0, field.offset));
         }
         let mut text = String::new();
+        let mut end = 0;
         for field in &stored {
-            let _ = writeln!(text, "  {}", self.member(field));
+            let align = ty.has_host_layout().then(|| placement(field, field.offset, &mut end));
+            let _ = writeln!(text, "  {}{}", align.unwrap_or_default(), self.member(field));
         }
         let used = fields.iter().map(|field| field.offset + field.ty.size).max().unwrap_or(0);
         if ty.has_host_layout() && used < ty.size {
@@ -179,8 +181,17 @@ impl Linker {
         };
         for variant in with_fields() {
             let (own_type, member) = variant_names(variant);
-            let mut fields: Vec<String> =
-                variant.fields.iter().map(|field| self.member(field)).collect();
+            let mut end = tag_type(repr, variants).size();
+            let mut member_at = |(field, offset)| {
+                overlaid.then(|| placement(field, offset, &mut end)).unwrap_or_default()
+                    + &self.member(field)
+            };
+            let mut fields: Vec<String> = variant
+                .fields
+                .iter()
+                .zip(repr.offsets(variant, variants))
+                .map(&mut member_at)
+                .collect();
             // Braces would skip a static member, and give its value to the next.
             if variant.fields.iter().any(|field| is_stateless(field.ty)) {
                 let tag = if tag_inside { format!("{tag} _tag, ") } else { String::new() };
@@ -213,6 +224,20 @@ impl Linker {
              WS_FN explicit constexpr {name}({tag} tag) : tag(tag){no_fields}{} {{}}\n{constructors}",
             zero_all_but("")
         )
+    }
+}
+
+/// The `alignas` that puts `field` at `offset`, after fields that reach to `end`. It takes one where
+/// an aligned field without a size, which C++ does not store, has moved it.
+fn placement(field: &Field, offset: usize, end: &mut usize) -> String {
+    if field.ty.size == 0 {
+        return String::new();
+    }
+    let previous = std::mem::replace(end, offset + field.ty.size);
+    let mut aligns = std::iter::successors(Some(field.ty.align), |align| align.checked_mul(2));
+    match aligns.find(|&align| previous.next_multiple_of(align) >= offset) {
+        Some(align) if align > field.ty.align => format!("alignas({align}) "),
+        _ => String::new(),
     }
 }
 

@@ -2,6 +2,8 @@
 //!
 //! In a head, `N` is the number of a fill and `SITE` is `file:line:column`, or `caller`.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use super::calls::{CallSite, is_twin_of, peel};
 use super::frame::{Frame, mismatch, number};
 use super::names::identifier;
@@ -10,6 +12,14 @@ use super::{ENTRY, LinkError, Linker, NAME, aggregates, lines, literals, ptx};
 use crate::code::function::{Fill, Kind};
 use crate::code::program::Message;
 use crate::code::types::{Shape, Type};
+
+fn is_built_in(fill: &Fill) -> bool {
+    match fill {
+        Fill::Call(callee) => matches!(callee().kind, Kind::Primitive(_)),
+        Fill::Index(callee, _) => callee.is_none(),
+        _ => true,
+    }
+}
 
 fn all(mut conditions: Vec<String>) -> String {
     conditions.retain(|condition| condition != "true");
@@ -80,6 +90,21 @@ impl Linker {
             ["message", n] => {
                 let Fill::Message(values, format) = frame.fill(n) else { mismatch(frame.fill(n)) };
                 self.message(values, Message::Format(format), &arguments)
+            }
+            ["mutates", n] => frame.callee(n).receiver.mutable.to_string(),
+            // A borrowed computation on constants, with the range of its fills and the method called on it.
+            ["promoted", n, first, end, ref method @ ..] => {
+                let is_changed = method.iter().any(|method| frame.callee(method).receiver.mutable);
+                let is_static = !is_changed
+                    && frame.function.fills[number(first)..number(end)].iter().all(is_built_in);
+                // One that panics is left to panic on the device.
+                let constant = is_static
+                    .then(|| catch_unwind(AssertUnwindSafe(|| frame.constant(n))).ok())
+                    .flatten();
+                constant.map_or_else(
+                    || arguments.concat(),
+                    |(name, ty, mut words)| self.global(name, ty, &mut words),
+                )
             }
             ["all"] => all(arguments),
             ["bare"] => without_parentheses(&arguments[0]).to_owned(),

@@ -103,16 +103,10 @@ template <class T> constexpr bool is_array = false;
 template <class T, usize N> constexpr bool is_array<Array<T, N>> = true;
 
 // What a closure holds of a variable that changes after the closure is made: a copy, or the variable.
-template <class T> WS_FN T copy(T& variable) { return variable; }
-template <class T>
-WS_FN decltype(auto) copy_if_reference(T& variable) {
-  if constexpr (is_reference<T>) return copy(variable);
+template <bool COPY, class T>
+WS_FN decltype(auto) copy_if(T& variable) {
+  if constexpr (COPY) return T(variable);
   else return variable;
-}
-template <class T>
-WS_FN decltype(auto) copy_unless_array(T& variable) {
-  if constexpr (is_array<T>) return variable;
-  else return copy(variable);
 }
 
 // Where Rust has reordered a tuple's fields, the linker writes a specialisation that matches.

@@ -102,6 +102,21 @@ impl<T: Pointee + ?Sized> Clone for &T {
     const CLONE: Callee = Plain::<Self>::CLONE;
 }
 
+impl<T: Operand + Copy> Clone for std::ops::RangeInclusive<T> {
+    const CLONE: Callee = callee!(
+        #[cuda("(*$0)")]
+        fn clone(&self) -> Self;
+    );
+}
+
+impl<T: DeviceType> Default for &[T] {
+    const DEFAULT: Callee = Plain::<Self>::DEFAULT;
+}
+
+impl<T: DeviceType> Default for &mut [T] {
+    const DEFAULT: Callee = Plain::<Self>::DEFAULT;
+}
+
 impl<T: ?Sized> Clone for PhantomData<T> {
     const CLONE: Callee = Plain::<Self>::CLONE;
 }
