@@ -183,8 +183,8 @@ impl Linker {
             let (own_type, member) = variant_names(variant);
             let mut end = tag_type(repr, variants).size();
             let mut member_at = |(field, offset)| {
-                overlaid.then(|| placement(field, offset, &mut end)).unwrap_or_default()
-                    + &self.member(field)
+                let align = overlaid.then(|| placement(field, offset, &mut end));
+                align.unwrap_or_default() + &self.member(field)
             };
             let mut fields: Vec<String> = variant
                 .fields
