@@ -114,12 +114,14 @@ fn casts_check_alignment_and_size() -> Result<()> {
 #[test]
 fn casts_refuse_elements_without_a_size() -> Result<()> {
     #[kernel]
-    fn conjure(out: &mut [u8]) {
-        out[0] = mem::cast::<[u8; 0], u8>(&[[]; 4])[3];
+    fn conjure<T: AnyBits>(empty: T, out: &mut [u8]) {
+        out[0] = mem::cast::<T, u8>(&[empty; 4])[3];
     }
-    let dev = device();
-    conjure(&mut dev.zeros(1)?).launch(&dev, 1)?;
-    assert_eq!(take_panic(&dev).message, "cannot cast a slice whose elements have no size");
+    let (dev, message) = (device(), "cannot cast a slice whose elements have no size");
+    conjure([0u8; 0], &mut dev.zeros(1)?).launch(&dev, 1)?;
+    assert_eq!(take_panic(&dev).message, message);
+    conjure([(); 3], &mut dev.zeros(1)?).launch(&dev, 1)?;
+    assert_eq!(take_panic(&dev).message, message);
     Ok(())
 }
 

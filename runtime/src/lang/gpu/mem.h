@@ -97,10 +97,13 @@ WS_FN Unit store_unchecked(Slice<T> slice, usize i, const Array<T, N>& values, S
 
 template <class T> WS_FN usize address(Slice<T> slice) { return usize(slice.data); }
 
+// C++ gives a byte to a type that has no size in Rust.
+template <class T> constexpr bool has_size = !__is_empty(T);
+template <class T, usize N> constexpr bool has_size<Array<T, N>> = N > 0 && has_size<T>;
+
 template <class To, class From>
 WS_FN Slice<To> cast(Slice<From> slice, Site site) {
-  // C++ gives a byte to a type that has no size in Rust.
-  if (__is_empty(From) || __is_empty(To)) fail(site, "cannot cast a slice whose elements have no size");
+  if (!has_size<From> || !has_size<To>) fail(site, "cannot cast a slice whose elements have no size");
   usize bytes = slice.len * sizeof(From);
   if (alignof(To) > alignof(From) && address(slice) % alignof(To) != 0) {
     fail(site, "cannot cast a slice that is not aligned to {} bytes", alignof(To));

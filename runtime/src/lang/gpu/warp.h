@@ -156,7 +156,7 @@ WS_FN T reduce(T value, Site site) {
     else if constexpr (OP == Reduce::And) return T(__reduce_and_sync(ALL, u32(value)));
     else if constexpr (OP == Reduce::Or) return T(__reduce_or_sync(ALL, u32(value)));
     else return T(__reduce_xor_sync(ALL, u32(value)));
-  } else if constexpr (sizeof(T) == 8 && (OP == Reduce::Min || OP == Reduce::Max)) {
+  } else if constexpr (is_int<T> && sizeof(T) == 8 && (OP == Reduce::Min || OP == Reduce::Max)) {
     // The upper halves decide, and the lanes that tie there compare their lower halves.
     auto upper = reduce<OP>(Half<T>(value >> 32), site);
     u32 loser = OP == Reduce::Min ? MAX<u32> : 0;
