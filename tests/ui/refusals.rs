@@ -4,12 +4,12 @@ use std::fs;
 
 #[test]
 fn mistakes_are_refused() {
-    trybuild::TestCases::new().compile_fail("tests/ui/*.rs");
+    trybuild::TestCases::new().compile_fail("cases/*.rs");
 }
 
 #[test]
 fn no_headline_shows_an_internal_name() {
-    let paths = fs::read_dir("tests/ui").unwrap().map(|entry| entry.unwrap().path());
+    let paths = fs::read_dir("cases").unwrap().map(|entry| entry.unwrap().path());
     let expected: Vec<_> =
         paths.filter(|path| path.extension().is_some_and(|end| end == "stderr")).collect();
     assert!(expected.len() >= 80);
