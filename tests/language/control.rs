@@ -133,6 +133,20 @@ agree! {
         pair
     }
 
+    // NVIDIA's older optimiser ends each of these loops after one turn.
+    fn a_counter_can_be_compared_with_its_start(start: Below<3>, turns: Below<6>) -> [usize; 4] {
+        let (start, turns, mut totals) = (start.0 as usize, turns.0 as usize, [0; 4]);
+        let items = [1, 2, 3, 4, 5, 6, 7, 8];
+        for i in 0..turns { totals[0] ^= start + i; }
+        for i in start..start + turns { totals[1] ^= items[i - start]; }
+        for i in 0..turns { totals[2] ^= items[start..start + i].len(); }
+        for i in 0..turns {
+            if start.wrapping_add(i) < start { break; }
+            totals[3] ^= items[i];
+        }
+        totals
+    }
+
     fn unroll_hints_change_nothing(x: u32) -> u32 {
         const TIMES: usize = 2;
         let mut total = x / 2;

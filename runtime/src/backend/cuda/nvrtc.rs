@@ -15,6 +15,11 @@ use crate::backend::{Limits, OnceMap};
 use crate::code::Program;
 use crate::error::{Error, Result};
 
+/// Below sm_100, NVRTC 13.0 defaults to NVVM 7, which runs `for (x = t; x < n; x++) { if (x < t) break; .. }`
+/// only once for an unsigned `x`. Overflow and range checks make just that loop. This undocumented
+/// option picks the optimiser that newer targets get.
+const OPTIMISER: &str = "-nvvm-version=nvvm-latest";
+
 const FIX: &str = "install a CUDA toolkit of version 12.4 or later, or NVIDIA's `nvidia-cuda-nvrtc` \
                    Python package, and set WARPSMITH_NVRTC to the folder that holds libnvrtc.so";
 const NAMES: [&str; 3] = ["libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"];
@@ -80,9 +85,9 @@ impl Nvrtc {
                 *library.get("nvrtcVersion")?;
             let (mut major, mut minor) = (0, 0);
             get_version(&mut major, &mut minor);
-            // NVRTC 12.0 refuses the prelude.
-            if (major, minor) < (12, 4) {
-                let problem = format!("NVRTC is version {major}.{minor}, but 12.4 is needed");
+            // The oldest that is known to take `OPTIMISER`.
+            if (major, minor) < (13, 0) {
+                let problem = format!("NVRTC is version {major}.{minor}, but 13.0 is needed");
                 return Ok(Err(Error::setup(problem, FIX)));
             }
             // NVRTC asks for this by bare name, which outside the loader's path works only once it
@@ -107,7 +112,8 @@ impl Nvrtc {
         let architecture = format!("--gpu-architecture={target}");
         // Without `-default-device`, NVRTC takes a generic lambda for a host function.
         let language = ["-std=c++20", "-default-device", "--device-int128"];
-        let options = language.into_iter().chain(["-lineinfo", "-w", floats, &architecture]);
+        let options =
+            language.into_iter().chain([OPTIMISER, "-lineinfo", "-w", floats, &architecture]);
         let (source, options) =
             (super::source(program), options.map(String::from).collect::<Vec<_>>());
         self.cubins.get_or_make((source.clone(), options.clone()), || {
