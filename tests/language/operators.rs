@@ -129,6 +129,10 @@ agree! {
         ([0.1, 1e-45, 7.038531e-26, 16777217.0, 3.4028235e38, tie, 1f32], [0.1, 5e-324, -0.0, 1e300], b'\n')
     }
 
+    fn work_on_a_sign_bit_keeps_a_nans_bits(x: f32, y: f64) -> (u32, u32, u64, u64) {
+        (x.to_bits() & u32::MAX >> 1, x.to_bits() ^ 1 << 31, y.to_bits() & u64::MAX >> 1, y.to_bits() ^ 1 << 63)
+    }
+
     fn wide_integers_round_once(high: u64, low: Below<3>) -> (f32, f64, f32) {
         let x = (high as u128) << 40 | low.0 as u128;
         let tie = (1u128 << 100) + (1 << 76) + low.0 as u128;

@@ -84,7 +84,7 @@ fn an_old_nvrtc_is_an_error_with_both_versions() {
     let folder = tempfile::tempdir().unwrap();
     let nvrtc = mock_nvrtc(&folder, 11, 8);
     in_process(&[("WARPSMITH_NVRTC", &nvrtc), ("WARPSMITH_CHECK_TARGETS", "sm_90")], || {
-        assert_error(launch_on_cpu(), &["11.8", "12.4", "set WARPSMITH_NVRTC"]);
+        assert_error(launch_on_cpu(), &["11.8", "13.0", "set WARPSMITH_NVRTC"]);
     });
 }
 

@@ -74,7 +74,7 @@ pub fn check_version(nvrtc: &Nvrtc) -> Result<()> {
                 "NVRTC is version {major}.{minor}, but the driver supports only CUDA {}.{}",
                 driver.0, driver.1
             ),
-            "update the driver, or set WARPSMITH_NVRTC to an NVRTC of the driver's version (12.4 or later)",
+            "update the driver, or set WARPSMITH_NVRTC to an NVRTC of the driver's version (13.0 or later)",
         ));
     }
     Ok(())

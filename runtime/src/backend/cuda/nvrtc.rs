@@ -20,7 +20,7 @@ use crate::error::{Error, Result};
 /// option picks the optimiser that newer targets get.
 const OPTIMISER: &str = "-nvvm-version=nvvm-latest";
 
-const FIX: &str = "install a CUDA toolkit of version 12.4 or later, or NVIDIA's `nvidia-cuda-nvrtc` \
+const FIX: &str = "install a CUDA toolkit of version 13.0 or later, or NVIDIA's `nvidia-cuda-nvrtc` \
                    Python package, and set WARPSMITH_NVRTC to the folder that holds libnvrtc.so";
 const NAMES: [&str; 3] = ["libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"];
 const INVALID_OPTION: c_int = 5;

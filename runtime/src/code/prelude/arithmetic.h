@@ -107,6 +107,18 @@ WS_FN f32 rem(f32 a, f32 b) { return __builtin_fmodf(a, b); }
 WS_FN f64 rem(f64 a, f64 b) { return __builtin_fmod(a, b); }
 #endif
 
+// A number's bits. NVRTC would make a float's abs or neg of work on its sign bit, and on a GPU those
+// do not keep a NaN's bits.
+template <class T>
+WS_FN Unsigned<T> bits_of(T x) {
+  auto bits = bit_cast<Unsigned<T>>(x);
+#ifdef __CUDACC__
+  if constexpr (is_same<T, f32>) asm("" : "+r"(bits));
+  if constexpr (is_same<T, f64>) asm("" : "+l"(bits));
+#endif
+  return bits;
+}
+
 // 2^exponent, which must be a normal number.
 template <class F>
 WS_FN constexpr F power_of_two(u32 exponent) {

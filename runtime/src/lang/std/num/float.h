@@ -30,7 +30,7 @@ template <class T> WS_FN T cbrt(T x) { return narrow<T>(Wide<T>(__builtin_cbrtl(
 
 // Signs and classes are read from the bits, which `fast_math` cannot flush to zero.
 template <class T> constexpr Unsigned<T> SIGN = Unsigned<T>(MIN<Signed<T>>);
-template <class T> WS_FN Unsigned<T> to_bits(T x) { return bit_cast<Unsigned<T>>(x); }
+template <class T> WS_FN Unsigned<T> to_bits(T x) { return bits_of(x); }
 template <class T> WS_FN Unsigned<T> magnitude(T x) { return to_bits(x) & ~SIGN<T>; }
 
 // The bits of the least normal number, and of infinity.

@@ -77,8 +77,8 @@ WS_FN T swap_bytes(T x) {
 
 // GPUs are little-endian, and so are the hosts that they work with.
 template <class T> using Bytes = Array<u8, sizeof(T)>;
-template <class T> WS_FN Bytes<T> to_le_bytes(T x) { return bit_cast<Bytes<T>>(x); }
-template <class T> WS_FN Bytes<T> to_be_bytes(T x) { return to_le_bytes(swap_bytes(bit_cast<Unsigned<T>>(x))); }
+template <class T> WS_FN Bytes<T> to_le_bytes(T x) { return bit_cast<Bytes<T>>(bits_of(x)); }
+template <class T> WS_FN Bytes<T> to_be_bytes(T x) { return to_le_bytes(swap_bytes(bits_of(x))); }
 template <class T> WS_FN T from_be_bytes(Bytes<T> x) { return bit_cast<T>(swap_bytes(bit_cast<Unsigned<T>>(x))); }
 
 }  // namespace ws::num
