@@ -18,7 +18,7 @@
 //! let mut out = dev.zeros(4)?;
 //! squares(&mut out).launch(&dev, Grid::each())?;
 //! assert_eq!(out.to_vec()?, [0, 1, 4, 9]);
-//! # warpsmith::Result::Ok(())
+//! # warpsmith::Result::<()>::Ok(())
 //! ```
 
 #![warn(missing_docs)]
