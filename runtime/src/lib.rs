@@ -44,15 +44,28 @@ pub use backend::Limits;
 pub use code::{AnyBits, DeviceData, DeviceType, LinkError, Location};
 pub use error::{Error, Panic, Refusal, Result};
 pub use host::{Borrowed, Buffer, Device, DeviceFn, Extent, Grid, Launch, Slice, View, ViewMut};
-pub use lang::gpu::{Dim3, atomic, grid, mem, shared, thread, warp};
+pub use lang::gpu::{Dim3, atomic, grid, mem, shared, thread};
 pub use lang::std::num;
 pub use sort::SortKey;
 pub use warpsmith_macros::{DeviceType, device, device_fn, kernel};
 
 /// The running thread's block: its place in the grid, and what its threads do together.
 pub mod block {
-    pub use crate::collective::block::{exclusive_scan, reduce};
+    pub use crate::collective::block::{exclusive_scan, inclusive_scan, reduce};
+    pub use crate::collective::block_sort::{sort_by, sort_slice};
     pub use crate::lang::gpu::block::*;
+}
+
+/// Operations among the 32 consecutive threads, or *lanes*, of a warp.
+///
+/// A lane is *present* unless it has returned, or the block ends before it. Every present lane
+/// must reach the same call; if not, the CPU device reports a panic, and a GPU may hang. Votes,
+/// matches, reductions, scans and sorts cover the present lanes only. A shuffle from an absent lane
+/// gives a valid but unspecified value, which the caller must ignore: [`warp::present`] tells which
+/// those are.
+pub mod warp {
+    pub use crate::collective::warp::{exclusive_scan, inclusive_scan, reduce, sort_by};
+    pub use crate::lang::gpu::warp::*;
 }
 
 #[doc(hidden)]

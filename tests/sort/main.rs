@@ -6,4 +6,5 @@ mod distributions;
 mod examples;
 mod keys;
 mod large;
+mod manners;
 mod oracle;

@@ -2,13 +2,20 @@
 //!
 //! Threads are ordered by `x`, then `y`, then `z`, as they are in warps.
 
-use super::warp::inclusive_scan;
+use super::warp::scan_lanes;
 use crate::prelude::*;
+
+/// The most shared memory for the warps' totals. Warps with larger values take turns at one slot.
+const TOTALS_BYTES: usize = 4 << 10;
 
 /// Combines the values of all the block's threads, in thread order, and returns the result to each.
 ///
 /// `op` must be associative, but need not be commutative. Every thread of the block must make the
 /// call, which acts as a [`sync`](block::sync). The block may have any size and shape.
+///
+/// # Panics
+///
+/// If a thread of the block has returned.
 ///
 /// ```
 /// use warpsmith::prelude::*;
@@ -26,9 +33,22 @@ use crate::prelude::*;
 /// # warpsmith::Result::<()>::Ok(())
 /// ```
 #[device]
-pub fn reduce<T: AnyBits>(value: T, op: impl Fn(T, T) -> T) -> T {
-    let through_warp = scan_warps(inclusive_scan(value, warp::SIZE, &op), &op);
-    through_warp[last_warp() as usize]
+#[track_caller]
+pub fn reduce<T: DeviceData>(value: T, op: impl Fn(T, T) -> T) -> T {
+    scan_warps(scan_lanes(value, warp::SIZE, &op), &op).1
+}
+
+/// Combines the values of this thread and those before it, in thread order.
+///
+/// The rules are those of [`reduce`].
+#[device]
+#[track_caller]
+pub fn inclusive_scan<T: DeviceData>(value: T, op: impl Fn(T, T) -> T) -> T {
+    let through_lane = scan_lanes(value, warp::SIZE, &op);
+    match scan_warps(through_lane, &op).0 {
+        Some(earlier_warps) => op(earlier_warps, through_lane),
+        None => through_lane,
+    }
 }
 
 /// Combines `identity` and the values of the threads before this one, in thread order.
@@ -51,15 +71,13 @@ pub fn reduce<T: AnyBits>(value: T, op: impl Fn(T, T) -> T) -> T {
 /// # warpsmith::Result::<()>::Ok(())
 /// ```
 #[device]
-pub fn exclusive_scan<T: AnyBits>(value: T, identity: T, op: impl Fn(T, T) -> T) -> T {
-    let through_lane = inclusive_scan(value, warp::SIZE, &op);
+#[track_caller]
+pub fn exclusive_scan<T: DeviceData>(value: T, identity: T, op: impl Fn(T, T) -> T) -> T {
+    let through_lane = scan_lanes(value, warp::SIZE, &op);
     let earlier_lanes = warp::shuffle_up(through_lane, 1);
-    let through_warp = scan_warps(through_lane, &op);
-
-    let own_warp = warp::id();
     let mut before = identity;
-    if own_warp > 0 {
-        before = op(before, through_warp[own_warp as usize - 1]);
+    if let Some(earlier_warps) = scan_warps(through_lane, &op).0 {
+        before = op(before, earlier_warps);
     }
     if warp::lane() > 0 {
         before = op(before, earlier_lanes);
@@ -74,7 +92,7 @@ pub fn exclusive_scan<T: AnyBits>(value: T, identity: T, op: impl Fn(T, T) -> T)
 pub(crate) fn prefix_sum(value: u32) -> (u32, u32) {
     let totals = shared::array::<u32, 32>();
     let (lane, own_warp) = (warp::lane(), thread::idx().x / warp::SIZE);
-    let through_lane = inclusive_scan(value, warp::SIZE, &|a: u32, b: u32| a + b);
+    let through_lane = scan_lanes(value, warp::SIZE, &|a: u32, b: u32| a + b);
     if lane == warp::SIZE - 1 {
         totals[own_warp as usize] = through_lane;
     }
@@ -84,25 +102,70 @@ pub(crate) fn prefix_sum(value: u32) -> (u32, u32) {
     (earlier_warps + through_lane - value, warp::reduce_add(total))
 }
 
-/// Given each warp's inclusive scan, combines every warp's total with those before it.
+/// A barrier that panics if a thread has returned or panicked, and so has not written its part.
+#[device]
+#[track_caller]
+pub(crate) fn sync_all() {
+    let (arrived, size) = (block::sync_count(true), block::size());
+    assert!(arrived == size, "only {arrived} of the block's {size} threads made this call");
+}
+
+/// Given each warp's inclusive scan, combines the warps before this one, if any, and all the warps.
 ///
 /// Two arrays make two barriers enough: a thread that runs ahead into the next call writes only
 /// `totals`, which nobody still reads.
 #[device]
-fn scan_warps<T: AnyBits>(through_lane: T, op: &impl Fn(T, T) -> T) -> &'static [T; 32] {
-    let totals = shared::array::<T, 32>();
-    let through_warp = shared::array::<T, 32>();
-    let rank = thread::rank();
-    if rank % warp::SIZE == warp::SIZE - 1 || rank == block::size() - 1 {
-        totals[(rank / warp::SIZE) as usize] = through_lane;
+#[track_caller]
+fn scan_warps<T: DeviceData>(through_lane: T, op: &impl Fn(T, T) -> T) -> (Option<T>, T) {
+    // SAFETY: only the slots of the block's warps are read, after `sync_all` has seen their writers.
+    let (totals, through_warp) = unsafe {
+        (
+            shared::uninit_array::<T, 32, TOTALS_BYTES>(),
+            shared::uninit_array::<T, 32, TOTALS_BYTES>(),
+        )
+    };
+    if totals.len() < 32 {
+        return scan_warps_in_turn(through_lane, totals, op);
     }
-    block::sync();
+    let (rank, own_warp) = (thread::rank(), warp::id() as usize);
+    if ends_warp() {
+        totals[own_warp] = through_lane;
+    }
+    sync_all();
     if rank < warp::SIZE {
         let total = totals[rank.min(last_warp()) as usize];
-        through_warp[rank as usize] = inclusive_scan(total, last_warp() + 1, op);
+        through_warp[rank as usize] = scan_lanes(total, last_warp() + 1, op);
     }
-    block::sync();
-    through_warp
+    sync_all();
+    let earlier = if own_warp > 0 { Some(through_warp[own_warp - 1]) } else { None };
+    (earlier, through_warp[last_warp() as usize])
+}
+
+/// The same for large values, with the running total in `carry[0]`.
+#[device]
+#[track_caller]
+fn scan_warps_in_turn<T: DeviceData>(
+    through_lane: T,
+    carry: &mut [T],
+    op: &impl Fn(T, T) -> T,
+) -> (Option<T>, T) {
+    let mut earlier = None;
+    for turn in 0..last_warp() + 1 {
+        if warp::id() == turn && turn > 0 {
+            earlier = Some(carry[0]);
+        }
+        block::sync();
+        if warp::id() == turn && ends_warp() {
+            carry[0] = earlier.map_or(through_lane, |earlier| op(earlier, through_lane));
+        }
+        sync_all();
+    }
+    (earlier, carry[0])
+}
+
+#[device]
+fn ends_warp() -> bool {
+    warp::lane() == warp::SIZE - 1 || thread::rank() == block::size() - 1
 }
 
 #[device]

@@ -1,4 +1,7 @@
 //! Operations in which all threads of a warp or a block take part.
 
 pub mod block;
+pub mod block_sort;
+pub mod merge;
+mod network;
 pub(crate) mod warp;

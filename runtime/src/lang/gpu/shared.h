@@ -47,6 +47,12 @@ WS_FN u32 dynamic_bytes() { return context->shared_bytes; }
 
 #endif
 
+template <class T, usize N, usize BYTES, u64 CALL_SITE>
+WS_FN Slice<T> allocate_within() {
+  constexpr usize FITTING = sizeof(T) < BYTES ? BYTES / sizeof(T) : 1;
+  return allocate<Array<T, (N < FITTING ? N : FITTING)>, CALL_SITE>();
+}
+
 template <class T>
 WS_FN Slice<T> take(SharedCursor& cursor, usize len, Site site) {
   u32 start = (cursor.taken + u32(alignof(T) - 1)) & ~u32(alignof(T) - 1);

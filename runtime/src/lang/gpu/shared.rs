@@ -3,7 +3,7 @@
 use warpsmith_macros::intrinsic;
 
 use super::kernel_only;
-use crate::code::{AnyBits, Header};
+use crate::code::{AnyBits, DeviceData, Header};
 
 const HEADER: &Header = &Header { name: "shared.h", text: include_str!("shared.h"), needs: &[] };
 
@@ -26,4 +26,26 @@ pub fn array<T: AnyBits, const N: usize>() -> &'static mut [T; N] {
 #[intrinsic("ws::shared::take<$T>($shared, $0, $site)")]
 pub fn slice<T: AnyBits>(len: usize) -> &'static mut [T] {
     kernel_only("shared::slice")
+}
+
+/// An [`array()`] for data of any kind and size. It has `N` elements if they fit in `BYTES`, and
+/// otherwise as many as do, but at least one.
+///
+/// # Safety
+///
+/// The block must write each element before it reads it.
+#[intrinsic("ws::shared::allocate_within<$T, $N, $BYTES, $unique>()")]
+pub unsafe fn uninit_array<T: DeviceData, const N: usize, const BYTES: usize>() -> &'static mut [T]
+{
+    kernel_only("shared::uninit_array")
+}
+
+/// A [`slice()`] for data of any kind.
+///
+/// # Safety
+///
+/// The block must write each element before it reads it.
+#[intrinsic("ws::shared::take<$T>($shared, $0, $site)")]
+pub unsafe fn uninit_slice<T: DeviceData>(len: usize) -> &'static mut [T] {
+    kernel_only("shared::uninit_slice")
 }

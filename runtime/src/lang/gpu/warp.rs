@@ -1,9 +1,4 @@
-//! Operations among the 32 consecutive threads, or *lanes*, of a warp.
-//!
-//! A lane is *present* unless it has returned, or the block ends before it. Every present lane
-//! must reach the same call; if not, the CPU device reports a panic, and a GPU may hang. Votes,
-//! matches and reductions cover the present lanes only. A shuffle from an absent lane gives a
-//! valid but unspecified value, which the caller must ignore: [`present`] tells which those are.
+//! The instructions by which the lanes of a warp work together.
 
 use warpsmith_macros::intrinsic;
 
