@@ -60,6 +60,34 @@ pub enum Error {
     #[error("range {start}..{end} is out of range for a slice of length {len}")]
     OutOfRange { start: u128, end: u128, len: usize },
 
+    /// An array has no such axis.
+    #[error("axis {axis} is out of range for an array of rank {rank}")]
+    Axis { axis: usize, rank: usize },
+
+    /// A shape does not hold as many elements as there are.
+    #[error("cannot reshape {len} elements to {shape:?}")]
+    Reshape { len: usize, shape: Vec<usize> },
+
+    /// Two arrays must have the same shape.
+    #[error("expected an array of shape {expected:?}, but found one of shape {found:?}")]
+    ShapeMismatch { expected: Vec<usize>, found: Vec<usize> },
+
+    /// More elements were asked for than there are.
+    #[error("cannot take the top {k} of {len} elements")]
+    TopK { k: usize, len: usize },
+
+    /// Offsets do not cut a slice into segments.
+    #[error("bad segment offsets: {problem}")]
+    Offsets { problem: String },
+
+    /// An order's range of bits does not suit its key.
+    #[error("cannot sort by bits {start}..{end}: {problem}")]
+    Bits { start: u32, end: u32, problem: String },
+
+    /// A lane has more elements than its indices can number.
+    #[error("`u32` indices cannot number {len} elements: the limit is 4294967296")]
+    IndexWidth { len: usize },
+
     /// A download held bits that are no value of its type.
     #[error("element {index} is not a valid `{element}`; did several threads write it at once?")]
     InvalidValue { element: &'static str, index: usize },

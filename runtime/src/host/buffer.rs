@@ -45,7 +45,7 @@ impl Device {
     }
 
     /// Scratch space, which must be written before it is downloaded.
-    pub(crate) fn uninit<T: AnyBits>(&self, len: usize) -> Result<Buffer<T>> {
+    pub(crate) fn uninit<T: DeviceData>(&self, len: usize) -> Result<Buffer<T>> {
         self.allocate(len)
     }
 

@@ -104,8 +104,15 @@ impl<T> Slice<T> {
     }
 }
 
-// Not public, because a cast could show the host a struct's padding as integers.
-impl<T: AnyBits> Slice<T> {
+// Not public, because a cast could show the host a struct's padding as integers, or give a kernel
+// an invalid value. The library only moves whole elements through them.
+impl<T> Slice<T> {
+    /// The same bytes as elements of another type.
+    #[allow(dead_code)]
+    pub(crate) fn cast<U: AnyBits>(&self) -> Result<View<'_, U>> {
+        Ok(View { span: self.retyped()?, borrow: PhantomData })
+    }
+
     /// The same bytes as elements of another type, to change.
     pub(crate) fn cast_mut<U: AnyBits>(&mut self) -> Result<ViewMut<'_, U>> {
         Ok(ViewMut { span: self.retyped()?, borrow: PhantomData })

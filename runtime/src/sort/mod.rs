@@ -12,7 +12,11 @@
 
 mod codec;
 mod counting;
+#[allow(dead_code)]
+mod job;
 mod key;
+#[allow(dead_code)]
+mod lanes;
 mod sample;
 mod tuning;
 
