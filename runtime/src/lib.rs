@@ -43,7 +43,9 @@ pub use cudarc;
 pub use backend::Limits;
 pub use code::{AnyBits, DeviceData, DeviceType, LinkError, Location};
 pub use error::{Error, Panic, Refusal, Result};
-pub use host::{Borrowed, Buffer, Device, DeviceFn, Extent, Grid, Launch, Slice, View, ViewMut};
+pub use host::{
+    Borrowed, Buffer, Device, DeviceFn, Extent, Grid, Inspection, Launch, Slice, View, ViewMut,
+};
 pub use lang::gpu::{Dim3, atomic, grid, mem, shared, thread};
 pub use lang::std::num;
 pub use sort::SortKey;

@@ -5,12 +5,9 @@ use std::process::Command;
 use warpsmith::Result;
 use warpsmith::prelude::*;
 
-use crate::support::{assert_error, device, in_process, increment};
-
-fn launch_on_cpu() -> Result<()> {
-    let dev = Device::cpu()?;
-    increment(&mut dev.zeros(1)?).launch(&dev, 1)
-}
+use crate::support::{
+    assert_error, device, in_process, increment, launch_on_cpu, wrapped_compiler,
+};
 
 #[test]
 fn a_clone_is_the_same_device() -> Result<()> {
@@ -68,6 +65,8 @@ fn mock_nvrtc(folder: &tempfile::TempDir, major: u32, minor: u32) -> String {
         "DestroyProgram",
         "GetProgramLog",
         "GetProgramLogSize",
+        "GetPTX",
+        "GetPTXSize",
         "GetCUBIN",
         "GetCUBINSize",
     ] {
@@ -101,35 +100,10 @@ fn an_nvrtc_newer_than_the_driver_is_an_error_and_no_fall_back() {
 }
 
 #[test]
-#[ignore = "needs a GPU"]
-fn nvrtcs_refusal_is_one_line_too() -> Result<()> {
-    #[kernel]
-    fn nonsense(x: &mut [u32]) {
-        // SAFETY: the instruction does not compile.
-        x[0] = unsafe { ptx!("frobnicate.u32 {out};", else 0u32) };
-    }
-    let dev = Device::cuda(0)?;
-    let error = nonsense(&mut dev.zeros(1)?).launch(&dev, 1).unwrap_err();
-    assert_eq!(error.to_string().lines().count(), 1);
-    assert_error::<()>(Err(error), &["NVRTC", "kernel `nonsense`", "devices.rs:", "frobnicate"]);
-    Ok(())
-}
-
-#[test]
 fn a_missing_temporary_folder_is_an_error() {
     in_process(&[("TMPDIR", "/no/such/folder")], || {
         assert_error(launch_on_cpu(), &["/no/such/folder", "set TMPDIR"]);
     });
-}
-
-/// Makes a script that runs `c++` with `arguments` first, after noting the call in `calls`.
-fn wrapped_compiler(folder: &tempfile::TempDir, arguments: &str) -> String {
-    use std::os::unix::fs::PermissionsExt;
-    let path = folder.path().join("compiler");
-    let script = format!("#!/bin/sh\necho >> \"${{0%/*}}/calls\"\nexec c++ {arguments} \"$@\"\n");
-    std::fs::write(&path, script).unwrap();
-    std::fs::set_permissions(&path, std::fs::Permissions::from_mode(0o755)).unwrap();
-    path.to_str().unwrap().to_owned()
 }
 
 #[test]

@@ -3,9 +3,11 @@
 mod atomics;
 mod blocks;
 mod buffers;
+mod cache;
 mod devices;
 mod grids;
 mod hangs;
+mod inspection;
 mod interop;
 mod limits;
 mod memory;

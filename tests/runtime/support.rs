@@ -46,6 +46,22 @@ pub fn in_process(variables: &[(&str, &str)], body: impl FnOnce()) -> Option<Str
     Some(printed)
 }
 
+/// Makes a script that runs `c++` with `arguments` first, after noting the call in `calls`.
+pub fn wrapped_compiler(folder: &tempfile::TempDir, arguments: &str) -> String {
+    use std::os::unix::fs::PermissionsExt;
+    let path = folder.path().join("compiler");
+    let note = r#"[ "$1" = --version ] || echo >> "${0%/*}/calls""#;
+    let script = format!("#!/bin/sh\n{note}\nexec c++ {arguments} \"$@\"\n");
+    std::fs::write(&path, script).unwrap();
+    std::fs::set_permissions(&path, std::fs::Permissions::from_mode(0o755)).unwrap();
+    path.to_str().unwrap().to_owned()
+}
+
+pub fn launch_on_cpu() -> Result<()> {
+    let dev = Device::cpu()?;
+    increment(&mut dev.zeros(1)?).launch(&dev, 1)
+}
+
 #[kernel]
 pub fn increment(x: &mut [u32]) {
     let i = thread::global_id();

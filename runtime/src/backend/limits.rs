@@ -60,6 +60,11 @@ impl Limits {
         }
     }
 
+    /// The architecture as compilers name it, such as `sm_90`.
+    pub fn target(&self) -> String {
+        format!("sm_{}{}", self.compute_capability.0, self.compute_capability.1)
+    }
+
     pub(crate) fn check_static_shared(kernel: &'static str, bytes: usize) -> Result<()> {
         let resource = "bytes of static shared memory (`shared::slice` can have more)";
         within_limit(kernel, resource, bytes as u128, Self::STATIC_SHARED_BYTES as u128)

@@ -1,7 +1,9 @@
 //! The two ways to run a [`Program`], behind one interface.
 
+pub mod cache;
 pub mod cpu;
 pub mod cuda;
+pub mod installed;
 mod limits;
 mod once_map;
 mod refusal;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{env, fmt};
 
+use super::dump::dump;
 use super::queue::Queue;
 use crate::backend::cpu::Cpu;
 use crate::backend::cuda::{self, Cuda};
@@ -141,7 +142,10 @@ impl Device {
 
     pub(super) fn kernel(&self, program: &'static Program) -> Result<Arc<dyn Kernel>> {
         let key = std::ptr::from_ref(program).addr();
-        self.0.kernels.get_or_make(key, || self.queue().load(program).map(Arc::from))
+        self.0.kernels.get_or_make(key, || {
+            dump(program, self.limits())?;
+            self.queue().load(program).map(Arc::from)
+        })
     }
 }
 

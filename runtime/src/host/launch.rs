@@ -29,6 +29,16 @@ impl Launch<'_> {
         self.launch_on(device, grid.into())
     }
 
+    /// Compiles the kernel and loads it on `device` without running it, so that a later launch
+    /// neither waits for a compiler nor fails for want of one. The arguments' values do not matter.
+    ///
+    /// # Errors
+    ///
+    /// If the kernel cannot be compiled.
+    pub fn prepare(&self, device: &Device) -> Result<()> {
+        device.kernel(self.program()?).map(drop)
+    }
+
     /// The kernel as one self-contained file of CUDA C++. This needs neither a GPU nor a compiler.
     ///
     /// # Errors
@@ -58,7 +68,7 @@ impl Launch<'_> {
         unsafe { device.queue().launch(&*kernel, &shape, &mut arguments.pointers()) }
     }
 
-    fn program(&self) -> Result<&'static Program> {
+    pub(super) fn program(&self) -> Result<&'static Program> {
         static LINKED: LazyLock<OnceMap<usize, &Program>> = LazyLock::new(OnceMap::default);
         let key = std::ptr::from_ref(self.kernel).addr();
         LINKED.get_or_make(key, || Ok(Box::leak(Box::new(link(self.kernel)?))))

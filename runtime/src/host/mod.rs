@@ -5,7 +5,9 @@ mod buffer;
 #[allow(missing_docs, reason = "public only for the macros")]
 pub mod closure;
 mod device;
+mod dump;
 mod grid;
+mod inspect;
 mod interop;
 mod launch;
 mod queue;
@@ -18,6 +20,7 @@ pub use buffer::Buffer;
 pub use closure::DeviceFn;
 pub use device::Device;
 pub use grid::{Extent, Grid};
+pub use inspect::Inspection;
 pub use interop::Borrowed;
 pub use launch::Launch;
 pub use slice::Slice;

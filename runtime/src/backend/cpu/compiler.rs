@@ -1,15 +1,15 @@
 //! Builds a program with the system's C++ compiler, and loads it.
 
-use std::ffi::OsString;
-use std::process::Command;
 use std::sync::{Arc, LazyLock};
 use std::{env, fs, io};
 
 use libloading::Library;
 
 use super::context::Entry;
-use crate::backend::OnceMap;
+use super::cxx::Compiler;
+use crate::backend::cache::{self, Recipe};
 use crate::backend::refusal::refusal;
+use crate::backend::{OnceMap, installed};
 use crate::code::Program;
 use crate::error::{Error, Result};
 
@@ -36,28 +36,40 @@ pub fn compile(program: &Program) -> Result<Arc<Compiled>> {
 }
 
 fn build(program: &Program, source: &str) -> Result<Compiled> {
+    let compiler = Compiler::get()?;
+    let options: &[&str] =
+        &[SEMANTICS, OUTPUT, INPUT].into_iter().flat_map(str::split_whitespace).collect::<Vec<_>>();
+    let (kernel, target) = (program.name, env::consts::ARCH);
+    let recipe = Recipe { kernel, compiler: &compiler.identity, target, options, source };
+    let [library, stack_report] =
+        cache::get_or_compile(recipe, || run(compiler, program, options, source))?;
+    load(&library, &stack_report)
+}
+
+/// The library, and what `-fstack-usage` wrote.
+fn run(
+    compiler: &Compiler,
+    program: &Program,
+    options: &[&str],
+    source: &str,
+) -> Result<[Vec<u8>; 2]> {
     let folder = tempfile::tempdir().map_err(folder_error)?;
     fs::write(folder.path().join("kernel.cpp"), source).map_err(folder_error)?;
-
-    let compiler = env::var_os("WARPSMITH_CXX").unwrap_or_else(|| OsString::from("c++"));
-    let name = format!("`{}`", compiler.display());
-    let output = Command::new(&compiler)
-        .args([SEMANTICS, OUTPUT, INPUT].into_iter().flat_map(str::split_whitespace))
-        .current_dir(&folder)
-        .env("LC_ALL", "C")
-        .output()
-        .map_err(|error| {
-            Error::setup(
-                format!("the CPU device needs a C++ compiler, but cannot run {name}: {error}"),
-                "install g++ 12 or later, or set WARPSMITH_CXX to a compiler's absolute path",
-            )
-        })?;
+    let output = compiler.run(options, folder.path())?;
     if !output.status.success() {
-        return Err(refusal(program, name, String::from_utf8_lossy(&output.stderr).into_owned()));
+        let log = String::from_utf8_lossy(&output.stderr).into_owned();
+        return Err(refusal(program, format!("`{}`", compiler.path.display()), log));
     }
+    let library = fs::read(folder.path().join("kernel.so")).map_err(folder_error)?;
+    Ok([library, stack_report(folder.path()).map_err(folder_error)?])
+}
 
-    let frames = frame_sizes(folder.path()).map_err(folder_error)?;
-    // SAFETY: the library was just built from our own text, in which `WS_ENTRY` gives the symbols
+/// Loads a copy, because a file in the cache could change after it was checked.
+fn load(library: &[u8], stack_report: &[u8]) -> Result<Compiled> {
+    let folder = tempfile::tempdir().map_err(folder_error)?;
+    fs::write(folder.path().join("kernel.so"), library).map_err(folder_error)?;
+    let frames = frame_sizes(stack_report);
+    // SAFETY: the library was built from our own text, in which `WS_ENTRY` gives the symbols
     // these types. `entry` stays valid because the library is kept with it.
     unsafe {
         let library = Library::new(folder.path().join("kernel.so")).map_err(load_error)?;
@@ -73,14 +85,17 @@ fn build(program: &Program, source: &str) -> Result<Compiled> {
     }
 }
 
-/// Reads what `-fstack-usage` wrote: for each function a line of its name, bytes and kind.
-fn frame_sizes(folder: &std::path::Path) -> io::Result<Vec<usize>> {
+/// The report has for each function a line of its name, bytes and kind.
+fn frame_sizes(stack_report: &[u8]) -> Vec<usize> {
+    let bytes = |line: &str| line.rsplit('\t').nth(1)?.parse().ok();
+    String::from_utf8_lossy(stack_report).lines().filter_map(bytes).collect()
+}
+
+fn stack_report(folder: &std::path::Path) -> io::Result<Vec<u8>> {
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
         if path.extension().is_some_and(|extension| extension == "su") {
-            let report = fs::read(path)?;
-            let bytes = |line: &str| line.rsplit('\t').nth(1)?.parse().ok();
-            return Ok(String::from_utf8_lossy(&report).lines().filter_map(bytes).collect());
+            return fs::read(path);
         }
     }
     Err(io::Error::other("the compiler left no report of the stack's size"))
@@ -94,5 +109,5 @@ fn folder_error(error: impl std::fmt::Display) -> Error {
 }
 
 fn load_error(error: libloading::Error) -> Error {
-    folder_error(std::error::Error::source(&error).unwrap_or(&error))
+    folder_error(installed::loader_message(&error))
 }

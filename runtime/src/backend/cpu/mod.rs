@@ -4,6 +4,7 @@
 mod block;
 mod compiler;
 mod context;
+pub mod cxx;
 mod fiber;
 mod grid;
 mod watchdog;

@@ -67,7 +67,7 @@ pub fn check_version(nvrtc: &Nvrtc) -> Result<()> {
     let mut version = 0;
     // SAFETY: the pointer is to a live integer.
     unsafe { sys::cuDriverGetVersion(&mut version) }.during("give its version")?;
-    let (driver, (major, minor)) = ((version / 1000, version % 1000 / 10), nvrtc.version);
+    let (driver, (major, minor)) = ((version / 1000, version % 1000 / 10), nvrtc.version());
     if driver.0 < major {
         return Err(Error::setup(
             format!(

@@ -1,5 +1,6 @@
 //! The GPU back end: one CUDA stream.
 
+mod disassemble;
 mod driver;
 mod module;
 mod nvrtc;
@@ -12,6 +13,7 @@ use std::time::Duration;
 use cudarc::driver::sys::{self, CUevent, CUresult};
 use cudarc::driver::{CudaStream, DriverError, result};
 
+pub use self::disassemble::disassemble;
 use self::driver::During;
 pub use self::driver::{gpu_count, open};
 use self::module::Module;
@@ -129,9 +131,8 @@ impl Backend for Cuda {
     }
 
     fn load(&self, program: &'static Program, binding: Binding) -> Result<Box<dyn Kernel>> {
-        let (major, minor) = self.limits.compute_capability;
-        let cubin = self.nvrtc.cubin(program, &format!("sm_{major}{minor}"))?;
-        let module = Module::load(&self.stream, &self.limits, &cubin, &program.entry, binding);
+        let code = self.nvrtc.cubin(program, &self.limits.target())?;
+        let module = Module::load(&self.stream, &self.limits, &code.cubin, &program.entry, binding);
         Ok(Box::new(module.during("load a kernel")?))
     }
 

@@ -1,0 +1,102 @@
+//! Keeps what compilers make, for later processes.
+
+mod entry;
+mod folder;
+#[cfg(test)]
+mod tests;
+
+use std::env;
+use std::hash::Hash;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+use std::time::Instant;
+
+use tracing::{debug, info, warn};
+use xxhash_rust::xxh3::Xxh3Default;
+
+pub use self::folder::Folder;
+use super::installed::variable;
+use crate::error::{Error, Result};
+
+const DEFAULT_MIB: u64 = 256;
+
+/// Everything that decides what a compiler makes.
+#[derive(Clone, Copy, Hash)]
+pub struct Recipe<'a> {
+    pub kernel: &'a str,
+    /// Tells this compiler from every other, and from its own next release.
+    pub compiler: &'a str,
+    pub target: &'a str,
+    pub options: &'a [&'a str],
+    pub source: &'a str,
+}
+
+impl Recipe<'_> {
+    pub fn key(&self) -> u128 {
+        let mut hasher = Xxh3Default::new();
+        (env!("CARGO_PKG_VERSION"), self).hash(&mut hasher);
+        hasher.digest128()
+    }
+}
+
+/// The `N` files that `compile` makes of a recipe, from the cache if it has them.
+pub fn get_or_compile<const N: usize>(
+    recipe: Recipe<'_>,
+    compile: impl FnOnce() -> Result<[Vec<u8>; N]>,
+) -> Result<[Vec<u8>; N]> {
+    through(folder()?, recipe, compile)
+}
+
+/// A cache that fails costs time, and nothing else.
+fn through<const N: usize>(
+    folder: Option<&Folder>,
+    recipe: Recipe<'_>,
+    compile: impl FnOnce() -> Result<[Vec<u8>; N]>,
+) -> Result<[Vec<u8>; N]> {
+    let (Recipe { kernel, target, .. }, key, start) = (recipe, recipe.key(), Instant::now());
+    match folder.map_or(Ok(None), |folder| folder.read(key)) {
+        Ok(Some(files)) => {
+            debug!(target: "warpsmith", kernel, target, elapsed = ?start.elapsed(), "cache hit");
+            return Ok(files);
+        }
+        Ok(None) => {}
+        Err(error) => warn!(target: "warpsmith", kernel, target, %error, "cache entry ignored"),
+    }
+    let files = compile()?;
+    info!(target: "warpsmith", kernel, target, elapsed = ?start.elapsed(), "compiled");
+    if let Some(Err(error)) = folder.map(|folder| folder.write(key, &files)) {
+        warn!(target: "warpsmith", kernel, target, %error, "cache not written");
+    }
+    Ok(files)
+}
+
+/// The cache that the environment asks for, if any.
+pub fn folder() -> Result<Option<&'static Folder>> {
+    static FOLDER: LazyLock<Result<Option<Folder>>> = LazyLock::new(|| {
+        let limit_bytes = limit_mib()?.saturating_mul(1 << 20);
+        Ok(path().map(|path| Folder { path, limit_bytes }))
+    });
+    FOLDER.as_ref().map(Option::as_ref).map_err(Error::clone)
+}
+
+fn path() -> Option<PathBuf> {
+    match variable("WARPSMITH_CACHE") {
+        Some(given) if given == "off" => None,
+        Some(given) => std::path::absolute(given).ok(),
+        None => {
+            let base =
+                variable("XDG_CACHE_HOME").map(PathBuf::from).filter(|base| base.is_absolute());
+            Some(base.or_else(|| Some(env::home_dir()?.join(".cache")))?.join("warpsmith"))
+        }
+    }
+}
+
+fn limit_mib() -> Result<u64> {
+    let Some(given) = variable("WARPSMITH_CACHE_MIB") else { return Ok(DEFAULT_MIB) };
+    given.to_string_lossy().trim().parse().map_err(|_| {
+        Error::setup(
+            format!("WARPSMITH_CACHE_MIB is `{}`, which is no whole number", given.display()),
+            format!("set it to the cache's size in MiB, such as {DEFAULT_MIB}"),
+        )
+    })
+}

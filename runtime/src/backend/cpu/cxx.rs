@@ -1,0 +1,48 @@
+//! Finds the system's C++ compiler.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::sync::LazyLock;
+
+use crate::backend::installed;
+use crate::error::{Error, Result};
+
+pub const FIX: &str = "install g++ 12 or later, or set WARPSMITH_CXX to a compiler's path";
+
+pub struct Compiler {
+    pub path: PathBuf,
+    /// For the cache.
+    pub identity: String,
+}
+
+impl Compiler {
+    pub fn get() -> Result<&'static Self> {
+        static COMPILER: LazyLock<Result<Compiler>> = LazyLock::new(Compiler::find);
+        COMPILER.as_ref().map_err(Error::clone)
+    }
+
+    fn find() -> Result<Self> {
+        let name = installed::variable("WARPSMITH_CXX").unwrap_or("c++".into());
+        let path = installed::program(&name).unwrap_or(name.into());
+        let printed = run(&path, &["--version"], Path::new("/"))?.stdout;
+        let version: String =
+            String::from_utf8_lossy(&printed).lines().next().unwrap_or_default().into();
+        // The file may be a wrapper, which stays the same when the compiler changes.
+        let identity = format!("{version} {}", installed::fingerprint(&path));
+        Ok(Self { path, identity })
+    }
+
+    pub fn run(&self, arguments: &[&str], folder: &Path) -> Result<Output> {
+        run(&self.path, arguments, folder)
+    }
+}
+
+fn run(path: &Path, arguments: &[&str], folder: &Path) -> Result<Output> {
+    let output = Command::new(path).args(arguments).current_dir(folder).env("LC_ALL", "C").output();
+    output.map_err(|error| {
+        let path = path.display();
+        let problem =
+            format!("the CPU device needs a C++ compiler, but cannot run `{path}`: {error}");
+        Error::setup(problem, FIX)
+    })
+}

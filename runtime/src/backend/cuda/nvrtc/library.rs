@@ -1,0 +1,148 @@
+//! Finds NVRTC, and calls it.
+//!
+//! cudarc's own binding can only search the loader's path, and panics when that fails.
+
+use std::ffi::{CString, c_char, c_int, c_void};
+use std::path::{Path, PathBuf};
+use std::ptr::{null, null_mut};
+
+use crate::backend::installed;
+use crate::error::{Error, Result};
+
+/// The oldest that is known to take our choice of optimiser.
+pub const OLDEST: (c_int, c_int) = (13, 0);
+pub const FIX: &str = "install a CUDA toolkit of version 13.0 or later, or NVIDIA's \
+                       `nvidia-cuda-nvrtc` Python package, and set WARPSMITH_NVRTC to the folder \
+                       that holds libnvrtc.so";
+/// The old ones are looked for so that the error can name them.
+const NAMES: [&str; 4] = ["libnvrtc.so.13", "libnvrtc.so", "libnvrtc.so.12", "libnvrtc.so.11.2"];
+
+type Handle = *mut c_void;
+type Text = *const c_char;
+
+/// A function that gives the size of some output, and one that copies it.
+type Output = (
+    unsafe extern "C" fn(Handle, *mut usize) -> c_int,
+    unsafe extern "C" fn(Handle, *mut u8) -> c_int,
+);
+
+pub struct Library {
+    pub version: (c_int, c_int),
+    pub path: PathBuf,
+    create: unsafe extern "C" fn(*mut Handle, Text, Text, c_int, *const Text, *const Text) -> c_int,
+    compile: unsafe extern "C" fn(Handle, c_int, *const Text) -> c_int,
+    destroy: unsafe extern "C" fn(*mut Handle) -> c_int,
+    log: Output,
+    ptx: Output,
+    cubin: Output,
+    _loaded: Vec<libloading::Library>,
+}
+
+/// Why a file is not the NVRTC that we need.
+enum Unfit {
+    NoNvrtc(libloading::Error),
+    TooOld(Error),
+}
+
+impl From<libloading::Error> for Unfit {
+    fn from(error: libloading::Error) -> Self {
+        Self::NoNvrtc(error)
+    }
+}
+
+impl Library {
+    /// The one that the variable names, or else the first that will do.
+    pub fn find() -> Result<Self> {
+        if let Some(given) = installed::variable("WARPSMITH_NVRTC").map(PathBuf::from) {
+            let path = libraries_in(&given).next().unwrap_or(given.clone());
+            return Self::open(&path).map_err(|unfit| match unfit {
+                Unfit::TooOld(error) => error,
+                Unfit::NoNvrtc(error) => {
+                    let (given, why) = (given.display(), installed::loader_message(&error));
+                    let problem = format!("WARPSMITH_NVRTC is {given}, which is no NVRTC ({why})");
+                    Error::setup(problem, FIX)
+                }
+            });
+        }
+        let mut too_old = None;
+        let in_toolkits = installed::toolkits().flat_map(|toolkit| libraries_in(&toolkit));
+        for path in in_toolkits.chain(NAMES.map(PathBuf::from)) {
+            match Self::open(&path) {
+                Ok(library) => return Ok(library),
+                Err(Unfit::TooOld(error)) => too_old = too_old.or(Some(error)),
+                Err(Unfit::NoNvrtc(_)) => {}
+            }
+        }
+        Err(too_old.unwrap_or_else(|| Error::setup("NVRTC, the CUDA compiler, was not found", FIX)))
+    }
+
+    fn open(path: &Path) -> Result<Self, Unfit> {
+        // SAFETY: NVRTC's initialisers are harmless, and each symbol is given the type that
+        // nvrtc.h declares. The pointers stay valid because `_loaded` is kept with them.
+        unsafe {
+            let library = libloading::Library::new(path)?;
+            let get_version: unsafe extern "C" fn(*mut c_int, *mut c_int) -> c_int =
+                *library.get("nvrtcVersion")?;
+            let path = installed::library_of(get_version as _).unwrap_or(path.to_owned());
+            let (mut major, mut minor) = (0, 0);
+            get_version(&mut major, &mut minor);
+            if (major, minor) < OLDEST {
+                let (path, (a, b)) = (path.display(), OLDEST);
+                let problem =
+                    format!("NVRTC ({path}) is version {major}.{minor}, but {a}.{b} is needed");
+                return Err(Unfit::TooOld(Error::setup(problem, FIX)));
+            }
+            // NVRTC asks for this by bare name, which outside the loader's path works only once it
+            // is loaded.
+            let builtins = path.with_file_name(format!("libnvrtc-builtins.so.{major}.{minor}"));
+            Ok(Self {
+                version: (major, minor),
+                path,
+                create: *library.get("nvrtcCreateProgram")?,
+                compile: *library.get("nvrtcCompileProgram")?,
+                destroy: *library.get("nvrtcDestroyProgram")?,
+                log: (*library.get("nvrtcGetProgramLogSize")?, *library.get("nvrtcGetProgramLog")?),
+                ptx: (*library.get("nvrtcGetPTXSize")?, *library.get("nvrtcGetPTX")?),
+                cubin: (*library.get("nvrtcGetCUBINSize")?, *library.get("nvrtcGetCUBIN")?),
+                _loaded: libloading::Library::new(&builtins).into_iter().chain([library]).collect(),
+            })
+        }
+    }
+
+    /// NVRTC's error code, and the CUBIN, the PTX and the log as far as it got.
+    pub fn run(&self, source: &str, options: &[&str]) -> (c_int, [Vec<u8>; 3]) {
+        let c_string = |text: &str| CString::new(text).unwrap_or_default();
+        let source = c_string(source);
+        let options: Vec<_> = options.iter().map(|text| c_string(text)).collect();
+        let options: Vec<_> = options.iter().map(|option| option.as_ptr()).collect();
+        let mut handle = null_mut();
+        // SAFETY: the strings outlive the calls, each output is copied to a vector of the size that
+        // NVRTC gave, and the handle is not used after it is destroyed.
+        unsafe {
+            let name = c"kernel.cu".as_ptr();
+            let code = (self.create)(&mut handle, source.as_ptr(), name, 0, null(), null());
+            if code != 0 {
+                let log = format!("nvrtcCreateProgram failed with code {code}");
+                return (code, [vec![], vec![], log.into()]);
+            }
+            let code = (self.compile)(handle, options.len() as c_int, options.as_ptr());
+            let read = |(size_of, copy): Output| {
+                let mut size = 0;
+                size_of(handle, &mut size);
+                let mut output = vec![0; size];
+                copy(handle, output.as_mut_ptr());
+                output
+            };
+            let outputs = [self.cubin, self.ptx, self.log].map(read);
+            (self.destroy)(&mut handle);
+            (code, outputs)
+        }
+    }
+}
+
+/// `folder` may also be a whole toolkit.
+fn libraries_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let folders = [folder.to_owned(), folder.join("lib64"), folder.join("lib")];
+    let paths = folders.into_iter().flat_map(|folder| NAMES.map(|name| folder.join(name)));
+    paths.filter(|path| path.exists())
+}

@@ -1,0 +1,96 @@
+//! Compiles programs for a GPU.
+
+mod library;
+mod output;
+
+use std::ffi::c_int;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use self::library::Library;
+use self::output::MachineCode;
+use crate::backend::cache::{self, Recipe};
+use crate::backend::refusal::refusal;
+use crate::backend::{Limits, OnceMap, installed};
+use crate::code::Program;
+use crate::error::{Error, Result};
+
+/// Without `-default-device`, NVRTC takes a generic lambda for a host function.
+const LANGUAGE: [&str; 4] = ["-std=c++20", "-default-device", "--device-int128", "-w"];
+/// Below sm_100, NVRTC 13.0 defaults to NVVM 7, which runs `for (x = t; x < n; x++) { if (x < t) break; .. }`
+/// only once for an unsigned `x`. Overflow and range checks make just that loop. This undocumented
+/// option picks the optimiser that newer targets get.
+const OPTIMISER: &str = "-nvvm-version=nvvm-latest";
+/// Lines for NVIDIA's tools, and a log of the kernel's needs, which NVRTC's own cache would lose.
+const REPORTS: [&str; 3] = ["-lineinfo", "-Xptxas=-v", "--no-cache"];
+
+const INVALID_OPTION: c_int = 5;
+const BUILTINS_MISSING: c_int = 7;
+
+pub struct Nvrtc {
+    library: Library,
+    identity: String,
+    /// By the keys of their recipes.
+    made: OnceMap<u128, Arc<MachineCode>>,
+}
+
+impl Nvrtc {
+    pub fn get() -> Result<&'static Self> {
+        static NVRTC: LazyLock<Result<Nvrtc>> = LazyLock::new(|| {
+            let library = Library::find()?;
+            let identity =
+                format!("{:?} {}", library.version, installed::fingerprint(&library.path));
+            Ok(Nvrtc { library, identity, made: OnceMap::default() })
+        });
+        NVRTC.as_ref().map_err(Error::clone)
+    }
+
+    pub fn version(&self) -> (c_int, c_int) {
+        self.library.version
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.library.path
+    }
+
+    /// Machine code for a `target` such as `sm_90`.
+    pub fn cubin(&self, program: &Program, target: &str) -> Result<Arc<MachineCode>> {
+        let floats = if program.fast_math { "--use_fast_math" } else { "--fmad=false" };
+        let architecture = format!("--gpu-architecture={target}");
+        let options = &[&LANGUAGE[..], &REPORTS, &[OPTIMISER, floats, &architecture]].concat();
+        let source = &super::source(program);
+        let recipe =
+            Recipe { kernel: program.name, compiler: &self.identity, target, options, source };
+        self.made.get_or_make(recipe.key(), || {
+            let outputs =
+                cache::get_or_compile(recipe, || match self.library.run(source, options) {
+                    (0, outputs) => Ok(outputs),
+                    (code, outputs) => Err(self.explain(program, target, code, &outputs.into())),
+                })?;
+            Ok(Arc::new(outputs.into()))
+        })
+    }
+
+    fn explain(&self, program: &Program, target: &str, code: c_int, made: &MachineCode) -> Error {
+        let mut log = made.log();
+        let compiler = format!("NVRTC {}.{}", self.version().0, self.version().1);
+        let first_line = log.lines().next().unwrap_or_default().trim();
+        if code == INVALID_OPTION {
+            return Error::setup(
+                format!("{compiler} cannot compile for {target} ({first_line})"),
+                "set WARPSMITH_NVRTC to the NVRTC of a CUDA release that supports this GPU",
+            );
+        }
+        if code == BUILTINS_MISSING {
+            return Error::setup(format!("{compiler} is incomplete ({first_line})"), library::FIX);
+        }
+        let shared = log.split_once("uses too much shared data (0x").and_then(|(_, rest)| {
+            let bytes = usize::from_str_radix(rest.split(' ').next()?, 16).ok()?;
+            Limits::check_static_shared(program.name, bytes).err()
+        });
+        if let Some((file, line)) = made.refused_rust_line() {
+            log += &format!("{file}:{line}: note: that PTX is from here\n");
+        }
+        shared.unwrap_or_else(|| refusal(program, format!("{compiler} for {target}"), log))
+    }
+}

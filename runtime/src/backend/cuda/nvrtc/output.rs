@@ -1,0 +1,76 @@
+//! Reads what NVRTC makes.
+
+use std::env;
+use std::path::Path;
+
+/// What NVRTC makes of a program. After a refusal, only some of it is there.
+pub struct MachineCode {
+    pub cubin: Vec<u8>,
+    ptx: Vec<u8>,
+    log: Vec<u8>,
+}
+
+impl From<[Vec<u8>; 3]> for MachineCode {
+    fn from([cubin, ptx, log]: [Vec<u8>; 3]) -> Self {
+        Self { cubin, ptx, log }
+    }
+}
+
+impl MachineCode {
+    pub fn ptx(&self) -> String {
+        text(&self.ptx)
+    }
+
+    pub fn log(&self) -> String {
+        text(&self.log)
+    }
+
+    /// Each number that stands before `unit` in the assembler's log.
+    pub fn figures(&self, unit: &str) -> Vec<usize> {
+        let log = self.log();
+        let number_before = |(at, _)| log[..at].rsplit(' ').next()?.parse().ok();
+        log.match_indices(unit).filter_map(number_before).collect()
+    }
+
+    /// The size of the constant banks but the first, which holds the arguments. The log has it
+    /// only for old targets, so this reads the CUBIN's table of ELF sections.
+    pub fn constant_bytes(&self) -> Option<usize> {
+        let number = |at: usize, bytes: usize| {
+            let digits = self.cubin.get(at..at + bytes)?.iter().rev();
+            Some(digits.fold(0, |number, &byte| number << 8 | usize::from(byte)))
+        };
+        let (table, row_bytes, rows) = (number(0x28, 8)?, number(0x3a, 2)?, number(0x3c, 2)?);
+        let names = number(table + number(0x3e, 2)? * row_bytes + 0x18, 8)?;
+        let size_if_constant = |row: usize| {
+            let name = self.cubin.get(names + number(row, 4)?..)?;
+            let bank = name.strip_prefix(b".nv.constant")?;
+            number(row + 0x20, 8).filter(|_| !bank.starts_with(b"0"))
+        };
+        Some((0..rows).filter_map(|row| size_if_constant(table + row * row_bytes)).sum())
+    }
+
+    /// The Rust file and line of the PTX that the assembler refused.
+    pub fn refused_rust_line(&self) -> Option<(String, u32)> {
+        let (log, ptx) = (self.log(), self.ptx());
+        let refused = log.split_once("ptx input, line ")?.1.split(';').next()?.parse().ok()?;
+        let rust_file = |number: &str| {
+            let files = ptx.lines().filter_map(|line| line.trim().strip_prefix(".file"));
+            let path =
+                files.filter_map(|file| file.trim().split_once(' ')).find(|f| f.0 == number)?.1;
+            Some(path.trim_matches('"')).filter(|path| path.ends_with(".rs"))
+        };
+        let place = |line: &str| {
+            let mut words = line.trim().strip_prefix(".loc\t")?.split(' ');
+            Some((rust_file(words.next()?)?, words.next()?.parse().ok()?))
+        };
+        let (file, line) = ptx.lines().take(refused).filter_map(place).last()?;
+        // NVRTC has made the path absolute.
+        let relative =
+            env::current_dir().ok().and_then(|here| Path::new(file).strip_prefix(here).ok());
+        Some((relative.map_or(file.into(), |path| path.display().to_string()), line))
+    }
+}
+
+fn text(output: &[u8]) -> String {
+    String::from_utf8_lossy(output).trim_end_matches('\0').to_owned()
+}

@@ -1,0 +1,50 @@
+//! Finds programs and libraries on this machine.
+
+use std::env;
+use std::ffi::{CStr, OsStr, OsString, c_void};
+use std::mem::MaybeUninit;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+/// An environment variable, unless it is unset or empty.
+pub fn variable(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
+}
+
+/// The file that a shell would run for `name`.
+pub fn program(name: impl AsRef<Path>) -> Option<PathBuf> {
+    let name = name.as_ref();
+    if name.components().count() > 1 {
+        return std::path::absolute(name).ok();
+    }
+    env::split_paths(&variable("PATH")?).map(|folder| folder.join(name)).find(|path| path.is_file())
+}
+
+/// The folders in which a CUDA toolkit may be, likeliest first.
+pub fn toolkits() -> impl Iterator<Item = PathBuf> {
+    let named = ["CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"].into_iter().filter_map(variable);
+    let of_nvcc = program("nvcc").and_then(|nvcc| Some(nvcc.parent()?.parent()?.to_owned()));
+    named.map(PathBuf::from).chain(of_nvcc).chain(["/usr/local/cuda".into(), "/opt/cuda".into()])
+}
+
+/// The file from which a function was loaded.
+pub fn library_of(function: *const c_void) -> Option<PathBuf> {
+    let mut info = MaybeUninit::uninit();
+    // SAFETY: `dladdr` takes any address, and on success fills `info` with a C string for the file.
+    let file = unsafe {
+        let found = libc::dladdr(function, info.as_mut_ptr()) != 0;
+        found.then(|| CStr::from_ptr(info.assume_init().dli_fname))?
+    };
+    Some(OsStr::from_bytes(file.to_bytes()).into())
+}
+
+/// Why a library did not load, in the loader's own words.
+pub fn loader_message(error: &libloading::Error) -> String {
+    std::error::Error::source(error).unwrap_or(error).to_string()
+}
+
+/// Changes whenever the file is replaced, which a version number need not.
+pub fn fingerprint(path: &Path) -> String {
+    let stamp = path.metadata().ok().map(|file| (file.len(), file.modified().ok()));
+    format!("{} {stamp:?}", path.display())
+}

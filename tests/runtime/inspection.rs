@@ -1,0 +1,129 @@
+//! Reading what a kernel becomes, with no GPU.
+
+use std::fs;
+use std::path::Path;
+
+use tempfile::TempDir;
+use warpsmith::prelude::*;
+
+use crate::support::{assert_error, in_process, increment, launch_on_cpu};
+
+/// The dump's file with this ending.
+fn dumped(folder: impl AsRef<Path>, ending: &str) -> Option<String> {
+    let mut paths = fs::read_dir(folder).unwrap().map(|file| file.unwrap().path());
+    let path = paths.find(|path| path.to_str().unwrap().ends_with(ending))?;
+    Some(String::from_utf8_lossy(&fs::read(path).unwrap()).into_owned())
+}
+
+#[test]
+fn a_target_that_is_no_architecture_is_an_error() {
+    let mut x = Device::cpu().unwrap().zeros(1).unwrap();
+    for target in ["", "90", "sm_", "compute_90", "sm_90 -G"] {
+        assert_error(
+            increment(&mut x).inspect(target),
+            &[&format!("`{target}`"), "such as `sm_90`"],
+        );
+    }
+}
+
+#[test]
+fn without_nvrtc_the_dump_has_the_source_and_the_reason() {
+    let folder = TempDir::new().unwrap();
+    let variables = [
+        ("WARPSMITH_DUMP", folder.path().to_str().unwrap()),
+        ("WARPSMITH_NVRTC", "/no/such/folder"),
+        ("WARPSMITH_CHECK_TARGETS", ""),
+    ];
+    if in_process(&variables, || launch_on_cpu().unwrap()).is_some() {
+        assert!(dumped(&folder, ".cu").unwrap().contains("void increment_kernel("));
+        assert!(dumped(&folder, ".sm_90.txt").unwrap().contains("set WARPSMITH_NVRTC"));
+    }
+}
+
+#[test]
+fn a_dump_that_cannot_be_written_is_an_error() {
+    in_process(&[("WARPSMITH_DUMP", "/proc/kernels")], || {
+        assert_error(launch_on_cpu(), &["/proc/kernels", "set WARPSMITH_DUMP"]);
+    });
+}
+
+mod with_nvrtc {
+    use warpsmith::Result;
+
+    use super::*;
+    use crate::support::{POKE_LINE, device, poke};
+
+    /// Has more live values than the 32 registers that its options leave it.
+    #[kernel(threads = 1024, min_blocks = 2)]
+    fn greedy(x: &mut [u32]) {
+        let tile = shared::array::<u32, 1024>();
+        let held = mem::load::<u32, 64>(x, 64 * thread::global_id());
+        tile[thread::rank() as usize] = held[0];
+        block::sync();
+        x[0] = tile[1];
+        block::sync();
+        mem::store(x, 64 * thread::global_id(), held);
+    }
+
+    #[test]
+    #[ignore = "needs NVRTC"]
+    fn the_figures_follow_the_kernel() -> Result<()> {
+        let mut x = Device::cpu()?.zeros(1)?;
+        for target in ["sm_75", "sm_90", "sm_120"] {
+            let plain = increment(&mut x).inspect(target)?;
+            assert!((4..=32).contains(&plain.registers), "{plain}");
+            assert_eq!((plain.spill_store_bytes, plain.shared_bytes, plain.local_bytes), (0, 0, 0));
+            assert!((16..256).contains(&plain.constant_bytes), "{plain}");
+            assert!(plain.ptx.contains(&format!(".target {target}")) && !plain.ptx.contains('\0'));
+            assert!(plain.ptx.contains(&format!(".entry {}(", plain.symbol)));
+            assert_eq!(plain.cuda_source, increment(&mut x).cuda_source()?);
+        }
+        let greedy = greedy(&mut x).inspect("sm_90")?;
+        assert_eq!((greedy.registers, greedy.shared_bytes), (32, 4096), "{greedy}");
+        let spills = [greedy.spill_store_bytes, greedy.spill_load_bytes, greedy.local_bytes];
+        assert!(spills.iter().all(|&bytes| bytes >= 4 * 32), "{greedy}");
+        assert_error(increment(&mut x).inspect("sm_11"), &["cannot compile for sm_11"]);
+        Ok(())
+    }
+
+    #[test]
+    #[ignore = "needs NVRTC"]
+    fn the_machine_code_names_rust_lines() -> Result<()> {
+        let sass = poke(&mut Device::cpu()?.zeros(1)?, 0).inspect("sm_90")?.sass()?;
+        assert!(sass.contains("STG") && sass.contains(&format!("support.rs\", line {POKE_LINE}")));
+        Ok(())
+    }
+
+    #[test]
+    #[ignore = "needs NVRTC"]
+    fn the_variable_dumps_all_of_it_even_from_the_cache() {
+        let (folder, dev) = (TempDir::new().unwrap(), device());
+        let inspection = increment(&mut dev.zeros(1).unwrap()).inspect(&dev.limits().target());
+        let launch = || increment(&mut dev.zeros(1).unwrap()).launch(&dev, 1).unwrap();
+        let dump = folder.path().join("new/folder");
+        if in_process(&[("WARPSMITH_DUMP", dump.to_str().unwrap())], launch).is_some() {
+            let inspection = inspection.unwrap();
+            assert_eq!(dumped(&dump, ".txt"), Some(format!("{inspection}\n")));
+            assert!(dumped(&dump, ".sass").unwrap().contains("EXIT"));
+            assert!(dumped(&dump, ".cubin").unwrap().starts_with("\x7fELF"));
+            assert_eq!(dumped(&dump, ".ptx"), Some(inspection.ptx));
+            assert_eq!(dumped(&dump, ".cu"), Some(inspection.cuda_source));
+        }
+    }
+
+    #[test]
+    #[ignore = "needs NVRTC"]
+    fn nvrtcs_refusal_is_one_line_with_the_rust_line() -> Result<()> {
+        const LINE: u32 = line!() + 4;
+        #[kernel]
+        fn nonsense(x: &mut [u32]) {
+            // SAFETY: the instruction does not compile.
+            x[0] = unsafe { ptx!("frobnicate.u32 {out};", else 0u32) };
+        }
+        let error = nonsense(&mut Device::cpu()?.zeros(1)?).inspect("sm_90").unwrap_err();
+        assert_eq!(error.to_string().lines().count(), 1);
+        let place = format!("inspection.rs:{LINE}:");
+        assert_error::<()>(Err(error), &["NVRTC", "kernel `nonsense`", &place, "frobnicate"]);
+        Ok(())
+    }
+}
