@@ -128,13 +128,22 @@ pub struct Panic {
 impl fmt::Display for Panic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { message, location: Location { file, line, column }, kernel, .. } = self;
-        let [block, thread] = [self.block, self.thread].map(|index| match index {
-            [x, 0, 0] => x.to_string(),
-            [x, y, 0] => format!("({x}, {y})"),
-            [x, y, z] => format!("({x}, {y}, {z})"),
-        });
+        let [block, thread] = [self.block, self.thread].map(Index);
         write!(f, "kernel `{kernel}` panicked at {file}:{line}:{column} ")?;
         write!(f, "in block {block}, thread {thread}: {message}")
+    }
+}
+
+/// Shows the index of a block or thread without the zeros at its end.
+pub(crate) struct Index(pub [u32; 3]);
+
+impl fmt::Display for Index {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            [x, 0, 0] => write!(f, "{x}"),
+            [x, y, 0] => write!(f, "({x}, {y})"),
+            [x, y, z] => write!(f, "({x}, {y}, {z})"),
+        }
     }
 }
 

@@ -4,6 +4,8 @@ mod atomics;
 mod blocks;
 mod buffers;
 mod cache;
+mod checked_idioms;
+mod checking;
 mod devices;
 mod grids;
 mod hangs;

@@ -82,6 +82,12 @@ impl Program {
         self.sites.get(site as usize).copied()
     }
 
+    /// The first `ws::Site` on a line.
+    pub fn site_on(&self, file: &str, line: u32) -> Option<u32> {
+        let on_line = (0..).zip(&self.sites).filter(|(_, at)| (at.file, at.line) == (file, line));
+        on_line.min_by_key(|(_, at)| at.column).map(|(site, _)| site)
+    }
+
     /// The text of a `panic!` or `println!`, from the words that the device wrote for it.
     pub fn message(&self, message: u32, words: &[u64]) -> String {
         let format = match self.messages.get(message as usize) {

@@ -6,7 +6,7 @@ use std::{env, fmt};
 
 use super::dump::dump;
 use super::queue::Queue;
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, Mode};
 use crate::backend::cuda::{self, Cuda};
 use crate::backend::{Backend, Kernel, Limits, OnceMap};
 use crate::code::Program;
@@ -37,15 +37,22 @@ struct Shared {
 
 impl Device {
     /// GPU 0, or the CPU if there is no GPU. The environment variable `WARPSMITH_DEVICE` overrides
-    /// that with `cpu`, `cuda` or `cuda:N`.
+    /// that with `cpu`, `cuda` or `cuda:N`. With `WARPSMITH_CHECK=1` it is always
+    /// [`cpu_checked`](Self::cpu_checked).
     ///
     /// # Errors
     ///
-    /// If there is a GPU that cannot be used, or the variable has any other value.
+    /// If there is a GPU that cannot be used, or a variable has any other value, or the two
+    /// contradict each other.
     pub fn auto() -> Result<Self> {
         let choice = env::var_os("WARPSMITH_DEVICE").unwrap_or_default();
+        let checked = Mode::from_environment()? == Mode::Checked;
         match &*choice.to_string_lossy() {
-            "" if cuda::gpu_count()? == 0 => Self::cpu(),
+            "" if checked || cuda::gpu_count()? == 0 => Self::cpu(),
+            gpu if checked && gpu.starts_with("cuda") => Err(Error::setup(
+                format!("WARPSMITH_DEVICE is `{gpu}`, but WARPSMITH_CHECK asks for the CPU device"),
+                "unset one of them",
+            )),
             "" | "cuda" => Self::cuda(0),
             "cpu" => Self::cpu(),
             other => match other.strip_prefix("cuda:").map(str::parse) {
@@ -68,10 +75,11 @@ impl Device {
     }
 
     /// The CPU, with the limits of an H100. Its first launch of a kernel needs a C++ compiler.
+    /// `WARPSMITH_CHECK=1` turns on its [checking mode](Self::cpu_checked).
     ///
     /// # Errors
     ///
-    /// If the host is out of memory.
+    /// If the host is out of memory, or that variable is neither `0` nor `1`.
     pub fn cpu() -> Result<Self> {
         Self::cpu_with(Limits::H100)
     }
@@ -80,9 +88,29 @@ impl Device {
     ///
     /// # Errors
     ///
-    /// If the host is out of memory.
+    /// As for [`cpu`](Self::cpu).
     pub fn cpu_with(limits: Limits) -> Result<Self> {
-        Self::new(Arc::new(Cpu::new(limits)))
+        Self::new(Arc::new(Cpu::new(limits, Mode::from_environment()?)))
+    }
+
+    /// The CPU in its checking mode, which is much slower. A data race, a read of unwritten shared
+    /// memory, a divergent barrier or a deadlock is then an [`Error::Panic`] that names the Rust
+    /// lines and the threads involved.
+    ///
+    /// # Errors
+    ///
+    /// If the host is out of memory.
+    pub fn cpu_checked() -> Result<Self> {
+        Self::cpu_checked_with(Limits::H100)
+    }
+
+    /// The CPU in its [checking mode](Self::cpu_checked), with the limits of some card.
+    ///
+    /// # Errors
+    ///
+    /// If the host is out of memory.
+    pub fn cpu_checked_with(limits: Limits) -> Result<Self> {
+        Self::new(Arc::new(Cpu::new(limits, Mode::Checked)))
     }
 
     pub(super) fn new(backend: Arc<dyn Backend>) -> Result<Self> {
@@ -90,7 +118,7 @@ impl Device {
         Ok(Self(Arc::new(Shared { queue, kernels: OnceMap::default(), backend })))
     }
 
-    /// The GPU's name, or "CPU device".
+    /// The GPU's name, "CPU device" or "CPU device (checking)".
     pub fn name(&self) -> &str {
         self.backend().name()
     }

@@ -2,7 +2,8 @@
 
 use std::ptr::null;
 
-use super::context::{Context, Meeting, Stop, WARP};
+use super::check::Checker;
+use super::context::{Checking, Context, Meeting, Stop, WARP};
 use super::fiber::{self, Fiber, Stopped};
 use super::grid::Run;
 use super::watchdog::Watchdog;
@@ -13,12 +14,12 @@ pub enum Failure {
     Panicked,
     /// Two threads wait for each other in different places.
     Diverged([Waiter; 2]),
-    /// This thread spins, and no running thread will release it.
-    Stuck([u32; 3]),
+    /// The thread of this rank spins, and no running thread will release it.
+    Stuck(usize),
 }
 
 pub struct Waiter {
-    pub thread: [u32; 3],
+    pub rank: usize,
     pub site: u32,
 }
 
@@ -35,7 +36,12 @@ pub struct Scheduler<'a> {
     run: &'a Run<'a>,
     /// Compiled code keeps this pointer, so it is never turned into a reference.
     context: *mut Context,
+    checker: Option<&'a Checker<'a>>,
+    shared: *mut [u8],
     stacks: *mut u8,
+    watchdog: Watchdog<'a>,
+    /// The rank of a thread that polled in the last step.
+    pub poller: Option<usize>,
     threads: Vec<Thread>,
     meetings: Vec<Meeting>,
     fibers: Vec<Fiber>,
@@ -46,13 +52,12 @@ impl<'a> Scheduler<'a> {
     /// # Safety
     ///
     /// `memory` is [`Run::memory_bytes`] long, outlives the scheduler, and is used by nothing else.
-    pub unsafe fn new(run: &'a Run<'a>, memory: *mut u8) -> Self {
-        let [width, height, _] = run.shape.threads;
-        let threads: Vec<_> = (0..run.threads_per_block() as u32)
-            .map(|rank| [rank % width, rank / width % height, rank / width / height])
-            .map(|index| Thread { index, stopped: None, fiber: None })
+    pub unsafe fn new(run: &'a Run<'a>, memory: *mut u8, checker: Option<&'a Checker<'a>>) -> Self {
+        let threads: Vec<_> = (0..run.threads_per_block())
+            .map(|rank| Thread { index: run.thread_index(rank), stopped: None, fiber: None })
             .collect();
         let shared = memory.wrapping_add(memory.align_offset(run.shared_align()));
+        let stacks = shared.wrapping_add(run.shared_bytes());
         let context = Box::new(Context {
             binding: run.binding,
             thread_idx: [0; 3],
@@ -61,18 +66,32 @@ impl<'a> Scheduler<'a> {
             grid_dim: run.shape.blocks,
             rank: 0,
             shared_bytes: run.shape.shared_bytes,
-            shared,
+            static_shared: shared,
+            dynamic_shared: shared.wrapping_add(run.static_shared_bytes()),
             meeting: null(),
             barrier_count: 0,
             polls: 0,
             stack_top: 0,
             yielder: null(),
             suspend: fiber::suspend,
+            checking: Checking {
+                checker: checker.map_or(null(), |checker| std::ptr::from_ref(checker).cast()),
+                note: Checker::note,
+                stacks,
+                stacks_bytes: threads.len() * run.stack_bytes(),
+                writes: 0,
+                laps: 0,
+                polls_at_lap: 0,
+            },
         });
         Self {
             run,
             context: Box::into_raw(context),
-            stacks: shared.wrapping_add(run.padded_shared_bytes()),
+            checker,
+            shared: std::ptr::slice_from_raw_parts_mut(shared, run.shared_bytes()),
+            stacks,
+            watchdog: Watchdog::new(&run.census),
+            poller: None,
             meetings: vec![Meeting::default(); threads.len().div_ceil(WARP)],
             threads,
             fibers: Vec::new(),
@@ -80,47 +99,57 @@ impl<'a> Scheduler<'a> {
         }
     }
 
-    /// After a failure, the fibers that were in use stay abandoned.
-    pub fn run_block(mut self, index: [u32; 3]) -> Result<Self, Failure> {
-        // SAFETY: the context is live, and no fiber is running.
-        unsafe { (*self.context).block_idx = index };
+    /// Begins the block with this number, after the last one has finished.
+    pub fn start(&mut self, block: u64) {
+        // SAFETY: the context is live, no fiber is running, and the shared memory is this block's.
+        unsafe {
+            (*self.context).block_idx = self.run.block_index(block);
+            if let Some(checker) = self.checker {
+                checker.start_block(block as u32, self.shared);
+            }
+        }
         for thread in &mut self.threads {
             thread.stopped = None;
         }
-        let mut watchdog = Watchdog::new(&self.run.census);
-        loop {
-            let mut poller = None;
-            for warp in 0..self.meetings.len() {
-                poller = poller.or(self.run_warp(warp, &mut watchdog)?);
-            }
-            if let Some(rank) = poller {
-                if watchdog.is_stuck() {
-                    return Err(Failure::Stuck(self.threads[rank].index));
-                }
-            } else if !self.pass_barrier()? {
-                return Ok(self);
-            }
+        self.watchdog = Watchdog::new(&self.run.census);
+    }
+
+    /// Runs the block's threads until they pass a barrier or poll. Gives whether it has finished.
+    ///
+    /// # Safety
+    ///
+    /// No step has failed before: the fibers that were in use then are abandoned.
+    pub unsafe fn step(&mut self) -> Result<bool, Failure> {
+        self.poller = None;
+        for warp in 0..self.meetings.len() {
+            self.poller = self.poller.or(self.run_warp(warp)?);
+        }
+        match self.poller {
+            Some(rank) if self.watchdog.is_stuck() => Err(Failure::Stuck(rank)),
+            Some(_) => Ok(false),
+            None => Ok(!self.pass_barrier()?),
         }
     }
 
     /// Runs a warp until its lanes wait for the block or poll. Gives the rank of one that polls.
-    fn run_warp(&mut self, warp: usize, watchdog: &mut Watchdog) -> Result<Option<usize>, Failure> {
+    fn run_warp(&mut self, warp: usize) -> Result<Option<usize>, Failure> {
         let ranks = warp * WARP..self.threads.len().min((warp + 1) * WARP);
         loop {
-            let (mut poller, mut meets) = (None, false);
+            let (mut poller, mut meets, mut syncs) = (None, false, false);
             for rank in ranks.clone() {
                 let stopped = match self.threads[rank].stopped {
                     Some(stopped) => stopped,
-                    None => self.resume(rank, watchdog.is_watching()),
+                    None => self.resume(rank),
                 };
                 match stopped.why {
                     Stop::Exit => return Err(Failure::Panicked),
                     Stop::Poll => {
-                        watchdog.saw(stopped.value);
-                        poller = Some(rank);
+                        self.watchdog.saw(stopped.value);
+                        poller = poller.or(Some(rank));
                         continue;
                     }
                     Stop::Warp => meets = true,
+                    Stop::WarpSync => (meets, syncs) = (true, true),
                     Stop::Barrier | Stop::Returned => {}
                 }
                 self.threads[rank].stopped = Some(stopped);
@@ -130,23 +159,30 @@ impl<'a> Scheduler<'a> {
             }
             let meeting = &mut self.meetings[warp];
             meeting.present = 0;
-            release(&mut self.threads[ranks.clone()], |lane, value| {
+            release(&mut self.threads[ranks.clone()], ranks.start, |lane, value| {
                 meeting.values[lane] = value;
                 meeting.present |= 1 << lane;
             })?;
+            if let Some(checker) = self.checker.filter(|_| syncs) {
+                checker.sync_warp(warp);
+            }
         }
     }
 
     /// Gives `false` if every thread has returned.
     fn pass_barrier(&mut self) -> Result<bool, Failure> {
         let mut count = 0;
-        let passed = release(&mut self.threads, |_, value| count += value as u32)?;
+        let passed = release(&mut self.threads, 0, |_, value| count += value as u32)?;
         // SAFETY: the context is live, and no fiber is running.
         unsafe { (*self.context).barrier_count = count };
+        if let Some(checker) = self.checker {
+            checker.pass_barrier();
+        }
         Ok(passed)
     }
 
-    fn resume(&mut self, rank: usize, hash_stack: bool) -> Stopped {
+    fn resume(&mut self, rank: usize) -> Stopped {
+        let hash_stack = self.watchdog.is_watching();
         let slot = self.threads[rank].fiber.or_else(|| self.idle.pop());
         let slot = slot.unwrap_or_else(|| self.add_fiber());
         let (thread, fiber) = (&mut self.threads[rank], &mut self.fibers[slot]);
@@ -186,17 +222,22 @@ impl Drop for Scheduler<'_> {
 
 /// Lets the waiting `threads` go on, which must all be at one place, and hands `take` what each
 /// brought. Gives whether there were any.
-fn release(threads: &mut [Thread], mut take: impl FnMut(usize, u64)) -> Result<bool, Failure> {
+fn release(
+    threads: &mut [Thread],
+    first_rank: usize,
+    mut take: impl FnMut(usize, u64),
+) -> Result<bool, Failure> {
     let mut first = None;
     for (position, thread) in threads.iter_mut().enumerate() {
         let Some(stopped) = thread.stopped.take_if(|stopped| stopped.why != Stop::Returned) else {
             continue;
         };
-        let (index, expected) = *first.get_or_insert((thread.index, stopped));
+        let rank = first_rank + position;
+        let (expected_rank, expected) = *first.get_or_insert((rank, stopped));
         if (expected.why, expected.site) != (stopped.why, stopped.site) {
             return Err(Failure::Diverged([
-                Waiter { thread: index, site: expected.site },
-                Waiter { thread: thread.index, site: stopped.site },
+                Waiter { rank: expected_rank, site: expected.site },
+                Waiter { rank, site: stopped.site },
             ]));
         }
         take(position, stopped.value);

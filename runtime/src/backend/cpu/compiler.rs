@@ -5,6 +5,7 @@ use std::{env, fs, io};
 
 use libloading::Library;
 
+use super::Mode;
 use super::context::Entry;
 use super::cxx::Compiler;
 use crate::backend::cache::{self, Recipe};
@@ -19,6 +20,10 @@ const SEMANTICS: &str = "-std=c++20 -fwrapv -ffp-contract=off -fno-strict-aliasi
 /// Hidden visibility keeps one library's statics apart from another's.
 const OUTPUT: &str = "-O1 -w -pipe -shared -fPIC -fvisibility=hidden -fstack-usage -o kernel.so";
 const INPUT: &str = "kernel.cpp -nodefaultlibs -lm -lc -lgcc";
+/// `check/hooks.h` takes the calls, and the line tables say where they came from.
+const CHECKING: &str = "-fsanitize=thread -gdwarf-4 -g1";
+
+pub const SOURCE_FILE: &str = "kernel.cpp";
 
 pub struct Compiled {
     pub entry: Entry,
@@ -26,24 +31,35 @@ pub struct Compiled {
     pub largest_frame: usize,
     /// The sum of all frames, which bounds the stack because kernels do not recurse.
     pub stack_bytes: usize,
+    /// The library's file, for its line tables. Empty unless it is checked.
+    pub checked_library: Vec<u8>,
     _library: Library,
 }
 
-pub fn compile(program: &Program) -> Result<Arc<Compiled>> {
+pub fn compile(program: &Program, mode: Mode) -> Result<Arc<Compiled>> {
     static COMPILED: LazyLock<OnceMap<String, Arc<Compiled>>> = LazyLock::new(OnceMap::default);
-    let source = program.source(concat!(include_str!("cpu.h"), include_str!("../status.h")));
-    COMPILED.get_or_make(source.clone(), || build(program, &source).map(Arc::new))
+    let hooks = if mode == Mode::Checked { include_str!("check/hooks.h") } else { "" };
+    let source =
+        program.source(&[include_str!("cpu.h"), include_str!("../status.h"), hooks].concat());
+    COMPILED.get_or_make(source.clone(), || build(program, mode, &source).map(Arc::new))
 }
 
-fn build(program: &Program, source: &str) -> Result<Compiled> {
+fn build(program: &Program, mode: Mode, source: &str) -> Result<Compiled> {
     let compiler = Compiler::get()?;
-    let options: &[&str] =
-        &[SEMANTICS, OUTPUT, INPUT].into_iter().flat_map(str::split_whitespace).collect::<Vec<_>>();
+    let checking = if mode == Mode::Checked { CHECKING } else { "" };
+    let options: &[&str] = &[SEMANTICS, checking, OUTPUT, INPUT]
+        .into_iter()
+        .flat_map(str::split_whitespace)
+        .collect::<Vec<_>>();
     let (kernel, target) = (program.name, env::consts::ARCH);
     let recipe = Recipe { kernel, compiler: &compiler.identity, target, options, source };
     let [library, stack_report] =
         cache::get_or_compile(recipe, || run(compiler, program, options, source))?;
-    load(&library, &stack_report)
+    let mut compiled = load(&library, &stack_report)?;
+    if mode == Mode::Checked {
+        compiled.checked_library = library;
+    }
+    Ok(compiled)
 }
 
 /// The library, and what `-fstack-usage` wrote.
@@ -54,7 +70,7 @@ fn run(
     source: &str,
 ) -> Result<[Vec<u8>; 2]> {
     let folder = tempfile::tempdir().map_err(folder_error)?;
-    fs::write(folder.path().join("kernel.cpp"), source).map_err(folder_error)?;
+    fs::write(folder.path().join(SOURCE_FILE), source).map_err(folder_error)?;
     let output = compiler.run(options, folder.path())?;
     if !output.status.success() {
         let log = String::from_utf8_lossy(&output.stderr).into_owned();
@@ -80,6 +96,7 @@ fn load(library: &[u8], stack_report: &[u8]) -> Result<Compiled> {
             static_shared_bytes: static_shared_bytes(),
             largest_frame: frames.iter().copied().max().unwrap_or(0),
             stack_bytes: frames.iter().sum(),
+            checked_library: Vec::new(),
             _library: library,
         })
     }

@@ -23,12 +23,48 @@ pub struct Meeting {
 #[expect(dead_code, reason = "compiled code makes the variants")]
 pub enum Stop {
     Barrier,
+    /// A shuffle, vote or reduction.
     Warp,
+    WarpSync,
     /// It may be waiting for another thread to write something.
     Poll,
     /// It panicked, or saw that another thread had.
     Exit,
     Returned,
+}
+
+/// What a thread tells the checker that it does.
+#[repr(u32)]
+#[derive(Clone, Copy)]
+#[expect(dead_code, reason = "compiled code makes the variants")]
+pub enum Event {
+    Read,
+    Write,
+    AtomicRead,
+    AtomicWrite,
+    /// An atomic read and write in one.
+    AtomicUpdate,
+    Acquire,
+    Release,
+    BlockFence,
+    /// It has been round a loop many times.
+    Lap,
+    /// It uses this memory for values that may have padding. Their size stands in for the code.
+    Padded,
+}
+
+/// The part of a [`Context`] that only checked code uses.
+#[repr(C)]
+pub struct Checking {
+    pub checker: *const c_void,
+    /// Takes the checker, the thread's rank, the address and length of an access, and its code.
+    pub note: unsafe extern "C" fn(*const c_void, u32, Event, usize, usize, u32),
+    /// The threads' own memory, which is not checked.
+    pub stacks: *const u8,
+    pub stacks_bytes: usize,
+    pub writes: u32,
+    pub laps: u32,
+    pub polls_at_lap: u32,
 }
 
 /// The running thread.
@@ -41,7 +77,8 @@ pub struct Context {
     pub grid_dim: [u32; 3],
     pub rank: u32,
     pub shared_bytes: u32,
-    pub shared: *mut u8,
+    pub static_shared: *mut u8,
+    pub dynamic_shared: *mut u8,
     pub meeting: *const Meeting,
     /// How many threads brought `true` to the last barrier.
     pub barrier_count: u32,
@@ -50,4 +87,5 @@ pub struct Context {
     pub stack_top: usize,
     pub yielder: *const c_void,
     pub suspend: unsafe extern "C" fn(*const c_void, Stop, u32, u64),
+    pub checking: Checking,
 }

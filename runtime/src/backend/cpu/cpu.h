@@ -8,6 +8,13 @@
 #define __noinline__ __attribute__((noinline))
 #define __launch_bounds__(...)
 
+// For a function whose accesses the checking mode need not hear of.
+#ifdef __clang__
+#define WS_UNSEEN __attribute__((disable_sanitizer_instrumentation))
+#else
+#define WS_UNSEEN __attribute__((no_sanitize("thread")))
+#endif
+
 #define WS_EXPORT extern "C" __attribute__((visibility("default")))
 #define WS_ENTRY(entry)                                                   \
   WS_EXPORT void ws_run_thread(ws::Context* context, void** arguments) {  \
@@ -32,20 +39,31 @@ struct Meeting {
   u32 present;
 };
 
-enum class Stop : u32 { Barrier, Warp, Poll, Exit };
+enum class Stop : u32 { Barrier, Warp, WarpSync, Poll, Exit };
+enum class Event : u32 { Read, Write, AtomicRead, AtomicWrite, AtomicUpdate, Acquire, Release, BlockFence, Lap, Padded };
+
+// For check/hooks.h.
+struct Checking {
+  const void* checker;
+  void (*note)(const void* checker, u32 rank, Event event, const u8* place, usize bytes, u32 code);
+  const u8* stacks;
+  usize stacks_bytes;
+  u32 writes, laps, polls_at_lap;
+};
 
 // The running thread. context.rs declares the same layout.
 struct Context {
   Binding binding;
   Dim3 thread_idx, block_idx, block_dim, grid_dim;
   u32 rank, shared_bytes;
-  u8* shared;
+  u8 *static_shared, *dynamic_shared;
   const Meeting* meeting;
   u32 barrier_count, polls;
   // Set only while the scheduler suspects that the block is stuck.
   const u8* stack_top;
   const void* yielder;
   void (*suspend)(const void* yielder, Stop why, u32 site, u64 value);
+  Checking checking;
 };
 
 static thread_local Context* context;
@@ -68,6 +86,8 @@ inline u64 fetch_add(u64* word, u64 value) { return __atomic_fetch_add(word, val
 inline const Context& stop(Stop why, u32 site, u64 value) {
   Context& self = *context;
   self.suspend(self.yielder, why, site, value);
+  // The checking mode may have run another block meanwhile.
+  context = &self;
   return self;
 }
 
@@ -76,7 +96,10 @@ inline const Context& stop(Stop why, u32 site, u64 value) {
   __builtin_unreachable();
 }
 
-static __noinline__ u64 hash_stack() {
+// Not inlined, or the count could stay in a register, and pass for progress.
+WS_UNSEEN static __noinline__ bool is_time_to_pause() { return ++context->polls % 64 == 0; }
+
+WS_UNSEEN static __noinline__ u64 hash_stack() {
   u64 hash = context->rank;
   auto word = (const volatile u64*)__builtin_frame_address(0);
   for (; (const volatile u8*)word < context->stack_top; word++) {
@@ -86,11 +109,22 @@ static __noinline__ u64 hash_stack() {
 }
 
 // Lets other threads run. The hash of this thread's variables tells the scheduler a loop that gets
-// nowhere from one that is merely long.
-static __noinline__ void pause() {
+// nowhere from one that is merely long, as does any change in `progress`.
+static __noinline__ void pause_with_hash(u64 progress) {
   __builtin_unwind_init();  // Puts the registers on the stack.
-  stop(Stop::Poll, 0, context->stack_top ? hash_stack() : 0);
+  stop(Stop::Poll, 0, context->stack_top ? hash_stack() + progress : 0);
   asm volatile("" ::: "memory");
+}
+
+WS_UNSEEN static __noinline__ void wipe_stack() {
+  volatile u64 words[32];
+  for (u32 i = 0; i < 32; i++) words[i] = 0;
+}
+
+// What earlier calls left in the gaps of the next frame must not pass for progress.
+inline __attribute__((always_inline)) void pause(u64 progress = 0) {
+  wipe_stack();
+  pause_with_hash(progress);
 }
 
 template <class T>

@@ -9,6 +9,9 @@ use crate::error::{Error, Result};
 
 pub const FIX: &str = "install g++ 12 or later, or set WARPSMITH_CXX to a compiler's path";
 
+/// The compiler's `PWD`, and so the folder that its line tables name, wherever it runs.
+pub const FOLDER: &str = "/proc/self/cwd";
+
 pub struct Compiler {
     pub path: PathBuf,
     /// For the cache.
@@ -38,7 +41,8 @@ impl Compiler {
 }
 
 fn run(path: &Path, arguments: &[&str], folder: &Path) -> Result<Output> {
-    let output = Command::new(path).args(arguments).current_dir(folder).env("LC_ALL", "C").output();
+    let variables = [("LC_ALL", "C"), ("PWD", FOLDER)];
+    let output = Command::new(path).args(arguments).current_dir(folder).envs(variables).output();
     output.map_err(|error| {
         let path = path.display();
         let problem =

@@ -5,10 +5,12 @@ use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::thread;
 
-use super::block::{Failure, Scheduler};
+use super::block::Scheduler;
+use super::check::{self, Checker};
 use super::compiler::Compiled;
-use super::fiber;
+use super::fault::Fault;
 use super::watchdog::Census;
+use super::{Mode, fiber};
 use crate::backend::status::{Binding, Status};
 use crate::backend::{Kernel, Resources, Shape};
 use crate::code::Program;
@@ -24,6 +26,7 @@ pub type Workspaces = Arc<Mutex<Vec<Vec<u8>>>>;
 pub struct Loaded {
     pub program: &'static Program,
     pub compiled: Arc<Compiled>,
+    pub mode: Mode,
     pub binding: Binding,
     pub workspaces: Workspaces,
 }
@@ -41,21 +44,25 @@ impl Kernel for Loaded {
         let run = &Run {
             program: self.program,
             compiled: &self.compiled,
+            mode: self.mode,
             binding: self.binding,
             shape,
             arguments,
             next_block: AtomicU64::new(0),
             census: Census::default(),
         };
-        let workers = run.blocks().min(*WORKERS as u64) as usize;
+        let workers = run.blocks().min(run.blocks_at_once() as u64) as usize;
         let mut workspaces = self.workspaces.lock().unwrap_or_else(PoisonError::into_inner);
-        workspaces.resize_with(*WORKERS, Vec::new);
+        workspaces.resize_with(run.blocks_at_once(), Vec::new);
         for memory in &mut workspaces[..workers] {
             let bytes = run.memory_bytes();
             memory.try_reserve_exact(bytes).map_err(|_| Error::OutOfMemory {
                 bytes: bytes as u128,
                 place: "the host, for the stacks of a block's threads".into(),
             })?;
+        }
+        if self.mode == Mode::Checked {
+            return check::run(run, &mut workspaces[..workers]);
         }
         thread::scope(|scope| {
             let (mine, others) = workspaces[..workers].split_at_mut(1);
@@ -71,8 +78,9 @@ impl Kernel for Loaded {
 
 /// One launch, whose arguments and status block are live.
 pub struct Run<'a> {
-    program: &'static Program,
+    pub program: &'static Program,
     pub compiled: &'a Compiled,
+    mode: Mode,
     pub binding: Binding,
     pub shape: &'a Shape,
     pub arguments: &'a [*mut c_void],
@@ -84,7 +92,22 @@ pub struct Run<'a> {
 unsafe impl Sync for Run<'_> {}
 
 impl Run<'_> {
-    fn blocks(&self) -> u64 {
+    pub fn blocks_at_once(&self) -> usize {
+        match self.mode {
+            Mode::Fast => *WORKERS,
+            Mode::Checked => check::BLOCKS_AT_ONCE,
+        }
+    }
+
+    pub fn block_index(&self, block: u64) -> [u32; 3] {
+        index(block, self.shape.blocks)
+    }
+
+    pub fn thread_index(&self, rank: usize) -> [u32; 3] {
+        index(rank as u64, self.shape.threads)
+    }
+
+    pub fn blocks(&self) -> u64 {
         self.shape.blocks.iter().map(|&extent| u64::from(extent)).product()
     }
 
@@ -96,86 +119,80 @@ impl Run<'_> {
         self.program.shared_align.max(16)
     }
 
-    pub fn padded_shared_bytes(&self) -> usize {
-        (self.shape.shared_bytes as usize).next_multiple_of(16)
+    /// With the padding after which dynamic shared memory starts.
+    pub fn static_shared_bytes(&self) -> usize {
+        self.compiled.static_shared_bytes.next_multiple_of(self.shared_align())
+    }
+
+    pub fn shared_bytes(&self) -> usize {
+        self.static_shared_bytes() + (self.shape.shared_bytes as usize).next_multiple_of(16)
     }
 
     pub fn stack_bytes(&self) -> usize {
         fiber::stack_size(self.compiled.stack_bytes)
     }
 
-    /// What a worker needs: slack for alignment, dynamic shared memory, and a stack for each thread.
+    /// What a worker needs: slack for alignment, shared memory, and a stack for each thread.
     pub fn memory_bytes(&self) -> usize {
         let stacks = self.threads_per_block() * self.stack_bytes();
-        self.shared_align() + self.padded_shared_bytes() + stacks
+        self.shared_align() + self.shared_bytes() + stacks
     }
 
-    fn status(&self) -> *mut Status {
+    pub fn status(&self) -> *mut Status {
         self.binding.status as *mut Status
     }
 
-    fn claim(&self) -> &AtomicU32 {
+    pub fn claim(&self) -> &AtomicU32 {
         // SAFETY: the status block is live, and during a launch the word is only used atomically.
         unsafe { AtomicU32::from_ptr(&raw mut (*self.status()).claim) }
     }
 
-    /// Takes blocks in order, as a GPU does, so that one may wait for those before it.
-    fn work(&self, memory: &mut Vec<u8>) {
+    /// Blocks are taken in order, as on a GPU, so that one may wait for those before it.
+    pub fn take_block(&self) -> Option<u64> {
+        let block = self.next_block.fetch_add(1, Relaxed);
+        (block < self.blocks() && self.claim().load(Relaxed) == 0).then_some(block)
+    }
+
+    pub fn scheduler<'a>(
+        &'a self,
+        memory: &'a mut Vec<u8>,
+        checker: Option<&'a Checker<'a>>,
+    ) -> Scheduler<'a> {
         assert!(memory.capacity() >= self.memory_bytes());
-        // SAFETY: the memory is large enough, and borrowed for longer than the scheduler lives.
-        let mut scheduler = unsafe { Scheduler::new(self, memory.as_mut_ptr()) };
-        let [width, height, _] = self.shape.blocks.map(u64::from);
+        // SAFETY: the memory is large enough, and borrowed for as long as the scheduler lives.
+        unsafe { Scheduler::new(self, memory.as_mut_ptr(), checker) }
+    }
+
+    fn work(&self, memory: &mut Vec<u8>) {
+        let mut scheduler = self.scheduler(memory, None);
         self.census.running.fetch_add(1, Relaxed);
-        while self.claim().load(Relaxed) == 0 {
-            let block = self.next_block.fetch_add(1, Relaxed);
-            if block >= self.blocks() {
-                break;
-            }
-            let index = [block % width, block / width % height, block / width / height];
-            let index = index.map(|coordinate| coordinate as u32);
-            match scheduler.run_block(index) {
-                Ok(ready) => scheduler = ready,
-                Err(failure) => {
-                    self.report(index, failure);
-                    break;
+        'blocks: while let Some(block) = self.take_block() {
+            scheduler.start(block);
+            loop {
+                // SAFETY: the first failure ends both loops.
+                match unsafe { scheduler.step() } {
+                    Ok(true) => break,
+                    // Its threads may be waiting, between barriers, for a block that has panicked.
+                    Ok(false) if self.claim().load(Relaxed) != 0 => break 'blocks,
+                    Ok(false) => {}
+                    Err(failure) => {
+                        if let Some(fault) = Fault::of(failure, self.block_index(block), self)
+                            && self.claim().swap(1, Relaxed) == 0
+                        {
+                            // SAFETY: the claim makes the record ours.
+                            unsafe { fault.record(self) };
+                        }
+                        break 'blocks;
+                    }
                 }
             }
         }
         self.census.running.fetch_sub(1, Relaxed);
     }
+}
 
-    /// Turns what would hang a GPU into a panic.
-    fn report(&self, block: [u32; 3], failure: Failure) {
-        let (thread, site, text) = match failure {
-            Failure::Panicked => return,
-            Failure::Diverged([one, other]) => {
-                let place = self.program.location(other.site).unwrap_or(self.program.defined_at);
-                let [x, y, z] = other.thread;
-                let text = format!(
-                    "divergent barrier or warp operation: this thread waits here, while thread \
-                     ({x}, {y}, {z}) waits at {}:{}:{}",
-                    place.file, place.line, place.column
-                );
-                (one.thread, one.site, text)
-            }
-            Failure::Stuck(thread) => {
-                let text = format!(
-                    "deadlock: every running thread waits for a write that none of them will make \
-                     (this device runs {} blocks at a time, in order)",
-                    *WORKERS
-                );
-                (thread, u32::MAX, text)
-            }
-        };
-        if self.claim().swap(1, Relaxed) == 0 {
-            // SAFETY: the claim makes the record ours, and the doorbell lives as long as the block.
-            unsafe {
-                let record = &mut (*self.status()).panic;
-                (record.kernel, record.site) = (self.binding.kernel as u32, site);
-                (record.block, record.thread) = (block, thread);
-                record.set_built_in_message(&text);
-                AtomicU32::from_ptr((*self.status()).doorbell as *mut u32).store(1, Relaxed);
-            }
-        }
-    }
+/// The place of `number` in a box of these `extents`, with `x` varying fastest.
+fn index(number: u64, extents: [u32; 3]) -> [u32; 3] {
+    let [width, height, _] = extents.map(u64::from);
+    [number % width, number / width % height, number / width / height].map(|at| at as u32)
 }

@@ -2,9 +2,11 @@
 //! because every call does its work before it returns.
 
 mod block;
+mod check;
 mod compiler;
 mod context;
 pub mod cxx;
+mod fault;
 mod fiber;
 mod grid;
 mod watchdog;
@@ -20,23 +22,47 @@ use super::cuda::Nvrtc;
 use super::status::{Binding, Doorbell};
 use super::{ALIGNMENT, Address, Backend, Kernel, Limits};
 use crate::code::Program;
-use crate::error::Result;
+use crate::error::{Error, Result};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Fast,
+    /// Also finds data races and reads of unwritten shared memory.
+    Checked,
+}
+
+impl Mode {
+    pub fn from_environment() -> Result<Self> {
+        match &*env::var_os("WARPSMITH_CHECK").unwrap_or_default().to_string_lossy() {
+            "" | "0" => Ok(Self::Fast),
+            "1" => Ok(Self::Checked),
+            other => Err(Error::setup(
+                format!("WARPSMITH_CHECK is `{other}`"),
+                "set it to `1` for the checking mode, or to `0`",
+            )),
+        }
+    }
+}
 
 pub struct Cpu {
     limits: Limits,
+    mode: Mode,
     doorbell: Box<AtomicU32>,
     workspaces: Workspaces,
 }
 
 impl Cpu {
-    pub fn new(limits: Limits) -> Self {
-        Self { limits, doorbell: Box::default(), workspaces: Workspaces::default() }
+    pub fn new(limits: Limits, mode: Mode) -> Self {
+        Self { limits, mode, doorbell: Box::default(), workspaces: Workspaces::default() }
     }
 }
 
 impl Backend for Cpu {
     fn name(&self) -> &str {
-        "CPU device"
+        match self.mode {
+            Mode::Fast => "CPU device",
+            Mode::Checked => "CPU device (checking)",
+        }
     }
 
     fn limits(&self) -> &Limits {
@@ -80,14 +106,20 @@ impl Backend for Cpu {
     }
 
     fn load(&self, program: &'static Program, binding: Binding) -> Result<Box<dyn Kernel>> {
-        let compiled = compiler::compile(program)?;
+        let compiled = compiler::compile(program, self.mode)?;
         Limits::check_static_shared(program.name, compiled.static_shared_bytes)?;
         // Shows, on a machine without a GPU, that the kernel also compiles for one.
         let targets = env::var("WARPSMITH_CHECK_TARGETS").unwrap_or_default();
         for target in targets.split(',').map(str::trim).filter(|target| !target.is_empty()) {
             Nvrtc::get()?.cubin(program, target)?;
         }
-        Ok(Box::new(Loaded { program, compiled, binding, workspaces: self.workspaces.clone() }))
+        Ok(Box::new(Loaded {
+            program,
+            compiled,
+            mode: self.mode,
+            binding,
+            workspaces: self.workspaces.clone(),
+        }))
     }
 
     fn doorbell(&self) -> Doorbell<'_> {

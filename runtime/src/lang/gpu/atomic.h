@@ -23,7 +23,8 @@ WS_FN T apply(T old, T value) {
 WS_FN Unit fence_block() { __threadfence_block(); return {}; }
 WS_FN Unit fence() { __threadfence(); return {}; }
 WS_FN Unit fence_system() { __threadfence_system(); return {}; }
-WS_FN void order() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+WS_FN void acquire() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+WS_FN void release() { acquire(); }
 
 // A spin-wait looks for a panic during a sixteenth of the time, which spares most loads a second.
 WS_FN void poll() {
@@ -83,13 +84,15 @@ WS_FN T native(T* place, T value) {
 #else
 
 WS_FN Unit fence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); return {}; }
-WS_FN Unit fence_block() { return fence(); }
+// A block has one thread of the operating system.
+WS_FN Unit fence_block() { __atomic_signal_fence(__ATOMIC_SEQ_CST); return {}; }
 WS_FN Unit fence_system() { return fence(); }
-WS_FN void order() { __atomic_thread_fence(__ATOMIC_ACQ_REL); }
+WS_FN void acquire() { __atomic_thread_fence(__ATOMIC_ACQUIRE); }
+WS_FN void release() { __atomic_thread_fence(__ATOMIC_RELEASE); }
 
 // The thread that a spin-wait waits for runs only if the waiter lets it.
 WS_FN void poll() {
-  if (++context->polls % 64) return;
+  if (!is_time_to_pause()) return;
   exit_if_panicked();
   pause();
 }
@@ -159,9 +162,9 @@ WS_FN T compare_exchange(Ref<T> place, T current, T wanted) {
 }
 
 // Wraps the result of an operation that acquires.
-template <class T> WS_FN T acquired(T result) { order(); return result; }
+template <class T> WS_FN T acquired(T result) { acquire(); return result; }
 // Wraps the place of an operation that releases.
-template <class T> WS_FN Ref<T> released(Ref<T> place) { order(); return place; }
+template <class T> WS_FN Ref<T> released(Ref<T> place) { release(); return place; }
 
 }  // namespace ws::atomic
 

@@ -111,6 +111,9 @@ WS_FN Slice<To> cast(Slice<From> slice, Site site) {
   if (sizeof(From) % sizeof(To) != 0 && bytes % sizeof(To) != 0) {
     fail(site, "cannot cast a slice of {} bytes to elements of {} bytes", bytes, sizeof(To));
   }
+#ifdef WS_CHECKING
+  check::holds((To*)slice.data, bytes / sizeof(To));
+#endif
   return {(To*)slice.data, bytes / sizeof(To)};
 }
 

@@ -32,17 +32,25 @@ WS_FN u32 dynamic_bytes() {
 
 #else
 
+inline usize reserve(usize bytes, usize align) {
+  usize start = (static_shared_bytes + align - 1) / align * align;
+  static_shared_bytes = start + bytes;
+  return start;
+}
+
 // Initialised as the library loads, which tells the host the sum.
-template <class T, u64 CALL_SITE> static usize counted = static_shared_bytes += sizeof(Storage<T>);
+template <class T, u64 CALL_SITE> static usize offset = reserve(sizeof(Storage<T>), alignof(Storage<T>));
 
 template <class T, u64 CALL_SITE>
 WS_FN Ref<T> allocate() {
-  static thread_local Storage<T> storage;
-  (void)counted<T, CALL_SITE>;
-  return Ref<T>((T*)storage.bytes);
+  T* array = (T*)(context->static_shared + offset<T, CALL_SITE>);
+#ifdef WS_CHECKING
+  check::holds(array, 1);
+#endif
+  return Ref<T>(array);
 }
 
-WS_FN u8* dynamic() { return context->shared; }
+WS_FN u8* dynamic() { return context->dynamic_shared; }
 WS_FN u32 dynamic_bytes() { return context->shared_bytes; }
 
 #endif
@@ -62,6 +70,9 @@ WS_FN Slice<T> take(SharedCursor& cursor, usize len, Site site) {
          end, dynamic_bytes());
   }
   cursor.taken = u32(end);
+#ifdef WS_CHECKING
+  check::holds((T*)(dynamic() + start), len);
+#endif
   return {(T*)(dynamic() + start), len};
 }
 

@@ -47,9 +47,9 @@ WS_FN u32 shuffle_word(u32 word, u32 n, Site) {
 
 WS_FN u32 lowest_lane(u32 mask) { return __builtin_ctz(mask); }
 WS_FN const Meeting& meet(u64 value, Site site) { return *stop(Stop::Warp, site.id, value).meeting; }
-WS_FN Unit sync(Site site) { meet(0, site); return {}; }
+WS_FN Unit sync(Site site) { stop(Stop::WarpSync, site.id, 0); return {}; }
 
-WS_FN u32 lanes_with(const Meeting& meeting, u64 value) {
+WS_UNSEEN inline u32 lanes_with(const Meeting& meeting, u64 value) {
   u32 mask = 0;
   for (u32 i = 0; i < 32; i++) mask |= u32(meeting.values[i] == value) << i;
   return mask & meeting.present;

@@ -1,0 +1,59 @@
+//! What would hang a GPU or go unnoticed there, as a panic.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::block::Failure;
+use super::grid::Run;
+
+pub struct Fault {
+    pub block: [u32; 3],
+    pub thread: [u32; 3],
+    /// Without one, the panic names the kernel's first line.
+    pub site: Option<u32>,
+    pub text: String,
+}
+
+pub fn deadlock(blocks_at_once: usize) -> String {
+    format!(
+        "deadlock: every running thread waits for a write that none of them will make \
+         (this device runs {blocks_at_once} blocks at a time, in order)"
+    )
+}
+
+impl Fault {
+    /// `None` for a panic, which its thread has recorded.
+    pub fn of(failure: Failure, block: [u32; 3], run: &Run<'_>) -> Option<Self> {
+        let (rank, site, text) = match failure {
+            Failure::Panicked => return None,
+            Failure::Diverged([one, other]) => {
+                let place = run.program.location(other.site).unwrap_or(run.program.defined_at);
+                let [x, y, z] = run.thread_index(other.rank);
+                let text = format!(
+                    "divergent barrier or warp operation: this thread waits here, while thread \
+                     ({x}, {y}, {z}) waits at {place}"
+                );
+                (one.rank, Some(one.site), text)
+            }
+            Failure::Stuck(rank) => (rank, None, deadlock(run.blocks_at_once())),
+        };
+        Some(Self { block, thread: run.thread_index(rank), site, text })
+    }
+
+    /// Makes this the launch's panic.
+    ///
+    /// # Safety
+    ///
+    /// The claim is set, and no other thread writes the record.
+    pub unsafe fn record(&self, run: &Run<'_>) {
+        // SAFETY: the record is ours, and the doorbell lives as long as the status block.
+        unsafe {
+            let record = &mut (*run.status()).panic;
+            (record.kernel, record.site) =
+                (run.binding.kernel as u32, self.site.unwrap_or(u32::MAX));
+            (record.block, record.thread) = (self.block, self.thread);
+            record.set_built_in_message(&self.text);
+            AtomicU32::from_ptr((*run.status()).doorbell as *mut u32).store(1, Relaxed);
+        }
+    }
+}
