@@ -182,7 +182,13 @@ WS_FN To convert(From x) {
 // `Ord` and `PartialOrd` on primitive types.
 template <class T> WS_FN T greater(T a, T b) { return b < a ? a : b; }
 template <class T> WS_FN T lesser(T a, T b) { return b < a ? b : a; }
-template <class T> WS_FN Ordering compare(T a, T b) { return {i8((a > b) - (a < b))}; }
+// With branches, and not arithmetic, NVRTC reduces a test of the result to one comparison.
+template <class T>
+WS_FN Ordering compare(T a, T b) {
+  if (a < b) return {-1};
+  if (a > b) return {1};
+  return {0};
+}
 template <class T> WS_FN Option<Ordering> partial_compare(T a, T b) { return {a <= b || a >= b, compare(a, b)}; }
 
 }  // namespace ws
