@@ -6,13 +6,13 @@
 
 #![allow(clippy::needless_range_loop, reason = "counted loops unroll into registers")]
 
-use crate::num::UnsignedInt;
+use super::block::sync_all;
 use crate::prelude::*;
 
-/// One thread's view of those that work on a slice: the first `size` of the block, or an aligned
-/// group of lanes whose `size` is a power of two and the same throughout the warp.
+/// One thread's view of those that work on a slice: the first `size` of the block, or one of the
+/// equal groups, of a power of two, that the block divides into.
 ///
-/// Every thread of the block or the warp must make each call. `before` says whether its first
+/// Every thread of the block must make each call. `before` says whether its first
 /// argument goes strictly before its second.
 #[derive(Clone, Copy, DeviceType)]
 pub struct Team<const N: usize> {
@@ -70,34 +70,47 @@ impl<const N: usize> Team<N> {
         }
     }
 
-    /// Odd-even transposition swaps only neighbours, so it is stable.
+    /// Both ways swap only neighbours, so they are stable.
     fn sort_share<T: DeviceData>(self, items: &mut [T], before: &impl Fn(T, T) -> bool) {
         let held = self.held(items.len() as u32);
         if held < 2 {
             return;
         }
-        let mine = &items[(self.rank * self.share) as usize..][..held as usize];
+        let mine = &mut items[(self.rank * self.share) as usize..][..held as usize];
+        if held == self.share {
+            self.sort_by_transposition(mine, before);
+        } else {
+            sort_by_insertion(mine, before);
+        }
+    }
+
+    fn sort_by_transposition<T: DeviceData>(self, mine: &mut [T], before: &impl Fn(T, T) -> bool) {
         let mut own = [mine[0]; N];
         #[unroll]
         for i in 1..N {
-            if self.is_among(i, held) {
+            if self.shares(i) {
                 own[i] = mine[i];
             }
         }
         #[unroll(1)]
-        for _ in 0..held.div_ceil(2) {
+        for _ in 0..self.share.div_ceil(2) {
             #[unroll]
             for parity in 0..2 {
                 #[unroll]
                 for i in 1..N {
-                    if i % 2 != parity && self.is_among(i, held) {
+                    if i % 2 != parity && self.shares(i) {
                         let (a, b) = (own[i - 1], own[i]);
                         (own[i - 1], own[i]) = if before(b, a) { (b, a) } else { (a, b) };
                     }
                 }
             }
         }
-        self.put_share(items, own);
+        #[unroll]
+        for i in 0..N {
+            if self.shares(i) {
+                mine[i] = own[i];
+            }
+        }
     }
 
     /// For a thread that holds an item, and a `middle` within `items`.
@@ -117,10 +130,13 @@ impl<const N: usize> Team<N> {
         let mut merged = [at_a; N];
         #[unroll]
         for i in 0..N {
-            if (i as u32) < self.share {
-                let takes_b = b < len && (a >= middle || before(at_b, at_a));
+            if self.shares(i) {
+                // Asking in any case saves a branch. A spent run offers some other item.
+                let b_first = before(at_b, at_a);
+                let takes_b = (a >= middle || b_first) && b < len;
                 merged[i] = if takes_b { at_b } else { at_a };
-                (a, b) = if takes_b { (a, b + 1) } else { (a + 1, b) };
+                b += takes_b as u32;
+                a = middle + first + i as u32 + 1 - b;
                 let next = item(if takes_b { b } else { a });
                 (at_a, at_b) = if takes_b { (at_a, next) } else { (next, at_b) };
             }
@@ -133,7 +149,7 @@ impl<const N: usize> Team<N> {
         let mine = &mut items[(self.rank * self.share) as usize..][..held as usize];
         #[unroll]
         for i in 0..N {
-            if self.is_among(i, held) {
+            if self.shares(i) && (i as u32) < held {
                 mine[i] = own[i];
             }
         }
@@ -143,9 +159,9 @@ impl<const N: usize> Team<N> {
         len.saturating_sub(self.rank * self.share).min(self.share)
     }
 
-    /// The first test is for the compiler, which then drops the registers past the share.
-    fn is_among(self, i: usize, held: u32) -> bool {
-        (i as u32) < self.share && (i as u32) < held
+    /// With a constant share, the compiler drops the registers for which this is false.
+    fn shares(self, i: usize) -> bool {
+        (i as u32) < self.share
     }
 
     fn spans_warps(self) -> bool {
@@ -175,11 +191,34 @@ impl<const N: usize> Team<N> {
     /// A barrier that gives whether all who hold some of `len` items are here, and voted `true`.
     fn all(self, vote: bool, len: u32) -> bool {
         if self.spans_warps() {
-            return block::sync_count(vote) == block::size();
+            return block::sync_count(vote) == block::size() || self.all_but_other_teams(vote);
         }
         warp::sync();
         let votes = warp::ballot(vote) >> (warp::lane() - self.rank);
         votes.trailing_ones() * self.share >= len
+    }
+
+    /// Polls the block's teams one by one, so that a bad item spoils only its own team's order.
+    fn all_but_other_teams(self, vote: bool) -> bool {
+        sync_all();
+        let (own, mut all) = (thread::rank() / self.size, false);
+        for team in 0..block::size().div_ceil(self.size) {
+            all |= block::sync_and(vote || team != own) && team == own;
+        }
+        all
+    }
+}
+
+#[device]
+fn sort_by_insertion<T: DeviceData>(items: &mut [T], before: &impl Fn(T, T) -> bool) {
+    for next in 1..items.len() as u32 {
+        let (item, mut at) = (items[next as usize], next);
+        #[unroll(1)]
+        while at > 0 && before(item, items[at as usize - 1]) {
+            // A swap, and not a shift, so that a panic leaves no gap.
+            (items[at as usize], items[at as usize - 1]) = (items[at as usize - 1], item);
+            at -= 1;
+        }
     }
 }
 
@@ -187,15 +226,11 @@ impl<const N: usize> Team<N> {
 /// `b_first(a, b)` says whether item `b` of the second run goes before item `a` of the first.
 /// Whatever it says, the answer is one that the runs' lengths allow.
 #[device]
-pub fn split<I: UnsignedInt>(a_len: I, b_len: I, count: I, b_first: impl Fn(I, I) -> bool) -> I {
+fn split(a_len: u32, b_len: u32, count: u32, b_first: impl Fn(u32, u32) -> bool) -> u32 {
     let (mut low, mut high) = (count.saturating_sub(b_len), count.min(a_len));
     while low < high {
-        let a = (low + high) >> 1;
-        if b_first(a, count - a - I::ONE) {
-            high = a;
-        } else {
-            low = a + I::ONE;
-        }
+        let a = (low + high) / 2;
+        (low, high) = if b_first(a, count - a - 1) { (low, a) } else { (a + 1, high) };
     }
     low
 }

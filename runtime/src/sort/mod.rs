@@ -17,7 +17,11 @@ mod job;
 mod key;
 #[allow(dead_code)]
 mod lanes;
+#[allow(dead_code)]
+mod merge;
 mod sample;
+#[allow(dead_code)]
+mod tournament;
 mod tuning;
 
 pub use key::SortKey;

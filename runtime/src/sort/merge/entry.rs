@@ -1,0 +1,157 @@
+//! What the merge sort moves, and where it keeps it.
+
+use std::cmp::Ordering;
+
+use super::tuning::share;
+use crate::num::UnsignedInt;
+use crate::prelude::*;
+
+/// What stands for an item of type `T` in registers and shared memory.
+#[device]
+pub trait Entry<T: DeviceData>: DeviceData {
+    type Held: DeviceData;
+    type Cargo: UnsignedInt;
+    const LADEN: bool;
+
+    fn load(held: &[Self::Held], cargo: &[Self::Cargo], i: usize) -> Self;
+    fn store(self, held: &mut [Self::Held], cargo: &mut [Self::Cargo], i: usize);
+    fn item(self, table: &[T]) -> T;
+}
+
+/// An item by itself.
+#[derive(Clone, Copy, DeviceType)]
+pub struct Bare<T>(T);
+
+/// An item with its cargo.
+#[derive(Clone, Copy, DeviceType)]
+pub struct Laden<T, C>(T, C);
+
+/// The position in a table of an item that is too large to move in every pass.
+#[derive(Clone, Copy, DeviceType)]
+pub struct Position(usize);
+
+#[device]
+impl<T: DeviceData> Entry<T> for Bare<T> {
+    type Held = T;
+    type Cargo = u32;
+    const LADEN: bool = false;
+
+    fn load(held: &[T], _: &[u32], i: usize) -> Self {
+        Self(held[i])
+    }
+
+    fn store(self, held: &mut [T], _: &mut [u32], i: usize) {
+        held[i] = self.0;
+    }
+
+    fn item(self, _: &[T]) -> T {
+        self.0
+    }
+}
+
+#[device]
+impl<T: DeviceData, C: UnsignedInt> Entry<T> for Laden<T, C> {
+    type Held = T;
+    type Cargo = C;
+    const LADEN: bool = true;
+
+    fn load(held: &[T], cargo: &[C], i: usize) -> Self {
+        Self(held[i], cargo[i])
+    }
+
+    fn store(self, held: &mut [T], cargo: &mut [C], i: usize) {
+        (held[i], cargo[i]) = (self.0, self.1);
+    }
+
+    fn item(self, _: &[T]) -> T {
+        self.0
+    }
+}
+
+#[device]
+impl<T: DeviceData> Entry<T> for Position {
+    type Held = usize;
+    type Cargo = u32;
+    const LADEN: bool = false;
+
+    fn load(held: &[usize], _: &[u32], i: usize) -> Self {
+        Self(held[i])
+    }
+
+    fn store(self, held: &mut [usize], _: &mut [u32], i: usize) {
+        held[i] = self.0;
+    }
+
+    fn item(self, table: &[T]) -> T {
+        table[self.0]
+    }
+}
+
+/// Whether `a` goes strictly before `b`.
+#[device]
+pub fn precedes<T: DeviceData, K: DeviceData, E: Entry<T>, const DESCENDING: bool>(
+    (a, b): (E, E),
+    table: &[T],
+    key: &impl Fn(T) -> K,
+    compare: &impl Fn(K, K) -> Ordering,
+) -> bool {
+    let (a, b) = if DESCENDING { (b, a) } else { (a, b) };
+    compare(key(a.item(table)), key(b.item(table))).is_lt()
+}
+
+/// Entries in global memory: the caller's, or the spare copy.
+#[derive(DeviceType)]
+pub struct Store<'a, H: DeviceData, C: UnsignedInt> {
+    pub held: &'a mut [H],
+    /// Empty, unless the entries are laden.
+    pub cargo: &'a mut [C],
+}
+
+#[device]
+impl<H: DeviceData, C: UnsignedInt> Store<'_, H, C> {
+    /// Fills `room` from `start` on, as thread `rank` of `threads` that each move up to a share.
+    pub fn read<T: DeviceData, E: Entry<T, Held = H, Cargo = C>, const BYTES: usize>(
+        &self,
+        start: usize,
+        room: &mut [E],
+        (rank, threads): (u32, u32),
+    ) {
+        let reach = (room.len() as u32).saturating_sub(rank);
+        if reach == 0 {
+            return;
+        }
+        let (start, len) = (start + rank as usize, reach as usize);
+        let (held, room) = (&self.held[start..][..len], &mut room[rank as usize..][..len]);
+        let cargo = &self.cargo[if E::LADEN { start..start + len } else { 0..0 }];
+        #[unroll]
+        for i in 0..const { share::<E>(BYTES) as u32 } {
+            if i * threads < reach {
+                let at = (i * threads) as usize;
+                room[at] = E::load(held, cargo, at);
+            }
+        }
+    }
+
+    /// The reverse of [`read`](Self::read).
+    pub fn write<T: DeviceData, E: Entry<T, Held = H, Cargo = C>, const BYTES: usize>(
+        &mut self,
+        start: usize,
+        room: &[E],
+        (rank, threads): (u32, u32),
+    ) {
+        let reach = (room.len() as u32).saturating_sub(rank);
+        if reach == 0 {
+            return;
+        }
+        let (start, len) = (start + rank as usize, reach as usize);
+        let (held, room) = (&mut self.held[start..][..len], &room[rank as usize..][..len]);
+        let cargo = &mut self.cargo[if E::LADEN { start..start + len } else { 0..0 }];
+        #[unroll]
+        for i in 0..const { share::<E>(BYTES) as u32 } {
+            if i * threads < reach {
+                let at = (i * threads) as usize;
+                room[at].store(held, cargo, at);
+            }
+        }
+    }
+}
