@@ -197,3 +197,19 @@ fn a_static_reference_in_a_message_stays_valid() {
     let reuse: Vec<Vec<u8>> = (1..200).map(|size| vec![0xaa; 8 * size]).collect();
     assert_eq!(*KEPT.lock().unwrap(), [1, 2, 3, 4], "after {} allocations", reuse.len());
 }
+
+#[test]
+fn a_choice_between_a_shared_and_a_mutable_slice_sees_writes() -> warpsmith::Result<()> {
+    #[kernel]
+    fn reread(input: &[u32], from_input: bool, work: &mut [u32], out: &mut [u32]) {
+        for (i, value) in [3, 7].into_iter().enumerate() {
+            work[0] = value;
+            out[i] = (if from_input { input } else { &*work })[0];
+        }
+    }
+    let dev = Device::auto()?;
+    let (input, mut work, mut out) = (dev.upload(&[1])?, dev.zeros(1)?, dev.zeros(2)?);
+    reread(&input, false, &mut work, &mut out).launch(&dev, Grid::new(1, 1))?;
+    assert_eq!(out.to_vec()?, [3, 7]);
+    Ok(())
+}

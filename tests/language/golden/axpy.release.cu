@@ -10,10 +10,10 @@ __device__ __forceinline__ f32 relu(f32 x) {
 }
 
 #line 11 "tests/language/golden.rs"
-extern "C" __global__ void axpy_kernel(f32 a, const f32* __restrict__ _x_data, usize _x_len, f32* _y_data, usize _y_len) {
+extern "C" __global__ void axpy_kernel(f32 a, const f32* _x_data, usize _x_len, ws::Writable<f32> _y_data, usize _y_len) {
   if (ws::skip_launch()) return;
   ws::Slice<f32> x(_x_data, _x_len);
-  ws::Slice<f32> y(_y_data, _y_len);
+  ws::Slice<f32> y(_y_data.data, _y_len);
 #line 12
   auto i = ws::global_id();
   if (i < ws::seq::len(ws::as_slice(y))) {

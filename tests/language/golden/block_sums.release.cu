@@ -24,11 +24,11 @@ __device__ constexpr usize THREADS = 64ull;
 }
 
 #line 21 "tests/language/golden.rs"
-extern "C" __global__ void __launch_bounds__(64) block_sums_kernel(const i32* __restrict__ _items_data, usize _items_len, i32* _sums_data, usize _sums_len) {
+extern "C" __global__ void __launch_bounds__(64) block_sums_kernel(const i32* _items_data, usize _items_len, ws::Writable<i32> _sums_data, usize _sums_len) {
   if (ws::skip_launch()) return;
   ws::assume_block_size(64);
   ws::Slice<i32> items(_items_data, _items_len);
-  ws::Slice<i32> sums(_sums_data, _sums_len);
+  ws::Slice<i32> sums(_sums_data.data, _sums_len);
 #line 22
   auto partial = ws::shared::allocate<ws::Array<i32, 64ull>, 0>();
 #line 22

@@ -46,15 +46,18 @@ impl Linker {
         let spelling = self.ty(ty);
         if let Shape::Slice(element) = ty.shape {
             let element = self.ty(element());
-            let pointer = if read_only {
-                format!("const {element}* __restrict__")
+            // NVRTC is told that nothing writes through a kernel's plain pointers.
+            let (pointer, unwrap) = if read_only {
+                (format!("const {element}*"), "")
             } else {
-                format!("{element}*")
+                (format!("ws::Writable<{element}>"), ".data")
             };
             parameter
                 .carriers
                 .extend([format!("{pointer} _{name}_data"), format!("usize _{name}_len")]);
-            parameter.assembly.push(format!("{spelling} {name}(_{name}_data, _{name}_len);"));
+            parameter
+                .assembly
+                .push(format!("{spelling} {name}(_{name}_data{unwrap}, _{name}_len);"));
         } else if ty.size == 0 {
             parameter.assembly.push(format!("{spelling} {name}{{}};"));
         } else {

@@ -59,6 +59,9 @@ struct Slice {
   WS_FN Elements<T> operator*() const { return {data, len}; }
 };
 
+// How the pointer of a `&mut [T]` enters a kernel, out of the reach of `-restrict`.
+template <class T> struct Writable { T* data; };
+
 template <class T> constexpr bool is_reference = false;
 template <class T> constexpr bool is_reference<Ref<T>> = true;
 template <class T> constexpr bool is_reference<Slice<T>> = true;

@@ -21,6 +21,9 @@ const LANGUAGE: [&str; 4] = ["-std=c++20", "-default-device", "--device-int128",
 /// only once for an unsigned `x`. Overflow and range checks make just that loop. This undocumented
 /// option picks the optimiser that newer targets get.
 const OPTIMISER: &str = "-nvvm-version=nvvm-latest";
+/// Says that nothing writes what a kernel's pointer parameters point to. `__restrict__` would say the
+/// same, but spreads to any pointer that only *might* be one of them, which then misses writes.
+const READ_ONLY: &str = "-restrict";
 /// Lines for NVIDIA's tools, and a log of the kernel's needs, which NVRTC's own cache would lose.
 const REPORTS: [&str; 3] = ["-lineinfo", "-Xptxas=-v", "--no-cache"];
 
@@ -57,7 +60,8 @@ impl Nvrtc {
     pub fn cubin(&self, program: &Program, target: &str) -> Result<Arc<MachineCode>> {
         let floats = if program.fast_math { "--use_fast_math" } else { "--fmad=false" };
         let architecture = format!("--gpu-architecture={target}");
-        let options = &[&LANGUAGE[..], &REPORTS, &[OPTIMISER, floats, &architecture]].concat();
+        let options =
+            &[&LANGUAGE[..], &REPORTS, &[OPTIMISER, READ_ONLY, floats, &architecture]].concat();
         let source = &super::source(program);
         let recipe =
             Recipe { kernel: program.name, compiler: &self.identity, target, options, source };
