@@ -72,6 +72,14 @@ pub enum Error {
     #[error("expected an array of shape {expected:?}, but found one of shape {found:?}")]
     ShapeMismatch { expected: Vec<usize>, found: Vec<usize> },
 
+    /// Each key needs one value.
+    #[error("cannot sort {keys} keys with {values} values")]
+    Pairs { keys: usize, values: usize },
+
+    /// There is no element of this rank.
+    #[error("rank {rank} is out of range for {len} elements")]
+    Rank { rank: usize, len: usize },
+
     /// More elements were asked for than there are.
     #[error("cannot take the top {k} of {len} elements")]
     TopK { k: usize, len: usize },

@@ -26,6 +26,7 @@
 // The macros name this crate by its public name, in the library's own kernels too.
 extern crate self as warpsmith;
 
+mod array;
 mod backend;
 #[allow(missing_docs, reason = "public only for the macros")]
 mod code;
@@ -40,6 +41,7 @@ mod sort;
 /// The version of cudarc that [`Device::from_cudarc`] takes streams of.
 pub use cudarc;
 
+pub use array::Array;
 pub use backend::Limits;
 pub use code::{AnyBits, DeviceData, DeviceType, LinkError, Location};
 pub use error::{Error, Panic, Refusal, Result};
@@ -49,7 +51,14 @@ pub use host::{
 pub use lang::gpu::{Dim3, atomic, grid, mem, shared, thread};
 pub use lang::std::num;
 pub use sort::SortKey;
+pub use sort::order::{Order, OrderOf};
+pub use sort::search::Side;
 pub use warpsmith_macros::{DeviceType, device, device_fn, kernel};
+
+/// The parts of an [`Order`]'s type.
+pub mod order {
+    pub use crate::sort::order::{By, ByKey, Itself, Natural};
+}
 
 /// The running thread's block: its place in the grid, and what its threads do together.
 pub mod block {

@@ -24,7 +24,7 @@ pub use inspect::Inspection;
 pub use interop::Borrowed;
 pub use launch::Launch;
 pub use slice::Slice;
-pub use view::{View, ViewMut};
+pub use view::{View, ViewMut, resolve_range};
 
 use std::mem::MaybeUninit;
 

@@ -2,7 +2,7 @@
 
 use std::any::type_name;
 use std::marker::PhantomData;
-use std::ops::{Bound, RangeBounds};
+use std::ops::{Bound, Range, RangeBounds};
 
 use super::Slice;
 use super::slice::{Span, dereferences_to_slice};
@@ -85,22 +85,9 @@ impl<T> Slice<T> {
     }
 
     fn part(&self, range: impl RangeBounds<usize>) -> Result<Span<T>> {
-        let len = self.len();
-        let start = match range.start_bound() {
-            Bound::Included(&start) => start as u128,
-            Bound::Excluded(&start) => start as u128 + 1,
-            Bound::Unbounded => 0,
-        };
-        let end = match range.end_bound() {
-            Bound::Included(&end) => end as u128 + 1,
-            Bound::Excluded(&end) => end as u128,
-            Bound::Unbounded => len as u128,
-        };
-        if start > end || end > len as u128 {
-            return Err(Error::OutOfRange { start, end, len });
-        }
+        let Range { start, end } = resolve_range(range, self.len())?;
         let address = self.address() + start as Address * size_of::<T>() as Address;
-        Ok(Span::new(self.device(), address, (end - start) as usize))
+        Ok(Span::new(self.device(), address, end - start))
     }
 }
 
@@ -108,7 +95,6 @@ impl<T> Slice<T> {
 // an invalid value. The library only moves whole elements through them.
 impl<T> Slice<T> {
     /// The same bytes as elements of another type.
-    #[allow(dead_code)]
     pub(crate) fn cast<U: AnyBits>(&self) -> Result<View<'_, U>> {
         Ok(View { span: self.retyped()?, borrow: PhantomData })
     }
@@ -126,6 +112,24 @@ impl<T> Slice<T> {
         }
         Ok(Span::new(self.device(), self.address(), self.bytes() / size_of::<U>()))
     }
+}
+
+/// The indices of `range`, if it lies within `len` elements.
+pub fn resolve_range(range: impl RangeBounds<usize>, len: usize) -> Result<Range<usize>> {
+    let start = match range.start_bound() {
+        Bound::Included(&start) => start as u128,
+        Bound::Excluded(&start) => start as u128 + 1,
+        Bound::Unbounded => 0,
+    };
+    let end = match range.end_bound() {
+        Bound::Included(&end) => end as u128 + 1,
+        Bound::Excluded(&end) => end as u128,
+        Bound::Unbounded => len as u128,
+    };
+    if start > end || end > len as u128 {
+        return Err(Error::OutOfRange { start, end, len });
+    }
+    Ok(start as usize..end as usize)
 }
 
 #[track_caller]

@@ -1,36 +1,122 @@
 //! Keys to items and back. An *item* is an unsigned integer whose order is the wanted one.
 
+use std::ops::Range;
+
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 
-/// A one-to-one map from the bits of keys to items.
+/// How the bits of a number stand for its value.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Unsigned,
+    Signed,
+    Float { mantissa_bits: u32 },
+}
+
+/// A one-to-one map from the bits of keys to items, and which items count as equal.
 #[derive(Clone, Copy, DeviceType)]
 pub struct Codec<K: UnsignedInt> {
     /// Bits to invert in every key.
-    pub(super) flip: K,
+    flip: K,
     /// More bits to invert in a key whose top bit is set. The top bit is never among them.
-    pub(super) flip_if_negative: K,
+    flip_if_negative: K,
     /// This many of the lowest values then wrap round to become the highest.
-    pub(super) rotation: K,
+    rotation: K,
+    ties: Ties<K>,
+}
+
+/// A map of items under which the keys that must keep their order are equal.
+#[derive(Clone, Copy, DeviceType)]
+struct Ties<K: UnsignedInt> {
+    /// Items outside `least..=least + span` are NaNs, which all become `nan`.
+    least: K,
+    span: K,
+    nan: K,
+    /// The bits that count.
+    mask: K,
+}
+
+impl<K: UnsignedInt> Codec<K> {
+    /// For keys that travel alone, so that nothing need tie.
+    pub fn total(format: Format, descending: bool) -> Self {
+        // The flips give IEEE's total order, which has NaNs at both ends.
+        let nans = Self::nans_of_a_sign(format);
+        let rotation = if descending { nans.wrapping_neg() } else { nans };
+        Self { rotation, ..Self::flipping(format, descending) }
+    }
+
+    /// For a stable sort by some `bits`, in which NaNs tie.
+    pub fn tying(format: Format, descending: bool, bits: Range<u32>) -> Self {
+        let nans = Self::nans_of_a_sign(format);
+        let below = |bit: u32| K::ONE.checked_shl(bit).map_or(K::MAX, |power| power - K::ONE);
+        let ties = Ties {
+            least: nans,
+            span: K::MAX - nans - nans,
+            nan: if descending { K::ZERO } else { K::MAX },
+            mask: below(bits.end) & !below(bits.start),
+        };
+        Self { ties, ..Self::flipping(format, descending) }
+    }
+
+    /// For this codec's items, once they have been widened.
+    pub fn widened<W: UnsignedInt>(self) -> Codec<W> {
+        let Ties { least, span, nan, mask } = self.ties;
+        let ties =
+            Ties { least: least.cast(), span: span.cast(), nan: nan.cast(), mask: mask.cast() };
+        if self.has_ties() { Codec { ties, ..Codec::identity() } } else { Codec::identity() }
+    }
+
+    fn flipping(format: Format, descending: bool) -> Self {
+        let sign = if format == Format::Unsigned { K::ZERO } else { !(K::MAX >> 1) };
+        let is_float = matches!(format, Format::Float { .. });
+        Self {
+            flip: if descending { !sign } else { sign },
+            flip_if_negative: if is_float { !sign } else { K::ZERO },
+            ..Self::identity()
+        }
+    }
+
+    /// There is one for each mantissa but zero.
+    fn nans_of_a_sign(format: Format) -> K {
+        match format {
+            Format::Float { mantissa_bits } => (K::ONE << mantissa_bits) - K::ONE,
+            _ => K::ZERO,
+        }
+    }
 }
 
 #[device]
 impl<K: UnsignedInt> Codec<K> {
     /// For data that is items already.
-    pub(super) fn identity() -> Self {
-        Self { flip: K::ZERO, flip_if_negative: K::ZERO, rotation: K::ZERO }
+    pub fn identity() -> Self {
+        let ties = Ties { least: K::ZERO, span: K::MAX, nan: K::ZERO, mask: K::MAX };
+        Self { flip: K::ZERO, flip_if_negative: K::ZERO, rotation: K::ZERO, ties }
     }
 
-    pub(super) fn is_identity(self) -> bool {
-        (self.flip | self.flip_if_negative | self.rotation) == K::ZERO
+    pub fn changes_bits(self) -> bool {
+        (self.flip | self.flip_if_negative | self.rotation) != K::ZERO
     }
 
-    pub(super) fn encode(self, key: K) -> K {
+    pub fn has_ties(self) -> bool {
+        (self.ties.span & self.ties.mask) != K::MAX
+    }
+
+    pub fn encode(self, key: K) -> K {
         (self.flip_negative(key) ^ self.flip).wrapping_sub(self.rotation)
     }
 
-    pub(super) fn decode(self, item: K) -> K {
+    pub fn decode(self, item: K) -> K {
         self.flip_negative(item.wrapping_add(self.rotation) ^ self.flip)
+    }
+
+    pub fn tie(self, item: K) -> K {
+        let Ties { least, span, nan, mask } = self.ties;
+        mask & if item.wrapping_sub(least) > span { nan } else { item }
+    }
+
+    /// What a stable sort compares.
+    pub fn rank(self, key: K) -> K {
+        self.tie(self.encode(key))
     }
 
     fn flip_negative(self, bits: K) -> K {

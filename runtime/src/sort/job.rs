@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lanes::Lanes;
-use crate::{Device, Slice};
+use crate::{AnyBits, Device, Result, Slice};
 
 /// Every rank of a lane.
 pub const ALL_RANKS: Range<usize> = 0..usize::MAX;
@@ -17,6 +17,21 @@ pub struct Job<'a, T> {
     pub lanes: Lanes<'a>,
     /// The ranks of each lane that must come out right. The others need only be on the right side.
     pub ranks: Range<usize>,
+}
+
+impl<T> Job<'_, T> {
+    /// Runs the job with its keys' bits taken as another type.
+    pub fn retyped<U: AnyBits>(self, run: impl FnOnce(Job<U>) -> Result<()>) -> Result<()> {
+        let Job { cargo, numbered, lanes, ranks, .. } = self;
+        match self.keys {
+            Keys::Read(keys) => {
+                run(Job { keys: Keys::Read(&*keys.cast()?), cargo, numbered, lanes, ranks })
+            }
+            Keys::Sort(keys) => {
+                run(Job { keys: Keys::Sort(&mut *keys.cast_mut()?), cargo, numbered, lanes, ranks })
+            }
+        }
+    }
 }
 
 pub enum Keys<'a, T> {
@@ -45,6 +60,29 @@ pub enum Cargo<'a> {
     Wide(&'a mut Slice<u64>),
 }
 
+impl Cargo<'_> {
+    /// Whether elements of this slice can be cargo, given their size and where they are.
+    pub fn fits<V>(values: &Slice<V>) -> bool {
+        matches!(size_of::<V>(), 4 | 8) && values.address().is_multiple_of(size_of::<V>() as u64)
+    }
+
+    /// Runs something with values that [`fit`](Self::fits) as its cargo.
+    pub fn carrying<V>(values: &mut Slice<V>, run: impl FnOnce(Cargo) -> Result<()>) -> Result<()> {
+        match size_of::<V>() {
+            4 => run(Cargo::Narrow(&mut *values.cast_mut()?)),
+            _ => run(Cargo::Wide(&mut *values.cast_mut()?)),
+        }
+    }
+
+    pub fn reborrow(&mut self) -> Cargo<'_> {
+        match self {
+            Self::None => Cargo::None,
+            Self::Narrow(values) => Cargo::Narrow(values),
+            Self::Wide(values) => Cargo::Wide(values),
+        }
+    }
+}
+
 /// `a` goes before `b` if `compare(key(a), key(b))` is `Less`, or `Greater` when descending. Ties
 /// keep their order either way.
 #[derive(Clone, Copy)]
@@ -52,4 +90,12 @@ pub struct Judge<F, C> {
     pub key: F,
     pub compare: C,
     pub descending: bool,
+}
+
+/// How to read a key that has an image.
+#[derive(Clone)]
+pub struct Reading {
+    pub descending: bool,
+    /// The bits that count, if the order names them.
+    pub bits: Option<Range<u32>>,
 }

@@ -1,71 +1,205 @@
-//! The types that can be sorted: each one's order, and the algorithm for each width.
+//! The types that can be sorted without a comparator.
 
-use super::codec::Codec;
-use super::{counting, sample};
-use crate::code::AnyBits;
-use crate::num::UnsignedInt;
-use crate::{Result, Slice};
+use std::cmp::Ordering;
 
-/// A type that [`Slice::sort`] can sort: an integer of 8 to 64 bits, `f32` or `f64`.
+use half::{bf16, f16};
+
+use super::codec::Format;
+use crate::code::each_tuple;
+use crate::prelude::*;
+
+/// A type that sorts by its bits, which is several times faster than by a comparator.
+///
+/// Integers, floats, `bool`, `char`, and tuples and arrays of keys are keys. A type of your own
+/// becomes one by giving the key that it sorts as:
+///
+/// ```
+/// use warpsmith::prelude::*;
+///
+/// #[derive(Clone, Copy, Debug, PartialEq, DeviceType)]
+/// struct Bid { price: f32, time: u32 }
+///
+/// #[device]
+/// impl SortKey for Bid {
+///     type Key = (f32, u32);
+///
+///     fn sort_key(self) -> (f32, u32) {
+///         (-self.price, self.time)
+///     }
+/// }
+///
+/// fn main() -> warpsmith::Result<()> {
+///     let (low, high) = (Bid { price: 1.0, time: 7 }, Bid { price: 2.0, time: 9 });
+///     let mut bids = Device::auto()?.upload(&[low, high])?;
+///     bids.sort()?;
+///     assert_eq!(bids.to_vec()?, [high, low]);
+///     Ok(())
+/// }
+/// ```
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be sorted on a device",
-    note = "the key types are the integers of 8 to 64 bits, `f32` and `f64`"
+    message = "`{Self}` is not a sort key",
+    note = "numbers, `bool`, `char`, and tuples and arrays of them are",
+    note = "for a type of your own, write a `#[device] impl SortKey`, or sort by a key or a comparator"
 )]
-pub trait SortKey: AnyBits {
+#[device]
+pub trait SortKey: DeviceData {
+    /// A number, `bool` or `char`, or a tuple or array of sort keys.
+    type Key: Image;
+
     #[doc(hidden)]
-    type Bits: Width;
-    #[doc(hidden)]
-    const ASCENDING: Codec<Self::Bits>;
+    const FORMAT: Option<Format> = None;
+
+    /// What this value sorts as. Values with equal keys keep their order.
+    fn sort_key(self) -> Self::Key;
 }
 
-/// An unsigned integer that stands for all key types of its size.
-pub trait Width: UnsignedInt {
-    /// Sorts two or more keys into the order of their items.
-    fn sort(keys: &mut Slice<Self>, codec: Codec<Self>) -> Result<()>;
+/// A key as one unsigned integer, of any width, that has the key's order.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the `Key` of a `SortKey`",
+    note = "use a number, `bool` or `char`, or a tuple or array of sort keys"
+)]
+#[device]
+pub trait Image: DeviceData {
+    const WIDTH: u32;
+
+    /// The 64 bits from bit `low` up, with zeros beyond either end.
+    fn word(self, low: i32) -> u64;
 }
 
-macro_rules! widths {
-    ($($bits:ty => $algorithm:expr),*) => {$(
-        impl Width for $bits {
-            fn sort(keys: &mut Slice<Self>, codec: Codec<Self>) -> Result<()> {
-                $algorithm(keys, codec)
+/// The bits in the image of a key.
+pub const fn width<K: SortKey>() -> u32 {
+    <K::Key as Image>::WIDTH
+}
+
+/// Compares the `start..end` bits of two keys' images.
+#[device]
+pub fn compare_bits<K: SortKey>(a: K, b: K, start: u32, end: u32) -> Ordering {
+    let (a, b) = (a.sort_key(), b.sort_key());
+    let below = |bit: i32| shifted(u64::MAX, 64 - bit.clamp(0, 64));
+    #[unroll]
+    for word in (0..const { width::<K>().div_ceil(64) }).rev() {
+        let low = 64 * word as i32;
+        let mask = below(end as i32 - low) & !below(start as i32 - low);
+        let (x, y) = (a.word(low) & mask, b.word(low) & mask);
+        if word == 0 || x != y {
+            return x.cmp(&y);
+        }
+    }
+    Ordering::Equal
+}
+
+/// `bits >> low`, for any `low`.
+#[device]
+fn shifted(bits: u64, low: i32) -> u64 {
+    let distance = low.unsigned_abs();
+    if low < 0 { bits.unbounded_shl(distance) } else { bits.unbounded_shr(distance) }
+}
+
+macro_rules! scalar_key {
+    ($key:ty, $format:expr, $width:expr, |$value:ident, $low:ident| $word:expr) => {
+        #[device]
+        impl SortKey for $key {
+            type Key = Self;
+            const FORMAT: Option<Format> = $format;
+
+            fn sort_key(self) -> Self {
+                self
             }
         }
-    )*};
-}
 
-widths! {
-    u8 => counting::sort,
-    u16 => counting::sort,
-    u32 => sample::sort::<u32, { super::tuning::tile_items_per_thread::<u32>() }>,
-    u64 => sample::sort::<u64, { super::tuning::tile_items_per_thread::<u64>() }>
+        #[device]
+        impl Image for $key {
+            const WIDTH: u32 = $width;
+
+            fn word(self, $low: i32) -> u64 {
+                let $value = self;
+                $word
+            }
+        }
+    };
 }
 
 macro_rules! integer_keys {
-    ($($bits:ty: $($key:ty)*),*) => {$($(
-        impl SortKey for $key {
-            type Bits = $bits;
-            const ASCENDING: Codec<$bits> =
-                Codec { flip: <$key>::MIN as $bits, flip_if_negative: 0, rotation: 0 };
-        }
-    )*)*};
-}
-
-integer_keys!(u8: u8 i8, u16: u16 i16, u32: u32 i32, u64: u64 i64 usize isize);
-
-macro_rules! float_keys {
-    ($($bits:ty: $key:ty),*) => {$(
-        impl SortKey for $key {
-            type Bits = $bits;
-            // The flips give IEEE's total order, which starts with the negative NaNs. There is one
-            // for each mantissa but zero, and the rotation takes them to the end.
-            const ASCENDING: Codec<$bits> = Codec {
-                flip: 1 << (<$bits>::BITS - 1),
-                flip_if_negative: <$bits>::MAX >> 1,
-                rotation: (1 << (<$key>::MANTISSA_DIGITS - 1)) - 1,
-            };
-        }
+    ($($unsigned:ty, $signed:ty;)*) => {$(
+        scalar_key!($unsigned, Some(Format::Unsigned), <$unsigned>::BITS, |x, low| {
+            shifted(x as u64, low)
+        });
+        scalar_key!($signed, Some(Format::Signed), <$signed>::BITS, |x, low| {
+            ((x ^ <$signed>::MIN) as $unsigned).word(low)
+        });
     )*};
 }
+integer_keys!(u8, i8; u16, i16; u32, i32; u64, i64; usize, isize;);
 
-float_keys!(u32: f32, u64: f64);
+scalar_key!(u128, None, 128, |x, low| shifted(x as u64, low) | shifted((x >> 64) as u64, low - 64));
+scalar_key!(i128, None, 128, |x, low| ((x ^ i128::MIN) as u128).word(low));
+scalar_key!(bool, Some(Format::Unsigned), 1, |x, low| shifted(x as u64, low));
+scalar_key!(char, Some(Format::Unsigned), 21, |x, low| shifted(x as u64, low));
+
+macro_rules! float_keys {
+    ($($key:ty: $bits:ty),*) => {$(
+        scalar_key!(
+            $key,
+            Some(Format::Float { mantissa_bits: <$key>::MANTISSA_DIGITS - 1 }),
+            <$bits>::BITS,
+            |x, low| {
+                let (bits, top) = (x.to_bits(), <$bits>::BITS - 1);
+                let ordered = bits ^ ((bits >> top).wrapping_neg() | (1 << top));
+                (if x.is_nan() { <$bits>::MAX } else { ordered }).word(low)
+            }
+        );
+    )*};
+}
+float_keys!(f16: u16, bf16: u16, f32: u32, f64: u64);
+
+/// The first field is the most significant.
+macro_rules! tuple_key {
+    ($($index:tt $part:ident)*) => {
+        #[device]
+        impl<$($part: SortKey),*> SortKey for ($($part,)*) {
+            type Key = Self;
+
+            fn sort_key(self) -> Self {
+                self
+            }
+        }
+
+        #[device]
+        impl<$($part: SortKey),*> Image for ($($part,)*) {
+            const WIDTH: u32 = 0 $(+ width::<$part>())*;
+
+            fn word(self, low: i32) -> u64 {
+                let (mut word, mut start) = (0, Self::WIDTH as i32);
+                $(
+                    start -= const { width::<$part>() as i32 };
+                    word |= self.$index.sort_key().word(low - start);
+                )*
+                word
+            }
+        }
+    };
+}
+each_tuple!(tuple_key);
+
+#[device]
+impl<K: SortKey, const N: usize> SortKey for [K; N] {
+    type Key = Self;
+
+    fn sort_key(self) -> Self {
+        self
+    }
+}
+
+#[device]
+impl<K: SortKey, const N: usize> Image for [K; N] {
+    const WIDTH: u32 = N as u32 * width::<K>();
+
+    fn word(self, low: i32) -> u64 {
+        let mut word = 0;
+        for (i, part) in self.into_iter().enumerate() {
+            let start = (N - 1 - i) as u32 * const { width::<K>() };
+            word |= part.sort_key().word(low - start as i32);
+        }
+        word
+    }
+}

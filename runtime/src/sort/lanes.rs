@@ -44,6 +44,11 @@ impl<'a> Lanes<'a> {
         }
     }
 
+    /// Whether a `u32` can number the elements of any lane.
+    pub fn have_narrow_positions(self) -> bool {
+        self.longest() <= 1 << 32
+    }
+
     /// The lanes as a kernel takes them, to make a [`LaneMap`]: the offsets, or else `none`; and the
     /// longest length.
     pub fn arguments(self, none: &'a Slice<usize>) -> (&'a Slice<usize>, usize) {

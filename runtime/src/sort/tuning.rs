@@ -4,7 +4,13 @@
 pub const WIDE_BLOCK: usize = 512;
 /// The same, for a device whose shared memory is too small for [`WIDE_BLOCK`].
 pub const NARROW_BLOCK: usize = 256;
-/// The shared memory that [`WIDE_BLOCK`] needs, for any key.
+/// Threads in a block that sorts leaves, when every lane fits one such block.
+pub const SMALL_BLOCK: usize = 128;
+/// Threads in a block that sorts short lanes.
+pub const SHORT_BLOCK: usize = 128;
+/// The most static shared memory that a kernel of the sample sort has.
+pub const STATIC_SHARED_BYTES: usize = 5 << 10;
+/// The shared memory that [`WIDE_BLOCK`] needs, for any keys that travel alone.
 pub const WIDE_BLOCK_SHARED_BYTES: usize = 80 << 10;
 
 /// Sampled items for each bucket of a split.
@@ -20,6 +26,13 @@ pub const SPARE_LEVEL_BLOCKS: usize = 1024;
 /// The mean bucket that the last level aims at: so far below a leaf's capacity that all will fit.
 pub const SPARE_LEVEL_GOAL: usize = 1024;
 
+/// Four neighbouring bins of a block sort are crowded if they get more items than this.
+pub const CROWDED: u32 = 28;
+/// Rounds of swapping neighbours that a stable block sort tries before it merges.
+pub const SETTLING_ROUNDS: usize = 16;
+/// The tiles whose counts of one bucket a thread should scan.
+pub const TILES_PER_LINER: usize = 32;
+
 /// Items that each thread holds of a tile: as many as leave room for two wide blocks in a
 /// multiprocessor's registers.
 pub const fn tile_items_per_thread<K>() -> usize {
@@ -27,8 +40,8 @@ pub const fn tile_items_per_thread<K>() -> usize {
 }
 
 /// Blocks of the leaf sort that a multiprocessor should hold at once.
-pub const fn resident_leaf_blocks<K>() -> usize {
-    if size_of::<K>() <= 4 { 3 } else { 2 }
+pub const fn resident_leaf_blocks(item_bytes: usize, threads: usize) -> usize {
+    (if item_bytes <= 4 { 1536 } else { 1024 }) / threads
 }
 
 /// The mean leaf to aim at in sorting `len` keys. It leaves room for chance, and is smaller when
@@ -56,3 +69,8 @@ pub fn counting_chunk(len: usize) -> usize {
 pub fn fill_piece(len: usize) -> usize {
     (len / 2048).next_power_of_two().clamp(FILL_BLOCK, FILL_LEN)
 }
+
+/// Threads in a block that rearranges elements.
+pub const MOVING_BLOCK: usize = 256;
+/// Elements that each of those threads moves.
+pub const MOVED_PER_THREAD: usize = 4;

@@ -1,40 +1,59 @@
 //! Sorting up to `THREADS * WINDOW` items in one block.
 
+use super::bins::Bins;
 use super::hand::{Hand, me};
-use super::line::Line;
-use super::lists::BUCKETS;
 use super::windows::{WINDOW, merge_windows, own_window, sort_window};
-use crate::collective::block::prefix_sum;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
-
-/// Bins that a thread loads or stores at once. It looks after one such group in each half of them.
-const GROUP: usize = 4;
 
 /// The shared memory of a block sort: `BINS` counters and room for `ITEMS` items.
 #[derive(DeviceType)]
 pub struct BlockSort<'a, K: UnsignedInt, const THREADS: usize> {
-    pub bins: &'a mut [u32],
+    pub bins: Bins<'a, THREADS>,
     pub items: &'a mut [K],
 }
 
 impl<K: UnsignedInt, const THREADS: usize> BlockSort<'_, K, THREADS> {
-    pub const BINS: usize = 2 * GROUP * THREADS;
+    pub const BINS: usize = Bins::<THREADS>::LEN;
     /// A window for each thread, and one of padding.
     pub const ITEMS: usize = (THREADS + 1) * WINDOW;
     pub const SHARED_BYTES: usize = Self::BINS * size_of::<u32>() + Self::ITEMS * size_of::<K>();
 }
 
 #[device]
-impl<K: UnsignedInt, const THREADS: usize> BlockSort<'_, K, THREADS> {
+impl<'a, K: UnsignedInt, const THREADS: usize> BlockSort<'a, K, THREADS> {
+    pub fn new(counters: &'a mut [u32], items: &'a mut [K]) -> Self {
+        Self { bins: Bins { counters }, items }
+    }
+
     /// Sorts the `len` items of the block's hands into `self.items`. It passes a barrier before it
     /// writes there, and ends with one.
     ///
-    /// A counting sort along the line from the least item to the greatest leaves only short
-    /// stretches out of order, and two overlapping passes of windows mend those. For items so
-    /// clumped that this is not enough, a merge sort completes the job.
+    /// It is a counting sort along the line from the least item to the greatest. If that crowds
+    /// different items together, as it does floats, the counts bend the line for a second try.
     pub fn sort(&mut self, hand: &Hand<K, THREADS, WINDOW>, len: u32) {
-        self.spread_over_bins(hand, len);
+        let line = self.bins.prepare(hand);
+        self.pad(len);
+        let crowded = self.bins.count(hand, |_, item| line.height(item));
+        if crowded && line.least_rise() < u32::MAX / Self::BINS as u32 {
+            let mut halves = [0u32; WINDOW / 2 + 1];
+            hand.for_each(|i, item| {
+                halves[i / 2] |= (self.bins.evened(line.height(item), len) >> 16) << (i % 2 * 16);
+            });
+            let height = |i: usize, _: K| halves[i / 2] << (16 - i % 2 * 16);
+            self.bins.start_again();
+            self.bins.count(hand, height);
+            self.bins.spread(hand, height, self.items);
+        } else {
+            self.bins.spread(hand, |_, item| line.height(item), self.items);
+        }
+        self.complete(len);
+    }
+
+    /// Sorts items that have been spread over the bins. That leaves only short stretches out of
+    /// order, and two overlapping passes of windows mend those. For items so clumped that this is
+    /// not enough, a merge sort completes the job.
+    pub fn complete(&mut self, len: u32) {
         if !self.mend_windows(len) {
             if own_window() < len {
                 sort_window::<K, 1>(self.items, own_window());
@@ -44,39 +63,11 @@ impl<K: UnsignedInt, const THREADS: usize> BlockSort<'_, K, THREADS> {
         }
     }
 
-    fn spread_over_bins(&mut self, hand: &Hand<K, THREADS, WINDOW>, len: u32) {
-        mem::store(self.bins, GROUP * me(), [0u32; GROUP]);
-        mem::store(self.bins, GROUP * (THREADS + me()), [0u32; GROUP]);
-        let (low, high) = extremes(hand);
-        let line = Line::new(low, high, BUCKETS);
-
-        hand.for_each(|item| {
-            atomic::add(&mut self.bins[line.step(item, Self::BINS)], 1);
-        });
+    /// Fills up the last window. The block must pass a barrier before it sorts.
+    pub fn pad(&mut self, len: u32) {
         if me() < WINDOW {
             self.items[len as usize + me()] = K::MAX;
         }
-        block::sync();
-        self.turn_counts_into_starts();
-        block::sync();
-        hand.for_each(|item| {
-            let at = atomic::add(&mut self.bins[line.step(item, Self::BINS)], 1);
-            self.items[at as usize] = item;
-        });
-        block::sync();
-    }
-
-    /// Scans both halves of the bins at once, in the two halves of a word.
-    fn turn_counts_into_starts(&mut self) {
-        let (lower_at, upper_at) = (GROUP * me(), GROUP * (THREADS + me()));
-        let lower = mem::load::<u32, GROUP>(self.bins, lower_at);
-        let upper = mem::load::<u32, GROUP>(self.bins, upper_at);
-        let sum = |n: [u32; GROUP]| n[0] + n[1] + n[2] + n[3];
-        let starts =
-            |n: [u32; GROUP], at: u32| [at, at + n[0], at + n[0] + n[1], at + n[0] + n[1] + n[2]];
-        let (before, total) = prefix_sum(sum(lower) | (sum(upper) << 16));
-        mem::store(self.bins, lower_at, starts(lower, before & 0xffff));
-        mem::store(self.bins, upper_at, starts(upper, (total & 0xffff) + (before >> 16)));
     }
 
     /// Sorts each window, then each window that straddles two. Returns whether all is now in order.
@@ -94,19 +85,4 @@ impl<K: UnsignedInt, const THREADS: usize> BlockSort<'_, K, THREADS> {
         let seam = straddling as usize;
         !block::sync_or(straddling < len && self.items[seam] < self.items[seam - 1])
     }
-}
-
-/// The least and the greatest item of the block's hands. Passes a barrier.
-#[device]
-fn extremes<K: UnsignedInt, const THREADS: usize>(hand: &Hand<K, THREADS, WINDOW>) -> (K, K) {
-    let of_warps = shared::array::<[K; 2], 32>();
-    let (mut low, mut high) = (K::MAX, K::ZERO);
-    hand.for_each(|item| (low, high) = (low.min(item), high.max(item)));
-    let of_warp = [warp::reduce_min(low), warp::reduce_max(high)];
-    if warp::lane() == 0 {
-        of_warps[me() / warp::SIZE as usize] = of_warp;
-    }
-    block::sync();
-    let [low, high] = of_warps[me() % (THREADS / warp::SIZE as usize)];
-    (warp::reduce_min(low), warp::reduce_max(high))
 }

@@ -29,17 +29,17 @@ pub fn choose_splits<K: UnsignedInt, const THREADS: usize, const N: usize>(
 ) {
     let bins = shared::slice::<u32>(BlockSort::<K, THREADS>::BINS);
     let items = shared::slice::<K>(BlockSort::<K, THREADS>::ITEMS);
-    let mut sorter = BlockSort::<K, THREADS> { bins, items };
+    let mut sorter = BlockSort::<K, THREADS>::new(bins, items);
     let mut jobs = Jobs::among(lengths[0].segments[level]);
     while let Some(id) = jobs.take() {
         let segment = segments[id];
         let wanted = segment.len.div_ceil(goal).min(BUCKETS);
         let samples = (wanted * SAMPLES_PER_BUCKET).clamp(MIN_SAMPLES, THREADS * WINDOW);
         let stream = mix(seed ^ (segment.start * MAX_LEVELS + level) as u64);
-        let hand = Hand::draw(samples, codec, |i| {
+        let hand = Hand::draw(samples, |i| {
             keys[segment.start + random_below(segment.len, stream.wrapping_add(i as u64))]
         });
-        sorter.sort(&hand, samples as u32);
+        sorter.sort(&hand.ranked(codec), samples as u32);
 
         let sample = &sorter.items[..samples];
         let searched = block::sync_or(has_dense_stretch::<K, THREADS>(sample));
@@ -53,7 +53,11 @@ pub fn choose_splits<K: UnsignedInt, const THREADS: usize, const N: usize>(
             split.lowest[me()] = lowest_of_bucket(sample, wanted, me());
             buckets[id][me()] = 0;
         }
-        cut_into_tiles::<THREADS, N>(segment, id as u32, searched, level, &mut lengths[0], tiles);
+        let lengths = &mut lengths[0];
+        let own = cut_into_tiles::<THREADS, N>(segment, id as u32, searched, level, lengths, tiles);
+        if me() == 0 {
+            (split.first_tile, split.tiles) = own;
+        }
     }
 }
 
@@ -102,7 +106,8 @@ fn lowest_of_bucket<K: UnsignedInt>(sample: &[K], buckets: usize, bucket: usize)
     if bucket > 0 && x == quantile(bucket - 1) { x.saturating_add(K::ONE) } else { x }
 }
 
-/// Lists a segment's tiles. The first is cut short so that the rest start on a cache line.
+/// Lists a segment's tiles in order, and gives the first and their number. The first is cut short so
+/// that the rest start on a cache line.
 #[device]
 fn cut_into_tiles<const THREADS: usize, const N: usize>(
     segment: Segment,
@@ -111,7 +116,7 @@ fn cut_into_tiles<const THREADS: usize, const N: usize>(
     level: usize,
     lengths: &mut Lengths,
     tiles: &mut [Tile],
-) {
+) -> (u32, u32) {
     let claimed = shared::array::<u32, 2>();
     let (base, end) = (segment.start / 32 * 32, segment.start + segment.len);
     let count = (end - base).div_ceil(THREADS * N) as u32;
@@ -130,4 +135,5 @@ fn cut_into_tiles<const THREADS: usize, const N: usize>(
             if searched { first_row + i * (N / LABELS_PER_WORD) as u32 } else { ON_LINE };
         tiles[(first_tile + i) as usize] = Tile::new(start, len, split, label_row);
     }
+    (first_tile, count)
 }

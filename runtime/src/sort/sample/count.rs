@@ -6,9 +6,9 @@ use crate::num::UnsignedInt;
 use crate::prelude::*;
 use crate::sort::codec::Codec;
 
-/// A block for each tile counts its items by bucket.
+/// A block for each tile counts its items by bucket. It deals them as the scatter will.
 #[kernel(threads = THREADS, min_blocks = 2)]
-pub fn count_tiles<K: UnsignedInt, const THREADS: usize, const N: usize>(
+pub fn count_tiles<K: UnsignedInt, const THREADS: usize, const TABLE: usize, const N: usize>(
     keys: &[K],
     codec: Codec<K>,
     level: usize,
@@ -27,7 +27,7 @@ pub fn count_tiles<K: UnsignedInt, const THREADS: usize, const N: usize>(
         let split = &splits[tile.split as usize];
         let line = split.line;
         let splitter = split.lowest[(me() as u8).reverse_bits() as usize];
-        let hand = Hand::<K, THREADS, N>::deal(tile.of(keys), codec);
+        let hand = Hand::<K, TABLE, N>::deal(tile.of(keys)).ranked(codec);
         if me() < BUCKETS {
             counts[me()] = 0;
             tree[me()] = splitter;
@@ -35,7 +35,7 @@ pub fn count_tiles<K: UnsignedInt, const THREADS: usize, const N: usize>(
         block::sync();
 
         if tile.label_row == ON_LINE {
-            hand.for_each(|item| {
+            hand.for_each(|_, item| {
                 atomic::add(&mut counts[line.bucket(item) as usize], 1);
             });
         } else {
@@ -58,8 +58,8 @@ pub fn count_tiles<K: UnsignedInt, const THREADS: usize, const N: usize>(
 /// The tree holds the buckets' lowest items at their bit-reversed numbers. So the nodes of a depth
 /// are neighbours, in different banks, and a path with a bit for each turn is a reversed bucket.
 #[device]
-fn search_and_count<K: UnsignedInt, const THREADS: usize, const N: usize>(
-    hand: &Hand<K, THREADS, N>,
+fn search_and_count<K: UnsignedInt, const TABLE: usize, const N: usize>(
+    hand: &Hand<K, TABLE, N>,
     tree: &[K; BUCKETS],
     counts: &mut [u32; BUCKETS],
     saved: &mut [u32],
@@ -91,6 +91,6 @@ fn search_and_count<K: UnsignedInt, const THREADS: usize, const N: usize>(
                 atomic::add(&mut counts[bucket as usize], 1);
             }
         }
-        saved[word * THREADS + me()] = labels.words[word];
+        saved[Labels::place::<TABLE, N>(word)] = labels.words[word];
     }
 }

@@ -31,13 +31,26 @@ impl<K: UnsignedInt> Line<K> {
         ((item - self.low) >> self.shift).cast::<u32>() * self.slope
     }
 
-    /// Which of `steps` equal steps, a power of two, holds the height at an item in `low..=high`.
-    pub fn step(self, item: K, steps: usize) -> usize {
-        (self.height(item) >> (32 - steps.trailing_zeros())) as usize
+    /// A slower [`height`](Self::height) that uses 32 bits of the distance. Other items get any height.
+    pub fn fine_height(self, item: K) -> u32 {
+        let finer = self.shift.min(32 - DISTANCE_BITS);
+        let distance: u32 = (item.wrapping_sub(self.low) >> (self.shift - finer)).cast();
+        ((distance as u64 * self.slope as u64) >> finer) as u32
+    }
+
+    /// The least rise from one item to a greater one.
+    pub fn least_rise(self) -> u32 {
+        if self.shift == 0 { self.slope } else { 0 }
     }
 
     /// The bucket of any item: those beyond an end of the line go with that end.
     pub fn bucket(self, item: K) -> u8 {
-        self.step(item.max(self.low).min(self.high), BUCKETS) as u8
+        step(self.height(item.max(self.low).min(self.high)), BUCKETS) as u8
     }
+}
+
+/// Which of `steps` equal steps, a power of two, holds a height.
+#[device]
+pub fn step(height: u32, steps: usize) -> usize {
+    (height >> (32 - steps.trailing_zeros())) as usize
 }

@@ -4,8 +4,10 @@
 //! - `buckets`, a row for each split. `count` sums the buckets' lengths in it, `place` turns those
 //!   into their starts, and `scatter` advances the starts as it claims room.
 //! - `tile_counts`, a row for each tile: how many of its items go to each bucket.
+//! - `tile_starts`, the same for a stable sort: where those items go.
 //! - `labels`, where `count` keeps the buckets that it had to search for, a byte for each item.
 
+use super::hand::Labels;
 use super::line::Line;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
@@ -58,6 +60,8 @@ pub struct Segment {
 #[derive(Clone, Copy, DeviceType)]
 pub struct Split<K: UnsignedInt> {
     pub start: usize,
+    pub first_tile: u32,
+    pub tiles: u32,
     /// Not zero if an item's bucket is the last whose `lowest` is not above it.
     pub searched: u32,
     /// The bucket function otherwise.
@@ -88,8 +92,23 @@ impl Tile {
         self.start_and_len as u16 as u32
     }
 
+    pub fn start(self) -> usize {
+        (self.start_and_len >> 16) as usize
+    }
+
     pub fn of<K: UnsignedInt>(self, items: &[K]) -> &[K] {
-        &items[(self.start_and_len >> 16) as usize..][..self.item_count() as usize]
+        &items[self.start()..][..self.item_count() as usize]
+    }
+
+    /// The buckets that the count found for this thread's items, if it searched.
+    pub fn saved_labels<const THREADS: usize, const TABLE: usize, const N: usize>(
+        self,
+        labels: &[u32],
+    ) -> Labels {
+        if self.label_row == ON_LINE {
+            return Labels::blank();
+        }
+        Labels::load::<TABLE, N>(&labels[self.label_row as usize * THREADS..], self.item_count())
     }
 }
 
@@ -98,10 +117,15 @@ impl Tile {
 pub struct Leaf<K: UnsignedInt> {
     pub start: usize,
     pub len: usize,
-    /// How many levels have moved its items, which tells where they are; or [`CONSTANT`].
+    /// How many levels have moved its items, which tells where they are.
     pub moves: u32,
+    /// What it still needs: [`SORT`], [`KEEP`] or [`FILL`].
+    pub task: u32,
     pub value: K,
 }
 
-/// The `moves` of a leaf whose items are stored nowhere, as they all equal its `value`.
-pub const CONSTANT: u32 = u32::MAX;
+pub const SORT: u32 = 0;
+/// The items may stay in their order: they tie, or none of their ranks is wanted.
+pub const KEEP: u32 = 1;
+/// The items are stored nowhere, as they all equal the leaf's `value`.
+pub const FILL: u32 = 2;

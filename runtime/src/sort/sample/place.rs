@@ -1,31 +1,62 @@
 //! The third step of a level: giving each bucket its range, and filing it for what comes next.
 
 use super::hand::me;
-use super::lists::{BUCKETS, CONSTANT, Jobs, Leaf, Lengths, MAX_LEVELS, Segment, Split, UNMOVED};
+use super::lists::{BUCKETS, FILL, Jobs, KEEP, Leaf, Lengths, SORT, Segment, Split, UNMOVED};
 use crate::num::UnsignedInt;
 use crate::prelude::*;
+use crate::sort::lanes::LaneMap;
+use crate::sort::short;
 use crate::sort::tuning::FILL_LEN;
 
-/// One thread empties the lists and files the whole input.
-#[kernel(threads = 1)]
-pub fn file_input<K: UnsignedInt>(
-    len: usize,
+/// The ranks `start..end` of each lane of `lane_len` items.
+#[derive(Clone, Copy, DeviceType)]
+pub struct Wanted {
+    pub lane_len: usize,
+    pub start: usize,
+    pub end: usize,
+}
+
+#[device]
+impl Wanted {
+    fn any_of(self, range: Segment) -> bool {
+        if self.start == 0 && self.end >= self.lane_len {
+            return true;
+        }
+        let first = range.start % self.lane_len;
+        first < self.end && self.start < first + range.len
+    }
+}
+
+/// A thread for each lane files it, unless it is short.
+#[kernel]
+pub fn file_lanes<K: UnsignedInt>(
+    offsets: &[usize],
+    longest: usize,
+    count: usize,
     leaf_limit: usize,
     lengths: &mut [Lengths],
     segments: &mut [Segment],
     leaves: &mut [Leaf<K>],
 ) {
-    let none = [0; MAX_LEVELS];
-    lengths[0] = Lengths { segments: none, tiles: none, label_rows: none, leaves: 0 };
-    let mut lists = Lists { lengths: &mut lengths[0], segments, leaves };
-    lists.file(Segment { start: 0, len }, 0, leaf_limit);
+    let (lanes, lane) = (LaneMap { offsets, longest }, thread::global_id());
+    if lane < count {
+        let start = lanes.start(lane);
+        let len = lanes.start(lane + 1) - start;
+        if len > short::LONGEST {
+            let mut lists = Lists { lengths: &mut lengths[0], segments, leaves };
+            lists.file(Segment { start, len }, 0, leaf_limit);
+        }
+    }
 }
 
-/// A block for each split, and a thread for each of its buckets.
+/// A block for each split, and a thread for each of its buckets. Only a `stable` sort has to move the
+/// items of a bucket that one value fills.
 #[kernel(threads = BUCKETS)]
 pub fn place_buckets<K: UnsignedInt>(
     level: usize,
     leaf_limit: usize,
+    wanted: Wanted,
+    stable: bool,
     splits: &[Split<K>],
     buckets: &mut [[usize; BUCKETS]],
     lengths: &mut [Lengths],
@@ -41,12 +72,17 @@ pub fn place_buckets<K: UnsignedInt>(
         if len == 0 {
             continue;
         }
-        if let Some(value) = only_value(split, me()) {
+        let (range, moves, value) = (Segment { start, len }, level + 1, only_value(split, me()));
+        buckets[id][me()] = start;
+        if let Some(value) = value
+            && !stable
+        {
             buckets[id][me()] = UNMOVED;
-            lists.file_constant(Segment { start, len }, value);
+            lists.file_pieces(range, moves, FILL, value);
+        } else if value.is_some() || !wanted.any_of(range) {
+            lists.file_pieces(range, moves, KEEP, K::ZERO);
         } else {
-            buckets[id][me()] = start;
-            lists.file(Segment { start, len }, level + 1, leaf_limit);
+            lists.file(range, moves, leaf_limit);
         }
     }
 }
@@ -69,25 +105,25 @@ struct Lists<'a, K: UnsignedInt> {
 
 #[device]
 impl<K: UnsignedInt> Lists<'_, K> {
-    /// Files a range whose items `moves` levels have moved.
+    /// Files a range to be sorted, whose items `moves` levels have moved.
     fn file(&mut self, range: Segment, moves: usize, leaf_limit: usize) {
         let Segment { start, len } = range;
         if len > leaf_limit {
             let at = atomic::add(&mut self.lengths.segments[moves], 1);
             self.segments[at as usize] = range;
         } else {
-            let at = atomic::add(&mut self.lengths.leaves, 1);
-            self.leaves[at as usize] = Leaf { start, len, moves: moves as u32, value: K::ZERO };
+            let at = atomic::add(&mut self.lengths.leaves, 1) as usize;
+            self.leaves[at] = Leaf { start, len, moves: moves as u32, task: SORT, value: K::ZERO };
         }
     }
 
-    /// Files a range of copies of `value`, in pieces for many blocks to write.
-    fn file_constant(&mut self, range: Segment, value: K) {
+    /// Files a range that needs no sorting, in pieces for many blocks to write.
+    fn file_pieces(&mut self, range: Segment, moves: usize, task: u32, value: K) {
         let pieces = range.len.div_ceil(FILL_LEN);
         let first = atomic::add(&mut self.lengths.leaves, pieces as u32) as usize;
         for i in 0..pieces {
             let (start, len) = (range.start + i * FILL_LEN, FILL_LEN.min(range.len - i * FILL_LEN));
-            self.leaves[first + i] = Leaf { start, len, moves: CONSTANT, value };
+            self.leaves[first + i] = Leaf { start, len, moves: moves as u32, task, value };
         }
     }
 }

@@ -1,13 +1,14 @@
-//! What the host decides from the length alone: the levels, their grids and the scratch memory.
+//! What the host decides from the lanes' lengths alone: the levels, their grids and the lists' sizes.
 
-use super::lists::{BUCKETS, LABELS_PER_WORD, Leaf, Lengths, MAX_LEVELS, Segment, Split, Tile};
+use super::lists::{BUCKETS, LABELS_PER_WORD, MAX_LEVELS};
 use super::windows::WINDOW;
-use crate::num::UnsignedInt;
+use crate::sort::lanes::Lanes;
+use crate::sort::short;
 use crate::sort::tuning::{self, FILL_LEN, SPARE_LEVEL_BLOCKS, SPARE_LEVEL_GOAL};
-use crate::{Buffer, Device, Result};
 
 pub struct Plan {
     len: usize,
+    lanes: usize,
     threads: usize,
     tile_len: usize,
     /// The mean bucket that each level aims at.
@@ -16,21 +17,39 @@ pub struct Plan {
 
 /// One level's goal and the lengths expected of its lists. Every kernel strides over its list, so a
 /// wrong guess costs only time.
+#[derive(Clone, Copy)]
 pub struct Level {
+    pub number: usize,
     pub goal: usize,
     pub segments: usize,
     pub tiles: usize,
 }
 
+/// How long the worst input could make each list.
+pub struct Capacities {
+    /// Items that the levels move.
+    pub moved: usize,
+    pub segments: usize,
+    pub tiles: usize,
+    pub labels: usize,
+    pub leaves: usize,
+}
+
 impl Plan {
-    pub fn new(len: usize, threads: usize, tile_items_per_thread: usize) -> Self {
-        let mut plan =
-            Self { len, threads, tile_len: threads * tile_items_per_thread, goals: Vec::new() };
-        if len > plan.leaf_capacity() {
+    /// For `len` items in all.
+    pub fn new(len: usize, lanes: Lanes, threads: usize, tile_items_per_thread: usize) -> Self {
+        let mut plan = Self {
+            len,
+            lanes: lanes.count().min(len / (short::LONGEST + 1)),
+            threads,
+            tile_len: threads * tile_items_per_thread,
+            goals: Vec::new(),
+        };
+        let mut size = lanes.longest();
+        if size > plan.leaf_capacity() {
             let leaf_goal = plan.leaf_goal();
-            let fewest_leaves = len.div_ceil(tuning::leaf_goal(usize::MAX, plan.leaf_capacity()));
+            let fewest_leaves = size.div_ceil(tuning::leaf_goal(usize::MAX, plan.leaf_capacity()));
             let levels = (fewest_leaves - 1).ilog(BUCKETS) + 1;
-            let mut size = len;
             for remaining in (2..=levels).rev() {
                 // Twice an even share of the splitting leaves later levels room to even out.
                 let even_share = (size as f64 / leaf_goal as f64).powf(1.0 / f64::from(remaining));
@@ -45,14 +64,17 @@ impl Plan {
     }
 
     pub fn levels(&self) -> impl Iterator<Item = Level> {
-        self.goals.iter().enumerate().map(|(level, &goal)| {
-            let segments = if level == 0 { 1 } else { self.len.div_ceil(self.goals[level - 1]) };
+        self.goals.iter().enumerate().map(|(number, &goal)| {
+            let segments = match number {
+                0 => self.lanes.min(self.len / self.leaf_capacity()),
+                _ => self.len.div_ceil(self.goals[number - 1]),
+            };
             let tiles = self.len / self.tile_len + segments;
-            if level + 1 < self.goals.len() {
-                Level { goal, segments, tiles }
+            if number + 1 < self.goals.len() {
+                Level { number, goal, segments, tiles }
             } else {
                 let blocks = tiles.min(SPARE_LEVEL_BLOCKS);
-                Level { goal, segments: blocks, tiles: blocks }
+                Level { number, goal, segments: blocks, tiles: blocks }
             }
         })
     }
@@ -63,7 +85,22 @@ impl Plan {
     }
 
     pub fn expected_leaves(&self) -> usize {
-        if self.goals.is_empty() { 1 } else { self.len / self.leaf_goal() + 1 }
+        self.lanes + if self.goals.is_empty() { 0 } else { self.len / self.leaf_goal() }
+    }
+
+    pub fn capacities(&self) -> Capacities {
+        let moved = if self.goals.is_empty() { 0 } else { self.len };
+        let segments = moved / (self.leaf_capacity() + 1);
+        // Rounding up may add a bucket to each segment, and a search has one more for `K::MAX`.
+        let buckets = self.goals.iter().map(|goal| moved / goal + 2 * segments).sum::<usize>();
+        Capacities {
+            moved,
+            segments,
+            // A segment may start and end with a partial tile, and so with a partial row of labels.
+            tiles: moved / self.tile_len + 2 * segments,
+            labels: moved / LABELS_PER_WORD + 2 * segments * self.threads,
+            leaves: self.lanes + buckets + moved / FILL_LEN,
+        }
     }
 
     fn leaf_capacity(&self) -> usize {
@@ -72,42 +109,5 @@ impl Plan {
 
     fn leaf_goal(&self) -> usize {
         tuning::leaf_goal(self.len, self.leaf_capacity())
-    }
-}
-
-/// All the memory that a sort needs beside its keys. [`lists`](super::lists) describes it.
-pub struct Scratch<K: UnsignedInt> {
-    pub spare: Buffer<K>,
-    pub lengths: Buffer<Lengths>,
-    pub segments: Buffer<Segment>,
-    pub splits: Buffer<Split<K>>,
-    pub buckets: Buffer<[usize; BUCKETS]>,
-    pub tiles: Buffer<Tile>,
-    pub tile_counts: Buffer<[u16; BUCKETS]>,
-    pub labels: Buffer<u32>,
-    pub leaves: Buffer<Leaf<K>>,
-}
-
-impl<K: UnsignedInt> Scratch<K> {
-    /// Makes each list as long as the worst input could need.
-    pub fn allocate(dev: &Device, plan: &Plan) -> Result<Self> {
-        let moved = if plan.goals.is_empty() { 0 } else { plan.len };
-        let segments = moved / (plan.leaf_capacity() + 1);
-        // A segment may start and end with a partial tile, and so with a partial row of labels.
-        let tiles = moved / plan.tile_len + 2 * segments;
-        let labels = moved / LABELS_PER_WORD + 2 * segments * plan.threads;
-        // Rounding up may add a bucket to each segment, and a search has one more for `K::MAX`.
-        let buckets = plan.goals.iter().map(|goal| moved / goal + 2 * segments).sum::<usize>();
-        Ok(Self {
-            spare: dev.uninit(moved)?,
-            lengths: dev.uninit(1)?,
-            segments: dev.uninit(segments)?,
-            splits: dev.uninit(segments)?,
-            buckets: dev.uninit(segments)?,
-            tiles: dev.uninit(tiles)?,
-            tile_counts: dev.uninit(tiles)?,
-            labels: dev.uninit(labels)?,
-            leaves: dev.uninit(1 + buckets + moved / FILL_LEN)?,
-        })
     }
 }

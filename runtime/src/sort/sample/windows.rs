@@ -3,6 +3,7 @@
 use super::hand::me;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
+use crate::sort::network::sort_held;
 
 /// Items in a window. An odd number puts the windows of a warp's threads in different banks.
 pub const WINDOW: usize = 15;
@@ -13,8 +14,7 @@ pub fn own_window() -> u32 {
     me() as u32 * WINDOW as u32
 }
 
-/// Sorts the window at `start`, which is made of sorted runs of `RUN` items, with Batcher's odd-even
-/// network.
+/// Sorts the window at `start`, which is made of sorted runs of `RUN` items.
 #[device]
 pub fn sort_window<K: UnsignedInt, const RUN: usize>(items: &mut [K], start: u32) {
     let window = &mut items[start as usize..][..WINDOW];
@@ -23,32 +23,10 @@ pub fn sort_window<K: UnsignedInt, const RUN: usize>(items: &mut [K], start: u32
     for i in 0..WINDOW {
         held[i] = window[i];
     }
-    if RUN == 1 {
-        merge_runs::<K, 1>(&mut held);
-        merge_runs::<K, 2>(&mut held);
-        merge_runs::<K, 4>(&mut held);
-    }
-    merge_runs::<K, 8>(&mut held);
+    sort_held::<K, WINDOW, RUN>(&mut held);
     #[unroll]
     for i in 0..WINDOW {
         window[i] = held[i];
-    }
-}
-
-/// Merges neighbouring runs of `RUN` items.
-#[device]
-fn merge_runs<K: UnsignedInt, const RUN: usize>(held: &mut [K; WINDOW]) {
-    #[unroll]
-    for round in 0..const { RUN.ilog2() + 1 } {
-        let gap = RUN >> round;
-        #[unroll]
-        for i in 0..WINDOW {
-            let j = i + gap;
-            let same_pair = j < WINDOW && i / (2 * RUN) == j / (2 * RUN);
-            if same_pair && (gap == RUN || i & gap != 0) {
-                (held[i], held[j]) = (held[i].min(held[j]), held[i].max(held[j]));
-            }
-        }
     }
 }
 

@@ -1,0 +1,157 @@
+//! Sorting an array along an axis. Each method hides the slice's, which would ignore the shape.
+
+use std::cmp::Ordering;
+use std::ops::RangeBounds;
+
+use crate::prelude::*;
+use crate::sort::arrange::{self, Layout};
+use crate::sort::{ALL_RANKS, Keys, search, select};
+use crate::{Error, Result};
+
+/// # Sorting along the last axis
+///
+/// Each *lane*, the elements that differ only in their index on the axis, is treated as the method of
+/// the same name treats a [`Slice`]. Indices count along the axis.
+impl<T: SortKey> Array<T> {
+    /// Sorts each lane in ascending order.
+    pub fn sort(&mut self) -> Result<()> {
+        self.sort_with(Order::ascending())
+    }
+
+    /// The indices that would sort each lane.
+    pub fn argsort(&self) -> Result<Array<usize>> {
+        self.argsort_with(Order::ascending())
+    }
+
+    /// [`argsort`](Self::argsort) with indices of half the size, for lanes of up to 2^32 elements.
+    pub fn argsort_u32(&self) -> Result<Array<u32>> {
+        self.argsort_u32_with(Order::ascending())
+    }
+
+    /// Sorts each lane, and gives the index that each element had.
+    pub fn sort_and_argsort(&mut self) -> Result<Array<usize>> {
+        self.sort_and_argsort_with(Order::ascending())
+    }
+
+    /// Sorts each lane of these keys, and moves a value with each. The shapes must be equal.
+    pub fn sort_pairs<V: DeviceData>(&mut self, values: &mut Array<V>) -> Result<()> {
+        self.sort_pairs_with(values, Order::ascending())
+    }
+
+    /// The `k` largest elements of each lane and their indices, in arrays with `k` on the axis.
+    pub fn top_k(&self, k: usize) -> Result<(Array<T>, Array<usize>)> {
+        self.top_k_with(k, Order::descending())
+    }
+
+    /// Puts in these `ranks` of each lane what a sort would put there.
+    pub fn partial_sort(&mut self, ranks: impl RangeBounds<usize>) -> Result<()> {
+        self.partial_sort_with(ranks, Order::ascending())
+    }
+
+    /// Makes a partial sort of rank `n`, and gives those elements in an array without the axis.
+    pub fn select_nth(&mut self, n: usize) -> Result<Array<T>> {
+        self.select_nth_with(n, Order::ascending())
+    }
+
+    /// Where each lane of needles belongs in its lane of this sorted array. The shapes may differ
+    /// only on the axis.
+    pub fn searchsorted(&self, needles: &Array<T>, side: Side) -> Result<Array<usize>> {
+        self.searchsorted_with(needles, side, Order::ascending())
+    }
+
+    /// Waits for the device, and gives whether every lane is sorted.
+    pub fn is_sorted(&self) -> Result<bool> {
+        self.is_sorted_with(Order::ascending())
+    }
+}
+
+/// # Sorting in any order, along any axis
+impl<T: DeviceData> Array<T> {
+    /// Sorts each lane of the last axis by a comparator.
+    pub fn sort_by(&mut self, compare: impl DeviceFn<fn(T, T) -> Ordering>) -> Result<()> {
+        self.sort_with(Order::ascending().by(compare))
+    }
+
+    /// Sorts each lane of the last axis by each element's key.
+    pub fn sort_by_key<K: SortKey>(&mut self, key: impl DeviceFn<fn(T) -> K>) -> Result<()> {
+        self.sort_with(Order::ascending().by_key(key))
+    }
+
+    /// [`sort`](Self::sort) in this order.
+    pub fn sort_with(&mut self, order: impl OrderOf<T>) -> Result<()> {
+        arrange::sort(&mut self.elements, Layout::Shape(&self.shape), order)
+    }
+
+    /// [`argsort`](Self::argsort) in this order.
+    pub fn argsort_with(&self, order: impl OrderOf<T>) -> Result<Array<usize>> {
+        arrange::argsort(Keys::Read(self), Layout::Shape(&self.shape), ALL_RANKS, order)?
+            .reshape(&self.shape)
+    }
+
+    /// [`argsort_u32`](Self::argsort_u32) in this order.
+    pub fn argsort_u32_with(&self, order: impl OrderOf<T>) -> Result<Array<u32>> {
+        arrange::argsort(Keys::Read(self), Layout::Shape(&self.shape), ALL_RANKS, order)?
+            .reshape(&self.shape)
+    }
+
+    /// [`sort_and_argsort`](Self::sort_and_argsort) in this order.
+    pub fn sort_and_argsort_with(&mut self, order: impl OrderOf<T>) -> Result<Array<usize>> {
+        let Self { elements, shape } = self;
+        arrange::argsort(Keys::Sort(elements), Layout::Shape(shape), ALL_RANKS, order)?
+            .reshape(shape)
+    }
+
+    /// [`sort_pairs`](Self::sort_pairs) in this order.
+    pub fn sort_pairs_with<V: DeviceData>(
+        &mut self,
+        values: &mut Array<V>,
+        order: impl OrderOf<T>,
+    ) -> Result<()> {
+        if values.shape != self.shape {
+            let (expected, found) = (self.shape.clone(), values.shape.clone());
+            return Err(Error::ShapeMismatch { expected, found });
+        }
+        arrange::sort_pairs(&mut self.elements, values, Layout::Shape(&self.shape), order)
+    }
+
+    /// The first `k` elements of each lane in this order, and their indices.
+    pub fn top_k_with(&self, k: usize, order: impl OrderOf<T>) -> Result<(Array<T>, Array<usize>)> {
+        let (values, indices, axis) = select::first_k(self, &self.shape, k, order)?;
+        let mut shape = self.shape.clone();
+        shape[axis.number] = k;
+        Ok((values.reshape(&shape)?, indices.reshape(&shape)?))
+    }
+
+    /// [`partial_sort`](Self::partial_sort) in this order.
+    pub fn partial_sort_with(
+        &mut self,
+        ranks: impl RangeBounds<usize>,
+        order: impl OrderOf<T>,
+    ) -> Result<()> {
+        select::partial_sort(&mut self.elements, &self.shape, ranks, order)
+    }
+
+    /// [`select_nth`](Self::select_nth) in this order.
+    pub fn select_nth_with(&mut self, n: usize, order: impl OrderOf<T>) -> Result<Array<T>> {
+        let (selected, axis) = select::select_nth(&mut self.elements, &self.shape, n, order)?;
+        let mut shape = self.shape.clone();
+        shape.remove(axis.number);
+        selected.reshape(&shape)
+    }
+
+    /// [`searchsorted`](Self::searchsorted) in an array that is sorted in this order.
+    pub fn searchsorted_with(
+        &self,
+        needles: &Array<T>,
+        side: Side,
+        order: impl OrderOf<T>,
+    ) -> Result<Array<usize>> {
+        search::searchsorted((self, &self.shape), (needles, &needles.shape), side, order)?
+            .reshape(&needles.shape)
+    }
+
+    /// [`is_sorted`](Self::is_sorted) in this order.
+    pub fn is_sorted_with(&self, order: impl OrderOf<T>) -> Result<bool> {
+        search::is_sorted(self, &self.shape, order)
+    }
+}

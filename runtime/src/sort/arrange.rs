@@ -1,0 +1,135 @@
+//! Brings any request to sort into the form that the algorithms take: rows, and words as cargo.
+
+use std::ops::Range;
+
+use super::axis::Axis;
+use super::job::{ALL_RANKS, Cargo, Job, Keys};
+use super::lanes::Lanes;
+use super::moves::{Permutation, permute};
+use super::order::OrderOf;
+use crate::num::UnsignedInt;
+use crate::prelude::*;
+use crate::{Error, Result};
+
+/// How a slice is divided into lanes.
+#[derive(Clone, Copy)]
+pub enum Layout<'a> {
+    Shape(&'a [usize]),
+    Segments(&'a Slice<usize>),
+}
+
+pub fn sort<T: DeviceData>(
+    keys: &mut Slice<T>,
+    layout: Layout,
+    order: impl OrderOf<T>,
+) -> Result<()> {
+    sort_ranks(keys, layout, ALL_RANKS, order)
+}
+
+pub fn sort_ranks<T: DeviceData>(
+    keys: &mut Slice<T>,
+    layout: Layout,
+    ranks: Range<usize>,
+    order: impl OrderOf<T>,
+) -> Result<()> {
+    let Some((lanes, axis)) = plan(keys, layout, order)? else { return Ok(()) };
+    let sort = |keys| order.run(Job { keys, cargo: Cargo::None, numbered: false, lanes, ranks });
+    let Some(axis) = axis else { return sort(Keys::Sort(keys)) };
+    let mut rows = axis.copy_as_rows(keys)?;
+    sort(Keys::Sort(&mut rows))?;
+    axis.restore(&rows, keys)
+}
+
+/// Where in its lane each element of the sorted lanes came from.
+pub fn argsort<T: DeviceData, I: UnsignedInt>(
+    keys: Keys<T>,
+    layout: Layout,
+    ranks: Range<usize>,
+    order: impl OrderOf<T>,
+) -> Result<Buffer<I>> {
+    let (dev, len) = (&keys.device(), keys.get().len());
+    let Some((lanes, axis)) = plan(keys.get(), layout, order)? else { return dev.uninit(0) };
+    if I::BITS == 32 && !lanes.have_narrow_positions() {
+        return Err(Error::IndexWidth { len: lanes.longest() });
+    }
+    let sort = |keys: Keys<T>, positions: &mut Slice<I>| {
+        Cargo::carrying(positions, |cargo| {
+            order.run(Job { keys, cargo, numbered: true, lanes, ranks })
+        })
+    };
+    let mut positions = dev.uninit(len)?;
+    let Some(axis) = axis else { return sort(keys, &mut positions).map(|()| positions) };
+    let (mut rows, mut in_rows) = (axis.copy_as_rows(keys.get())?, dev.uninit(len)?);
+    sort(Keys::Sort(&mut rows), &mut in_rows)?;
+    axis.restore(&in_rows, &mut positions)?;
+    if let Keys::Sort(keys) = keys {
+        axis.restore(&rows, keys)?;
+    }
+    Ok(positions)
+}
+
+pub fn sort_pairs<T: DeviceData, V: DeviceData>(
+    keys: &mut Slice<T>,
+    values: &mut Slice<V>,
+    layout: Layout,
+    order: impl OrderOf<T>,
+) -> Result<()> {
+    if values.len() != keys.len() {
+        return Err(Error::Pairs { keys: keys.len(), values: values.len() });
+    }
+    expect_beside(keys, values, "the slice of values")?;
+    let Some((lanes, axis)) = plan(keys, layout, order)? else { return Ok(()) };
+    let Some(axis) = axis else { return sort_rows_of_pairs(keys, values, lanes, order) };
+    let (mut key_rows, mut value_rows) = (axis.copy_as_rows(keys)?, axis.copy_as_rows(values)?);
+    sort_rows_of_pairs(&mut key_rows, &mut value_rows, lanes, order)?;
+    axis.restore(&value_rows, values)?;
+    axis.restore(&key_rows, keys)
+}
+
+/// Values of a word's size travel with their keys. Others follow when the order is known.
+fn sort_rows_of_pairs<T: DeviceData, V: DeviceData>(
+    keys: &mut Slice<T>,
+    values: &mut Slice<V>,
+    lanes: Lanes,
+    order: impl OrderOf<T>,
+) -> Result<()> {
+    let (dev, len) = (&keys.device().clone(), keys.len());
+    let mut sort = |cargo: Cargo, numbered| {
+        order.run(Job { keys: Keys::Sort(keys), cargo, numbered, lanes, ranks: ALL_RANKS })
+    };
+    if Cargo::fits(values) {
+        return Cargo::carrying(values, |cargo| sort(cargo, false));
+    }
+    let (mut positions, mut spare) = (Permutation::new(dev, len, lanes)?, dev.uninit(len)?);
+    sort(positions.cargo(), true)?;
+    permute(values, &positions.cargo(), lanes, &mut spare)
+}
+
+/// Checks a request. Gives its lanes, with their axis if they have yet to be made rows; or nothing if
+/// there are no elements.
+fn plan<'a, T>(
+    keys: &Slice<T>,
+    layout: Layout<'a>,
+    order: impl OrderOf<T>,
+) -> Result<Option<(Lanes<'a>, Option<Axis>)>> {
+    let number = order.settings()?.axis;
+    let plan = match layout {
+        Layout::Shape(shape) => {
+            let axis = Axis::of(shape, number)?;
+            (axis.rows(), Some(axis).filter(|axis| !axis.is_contiguous()))
+        }
+        Layout::Segments(offsets) => {
+            Axis::of(&[keys.len()], number)?;
+            expect_beside(keys, offsets, "the slice of offsets")?;
+            (Lanes::ragged(offsets, keys.len())?, None)
+        }
+    };
+    Ok(Some(plan).filter(|_| !keys.is_empty()))
+}
+
+pub fn expect_beside<T, U>(keys: &Slice<T>, other: &Slice<U>, what: &str) -> Result<()> {
+    if keys.device() != other.device() {
+        return Err(Error::WrongDevice { what: what.into() });
+    }
+    Ok(())
+}

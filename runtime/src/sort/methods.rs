@@ -1,0 +1,209 @@
+//! The sorting methods of a [`Slice`].
+
+use std::cmp::Ordering;
+use std::ops::RangeBounds;
+
+use super::arrange::{self, Layout};
+use super::job::{ALL_RANKS, Keys};
+use super::{search, select};
+use crate::Result;
+use crate::prelude::*;
+
+/// # Sorting
+///
+/// Every sort is stable, and is queued on the slice's device like a launch. Floats are ordered
+/// `-inf < .. < -0.0 < +0.0 < .. < +inf < NaN`, whatever the NaN's sign, and keep their bits.
+///
+/// # Errors
+///
+/// Lengths that do not match, a bad axis, rank or range of bits, and too little memory for the
+/// scratch are errors that leave the data as it was.
+impl<T: SortKey> Slice<T> {
+    /// Sorts the slice in place, in ascending order.
+    ///
+    /// ```
+    /// use warpsmith::prelude::*;
+    ///
+    /// let mut x = Device::auto()?.upload(&[3i16, -7, 0])?;
+    /// x.sort()?;
+    /// assert_eq!(x.to_vec()?, [-7, 0, 3]);
+    /// # warpsmith::Result::<()>::Ok(())
+    /// ```
+    pub fn sort(&mut self) -> Result<()> {
+        self.sort_with(Order::ascending())
+    }
+
+    /// The indices of the elements, in the order that a sort would put them in.
+    pub fn argsort(&self) -> Result<Buffer<usize>> {
+        self.argsort_with(Order::ascending())
+    }
+
+    /// [`argsort`](Self::argsort) with indices of half the size, for up to 2^32 elements.
+    pub fn argsort_u32(&self) -> Result<Buffer<u32>> {
+        self.argsort_u32_with(Order::ascending())
+    }
+
+    /// Sorts in place, and gives the index that each element had.
+    pub fn sort_and_argsort(&mut self) -> Result<Buffer<usize>> {
+        self.sort_and_argsort_with(Order::ascending())
+    }
+
+    /// Sorts these keys, and moves a value with each.
+    pub fn sort_pairs<V: DeviceData>(&mut self, values: &mut Slice<V>) -> Result<()> {
+        self.sort_pairs_with(values, Order::ascending())
+    }
+
+    /// The `k` largest elements, largest first, and their indices. Of those that tie, the ones with
+    /// lower indices come first. NaN is the largest float.
+    pub fn top_k(&self, k: usize) -> Result<(Buffer<T>, Buffer<usize>)> {
+        self.top_k_with(k, Order::descending())
+    }
+
+    /// Puts in `ranks` the elements that a sort would put there. Those of earlier ranks end up before
+    /// them and those of later ranks after, in an unspecified order.
+    pub fn partial_sort(&mut self, ranks: impl RangeBounds<usize>) -> Result<()> {
+        self.partial_sort_with(ranks, Order::ascending())
+    }
+
+    /// Makes a [`partial_sort`](Self::partial_sort) of rank `n`, waits for it, and gives that element.
+    pub fn select_nth(&mut self, n: usize) -> Result<T> {
+        self.select_nth_with(n, Order::ascending())
+    }
+
+    /// For each needle, the index at which inserting it would keep this sorted slice sorted.
+    pub fn searchsorted(&self, needles: &Slice<T>, side: Side) -> Result<Buffer<usize>> {
+        self.searchsorted_with(needles, side, Order::ascending())
+    }
+
+    /// Waits for the device, and gives whether no element is less than the one before.
+    pub fn is_sorted(&self) -> Result<bool> {
+        self.is_sorted_with(Order::ascending())
+    }
+}
+
+/// # Sorting in any order
+impl<T: DeviceData> Slice<T> {
+    /// Sorts by a comparator, with a merge sort.
+    ///
+    /// ```
+    /// use warpsmith::prelude::*;
+    ///
+    /// let mut x = Device::auto()?.upload(&[3i32, -7, 0])?;
+    /// x.sort_by(device_fn!(|a: i32, b: i32| a.abs().cmp(&b.abs())))?;
+    /// assert_eq!(x.to_vec()?, [0, 3, -7]);
+    /// # warpsmith::Result::<()>::Ok(())
+    /// ```
+    pub fn sort_by(&mut self, compare: impl DeviceFn<fn(T, T) -> Ordering>) -> Result<()> {
+        self.sort_with(Order::ascending().by(compare))
+    }
+
+    /// Sorts by each element's key.
+    pub fn sort_by_key<K: SortKey>(&mut self, key: impl DeviceFn<fn(T) -> K>) -> Result<()> {
+        self.sort_with(Order::ascending().by_key(key))
+    }
+
+    /// [`sort`](Self::sort) in this order.
+    pub fn sort_with(&mut self, order: impl OrderOf<T>) -> Result<()> {
+        let shape = [self.len()];
+        arrange::sort(self, Layout::Shape(&shape), order)
+    }
+
+    /// [`argsort`](Self::argsort) in this order.
+    pub fn argsort_with(&self, order: impl OrderOf<T>) -> Result<Buffer<usize>> {
+        arrange::argsort(Keys::Read(self), Layout::Shape(&[self.len()]), ALL_RANKS, order)
+    }
+
+    /// [`argsort_u32`](Self::argsort_u32) in this order.
+    pub fn argsort_u32_with(&self, order: impl OrderOf<T>) -> Result<Buffer<u32>> {
+        arrange::argsort(Keys::Read(self), Layout::Shape(&[self.len()]), ALL_RANKS, order)
+    }
+
+    /// [`sort_and_argsort`](Self::sort_and_argsort) in this order.
+    pub fn sort_and_argsort_with(&mut self, order: impl OrderOf<T>) -> Result<Buffer<usize>> {
+        let shape = [self.len()];
+        arrange::argsort(Keys::Sort(self), Layout::Shape(&shape), ALL_RANKS, order)
+    }
+
+    /// [`sort_pairs`](Self::sort_pairs) in this order.
+    pub fn sort_pairs_with<V: DeviceData>(
+        &mut self,
+        values: &mut Slice<V>,
+        order: impl OrderOf<T>,
+    ) -> Result<()> {
+        let shape = [self.len()];
+        arrange::sort_pairs(self, values, Layout::Shape(&shape), order)
+    }
+
+    /// The first `k` elements in this order, and their indices. Ascending, those are the smallest.
+    pub fn top_k_with(
+        &self,
+        k: usize,
+        order: impl OrderOf<T>,
+    ) -> Result<(Buffer<T>, Buffer<usize>)> {
+        select::first_k(self, &[self.len()], k, order).map(|(values, indices, _)| (values, indices))
+    }
+
+    /// [`partial_sort`](Self::partial_sort) in this order.
+    pub fn partial_sort_with(
+        &mut self,
+        ranks: impl RangeBounds<usize>,
+        order: impl OrderOf<T>,
+    ) -> Result<()> {
+        let shape = [self.len()];
+        select::partial_sort(self, &shape, ranks, order)
+    }
+
+    /// [`select_nth`](Self::select_nth) in this order.
+    pub fn select_nth_with(&mut self, n: usize, order: impl OrderOf<T>) -> Result<T> {
+        let shape = [self.len()];
+        Ok(select::select_nth(self, &shape, n, order)?.0.to_vec()?[0])
+    }
+
+    /// [`searchsorted`](Self::searchsorted) in a slice that is sorted in this order.
+    pub fn searchsorted_with(
+        &self,
+        needles: &Slice<T>,
+        side: Side,
+        order: impl OrderOf<T>,
+    ) -> Result<Buffer<usize>> {
+        search::searchsorted((self, &[self.len()]), (needles, &[needles.len()]), side, order)
+    }
+
+    /// [`is_sorted`](Self::is_sorted) in this order.
+    pub fn is_sorted_with(&self, order: impl OrderOf<T>) -> Result<bool> {
+        search::is_sorted(self, &[self.len()], order)
+    }
+}
+
+/// # Sorting segments
+///
+/// Segment `i` is `offsets[i]..offsets[i + 1]`. These methods wait for the device to check the offsets.
+///
+/// # Errors
+///
+/// Also if the offsets do not run from 0 to the slice's length without falling.
+impl<T: DeviceData> Slice<T> {
+    /// Sorts each segment by itself.
+    pub fn sort_segments(&mut self, offsets: &Slice<usize>, order: impl OrderOf<T>) -> Result<()> {
+        arrange::sort(self, Layout::Segments(offsets), order)
+    }
+
+    /// An [`argsort`](Self::argsort) of each segment, with indices that count from its start.
+    pub fn argsort_segments(
+        &self,
+        offsets: &Slice<usize>,
+        order: impl OrderOf<T>,
+    ) -> Result<Buffer<usize>> {
+        arrange::argsort(Keys::Read(self), Layout::Segments(offsets), ALL_RANKS, order)
+    }
+
+    /// Sorts each segment of these keys, and moves a value with each.
+    pub fn sort_pairs_segments<V: DeviceData>(
+        &mut self,
+        values: &mut Slice<V>,
+        offsets: &Slice<usize>,
+        order: impl OrderOf<T>,
+    ) -> Result<()> {
+        arrange::sort_pairs(self, values, Layout::Segments(offsets), order)
+    }
+}

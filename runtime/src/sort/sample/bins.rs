@@ -1,0 +1,109 @@
+//! A counting sort of a block's items by their *heights*, which are fractions of 2^32.
+
+use super::hand::{Hand, me};
+use super::line::{Line, step};
+use super::lists::BUCKETS;
+use super::windows::WINDOW;
+use crate::collective::block::prefix_sum;
+use crate::num::UnsignedInt;
+use crate::prelude::*;
+use crate::sort::tuning::CROWDED;
+
+/// Bins that a thread loads or stores at once. It looks after one such group in each half of them.
+const GROUP: usize = 4;
+
+/// A counter in shared memory for each of `LEN` equal steps of height.
+#[derive(DeviceType)]
+pub struct Bins<'a, const THREADS: usize> {
+    pub counters: &'a mut [u32],
+}
+
+impl<const THREADS: usize> Bins<'_, THREADS> {
+    pub const LEN: usize = 2 * GROUP * THREADS;
+}
+
+#[device]
+impl<const THREADS: usize> Bins<'_, THREADS> {
+    /// Empties the bins, and gives the line from the least item of the block's hands to the
+    /// greatest. Passes a barrier.
+    pub fn prepare<K: UnsignedInt>(&mut self, hand: &Hand<K, THREADS, WINDOW>) -> Line<K> {
+        self.clear();
+        let of_warps = shared::array::<[K; 2], 32>();
+        let (mut low, mut high) = (K::MAX, K::ZERO);
+        hand.for_each(|_, item| (low, high) = (low.min(item), high.max(item)));
+        let of_warp = [warp::reduce_min(low), warp::reduce_max(high)];
+        if warp::lane() == 0 {
+            of_warps[me() / warp::SIZE as usize] = of_warp;
+        }
+        block::sync();
+        let [low, high] = of_warps[me() % (THREADS / warp::SIZE as usize)];
+        Line::new(warp::reduce_min(low), warp::reduce_max(high), BUCKETS)
+    }
+
+    /// Finds where each bin's items start, and gives whether any bin is crowded. Ends with a barrier.
+    pub fn count<K: UnsignedInt>(
+        &mut self,
+        hand: &Hand<K, THREADS, WINDOW>,
+        height: impl Fn(usize, K) -> u32,
+    ) -> bool {
+        hand.for_each(|i, item| {
+            atomic::add(&mut self.counters[step(height(i, item), Self::LEN)], 1);
+        });
+        block::sync();
+        block::sync_or(self.turn_counts_into_starts() > CROWDED)
+    }
+
+    /// After a count of `len` items, maps their heights to ones that are spread evenly: within each
+    /// bin, a straight line rises by that bin's share of the items.
+    pub fn evened(&self, height: u32, len: u32) -> u32 {
+        const FRACTION_BITS: u32 = 12;
+        let bin = step(height, Self::LEN);
+        let start = self.counters[bin];
+        let end = if bin + 1 < Self::LEN { self.counters[bin + 1] } else { len };
+        let fraction = (height << Self::LEN.trailing_zeros()) >> (32 - FRACTION_BITS);
+        let rank = (start << FRACTION_BITS) + fraction * (end - start);
+        rank * ((u32::MAX >> FRACTION_BITS) / (len + 1))
+    }
+
+    /// Empties the bins for another count, between two barriers.
+    pub fn start_again(&mut self) {
+        block::sync();
+        self.clear();
+        block::sync();
+    }
+
+    /// Puts the counted items in the order of their bins. Ends with a barrier.
+    pub fn spread<K: UnsignedInt>(
+        &mut self,
+        hand: &Hand<K, THREADS, WINDOW>,
+        height: impl Fn(usize, K) -> u32,
+        items: &mut [K],
+    ) {
+        hand.for_each(|i, item| {
+            let at = atomic::add(&mut self.counters[step(height(i, item), Self::LEN)], 1);
+            // The `min` changes nothing, but is cheaper than a bounds check.
+            items[at.min(items.len() as u32 - 1) as usize] = item;
+        });
+        block::sync();
+    }
+
+    fn clear(&mut self) {
+        mem::store(self.counters, GROUP * me(), [0u32; GROUP]);
+        mem::store(self.counters, GROUP * (THREADS + me()), [0u32; GROUP]);
+    }
+
+    /// Scans both halves of the bins at once, in the two halves of a word. Gives the most items in a
+    /// group of this thread's.
+    fn turn_counts_into_starts(&mut self) -> u32 {
+        let (lower_at, upper_at) = (GROUP * me(), GROUP * (THREADS + me()));
+        let lower = mem::load::<u32, GROUP>(self.counters, lower_at);
+        let upper = mem::load::<u32, GROUP>(self.counters, upper_at);
+        let sum = |n: [u32; GROUP]| n[0] + n[1] + n[2] + n[3];
+        let starts =
+            |n: [u32; GROUP], at: u32| [at, at + n[0], at + n[0] + n[1], at + n[0] + n[1] + n[2]];
+        let (before, total) = prefix_sum(sum(lower) | (sum(upper) << 16));
+        mem::store(self.counters, lower_at, starts(lower, before & 0xffff));
+        mem::store(self.counters, upper_at, starts(upper, (total & 0xffff) + (before >> 16)));
+        sum(lower).max(sum(upper))
+    }
+}

@@ -1,0 +1,37 @@
+//! Writing a range of the result with a whole block.
+
+use super::hand::me;
+use crate::num::UnsignedInt;
+use crate::prelude::*;
+
+/// The first place that this thread writes of a range at `start`, so that its warp stores whole
+/// cache lines. It goes on in steps of `THREADS`.
+#[device]
+pub fn first_place<const THREADS: usize>(start: usize) -> u32 {
+    (me() as u32).wrapping_sub(start as u32 % 32) % THREADS as u32
+}
+
+/// Sets each `range[i]` to `value(i, range)`. The range is at `start` of all the keys.
+#[device]
+pub fn write_range<T: UnsignedInt, const THREADS: usize>(
+    range: &mut [T],
+    start: usize,
+    value: impl Fn(usize, &[T]) -> T,
+) {
+    // Reading a batch before writing it keeps several loads under way.
+    const BATCH: usize = 4;
+    let mut i = first_place::<THREADS>(start) as usize;
+    while i + (BATCH - 1) * THREADS < range.len() {
+        let batch: [T; BATCH] = std::array::from_fn(|j| value(i + j * THREADS, range));
+        #[unroll]
+        for j in 0..BATCH {
+            range[i + j * THREADS] = batch[j];
+        }
+        i += BATCH * THREADS;
+    }
+    #[unroll(1)]
+    while i < range.len() {
+        range[i] = value(i, range);
+        i += THREADS;
+    }
+}
