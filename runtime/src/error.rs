@@ -48,6 +48,10 @@ pub enum Error {
     #[error("a buffer cannot hold `{element}`: {problem}")]
     Element { element: &'static str, problem: &'static str },
 
+    /// An operation cannot take elements this large.
+    #[error("`{element}` has {bytes} bytes, but the limit for {operation} is {limit}")]
+    ElementTooLarge { operation: &'static str, element: &'static str, bytes: usize, limit: usize },
+
     /// Memory of one [`Device`](crate::Device) was given to another.
     #[error("{what} belongs to another device; each `Device` and its clones have their own memory")]
     WrongDevice { what: String },

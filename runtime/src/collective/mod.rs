@@ -2,6 +2,7 @@
 
 pub mod block;
 pub mod block_sort;
+mod device;
 pub mod merge;
 mod network;
 pub(crate) mod warp;

@@ -101,6 +101,8 @@ template <class T> WS_FN usize address(Slice<T> slice) { return usize(slice.data
 template <class T> constexpr bool has_size = !__is_empty(T);
 template <class T, usize N> constexpr bool has_size<Array<T, N>> = N > 0 && has_size<T>;
 
+template <class T> WS_FN Slice<u8> bytes(Ref<T> value) { return {(u8*)value.target, has_size<T> ? sizeof(T) : 0}; }
+
 template <class To, class From>
 WS_FN Slice<To> cast(Slice<From> slice, Site site) {
   if (!has_size<From> || !has_size<To>) fail(site, "cannot cast a slice whose elements have no size");

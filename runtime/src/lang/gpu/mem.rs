@@ -88,3 +88,13 @@ pub fn cast<T: AnyBits, U: AnyBits>(slice: &[T]) -> &[U] {
 pub fn cast_mut<T: AnyBits, U: AnyBits>(slice: &mut [T]) -> &mut [U] {
     kernel_only("mem::cast_mut")
 }
+
+/// The bytes of any value, padding included.
+///
+/// # Safety
+///
+/// When the value is next used, its bytes must be those of some `T`.
+#[intrinsic("ws::mem::bytes<$T>($0)")]
+pub unsafe fn bytes_mut<T: DeviceData>(value: &mut T) -> &mut [u8] {
+    kernel_only("mem::bytes_mut")
+}

@@ -1,0 +1,93 @@
+//! Filters in one pass: an element's place is the number of those before it that are kept.
+
+use super::look_back;
+use super::tile::Tile;
+use super::tuning::{resident_blocks, with_tile_shape};
+use crate::Result;
+use crate::prelude::*;
+
+/// `items` must not be empty.
+pub fn run<T: DeviceData>(
+    items: &Slice<T>,
+    keep: impl DeviceFn<fn(T) -> bool>,
+    kept: &mut Slice<T>,
+    count: &mut Slice<usize>,
+) -> Result<()> {
+    with_tile_shape!(launch::<T>(items, keep, kept, count))
+}
+
+fn launch<T: DeviceData, const WARPS: usize, const WIDTH: usize, const ROWS: usize>(
+    items: &Slice<T>,
+    keep: impl DeviceFn<fn(T) -> bool>,
+    kept: &mut Slice<T>,
+    count: &mut Slice<usize>,
+) -> Result<()> {
+    let (dev, tiles) = (items.device(), Tile::<WARPS, WIDTH, ROWS>::count(items.len()));
+    let mut board = look_back::board::<usize>(dev, tiles)?;
+    filter_tiles::<T, WARPS, WIDTH, ROWS>(items, keep, &mut board, kept, count)
+        .launch(dev, Tile::<WARPS, WIDTH, ROWS>::grid(items.len()))
+}
+
+#[kernel(threads = WARPS * 32, min_blocks = resident_blocks::<T>())]
+fn filter_tiles<T: DeviceData, const WARPS: usize, const WIDTH: usize, const ROWS: usize>(
+    items: &[T],
+    keep: impl Fn(T) -> bool,
+    board: &mut [u64],
+    kept: &mut [T],
+    count: &mut [usize],
+) {
+    let tile = Tile::<WARPS, WIDTH, ROWS>::own(items.len());
+    let gathered = gather(tile, items, &keep);
+    let (earlier_stretches, total) =
+        tile.join_stretches(gathered.len() as u32, &|a: u32, b: u32| a + b);
+    let earlier_tiles =
+        look_back::earlier_tiles(board, total as usize, &|a: usize, b: usize| a + b).unwrap_or(0);
+    let first = kept.len().min(earlier_tiles + earlier_stretches.unwrap_or(0) as usize);
+    copy_what_fits(gathered, &mut kept[first..]);
+    if block::idx().x == grid::dim().x - 1 && thread::idx().x == 0 {
+        count[0] = earlier_tiles + total as usize;
+    }
+}
+
+/// The elements of this warp's stretch that pass, packed in shared memory.
+#[device]
+fn gather<T: DeviceData, const WARPS: usize, const WIDTH: usize, const ROWS: usize>(
+    tile: Tile<WARPS, WIDTH, ROWS>,
+    items: &[T],
+    keep: &impl Fn(T) -> bool,
+) -> &'static [T] {
+    // SAFETY: only the part that is written here is returned.
+    let stage = unsafe { tile.stage::<T>() };
+    let start = tile.own_warp() * Tile::<WARPS, WIDTH, ROWS>::STRETCH;
+    let mut end = start;
+    tile.read(items, |_: u32, piece: [T; WIDTH], held: u32| {
+        let (mut place, mut passes) = (end, [false; WIDTH]);
+        #[unroll]
+        for i in 0..WIDTH {
+            passes[i] = (i as u32) < held && keep(piece[i]);
+            let lanes = warp::ballot(passes[i]);
+            place += (lanes & warp::lanes_below()).count_ones();
+            end += lanes.count_ones();
+        }
+        #[unroll]
+        for i in 0..WIDTH {
+            if passes[i] {
+                // SAFETY: the place is no later than the element's position in the tile.
+                unsafe { *stage.get_unchecked_mut(place as usize) = piece[i] };
+                place += 1;
+            }
+        }
+    });
+    &stage[start as usize..end as usize]
+}
+
+/// The warp's lanes take turns.
+#[device]
+fn copy_what_fits<T: DeviceData>(from: &[T], to: &mut [T]) {
+    let (len, mut at) = (from.len().min(to.len()) as u32, warp::lane());
+    while at < len {
+        // SAFETY: both slices have at least `len` elements.
+        unsafe { *to.get_unchecked_mut(at as usize) = *from.get_unchecked(at as usize) };
+        at += warp::SIZE;
+    }
+}
