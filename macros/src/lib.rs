@@ -14,6 +14,7 @@ mod parse;
 mod std_traits;
 mod syntax;
 mod tree;
+mod version;
 
 use proc_macro::TokenStream;
 use quote::quote;
@@ -32,7 +33,7 @@ use errors::Errors;
 /// | `fast_math` | Floats may be fused, flushed and approximated |
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
-    attribute(options, item, items::kernel::expand)
+    checking_version(attribute(options, item, items::kernel::expand))
 }
 
 /// Lets kernels call a function, the methods of an `impl`, or those of a trait.
@@ -40,7 +41,7 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
 /// It all stays ordinary Rust for the host. Every `impl` of a `#[device]` trait needs the attribute.
 #[proc_macro_attribute]
 pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
-    attribute(options, item, items::device::expand)
+    checking_version(attribute(options, item, items::device::expand))
 }
 
 /// Lets kernels hold values of a struct or enum, and use its derived `Clone`, `Default`, `PartialEq`,
@@ -49,7 +50,7 @@ pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
 /// The type is also `DeviceData` and `AnyBits` where its fields allow.
 #[proc_macro_derive(DeviceType)]
 pub fn derive_device_type(item: TokenStream) -> TokenStream {
-    function_like(item, derive::expand)
+    checking_version(function_like(item, derive::expand))
 }
 
 /// Makes a closure on the host, for a kernel's `impl Fn` parameter: `device_fn!(move |x: f32| x * k)`.
@@ -76,6 +77,22 @@ pub fn twins(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn callee(function: TokenStream) -> TokenStream {
     function_like(function, items::library::callee)
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn expect_version(version: TokenStream) -> TokenStream {
+    function_like(version, version::expect)
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn version_and_path(_: TokenStream) -> TokenStream {
+    version::with_path().into()
+}
+
+fn checking_version(items: TokenStream) -> TokenStream {
+    [version::check().into(), items].into_iter().collect::<TokenStream>()
 }
 
 type Expansion = syn::Result<proc_macro2::TokenStream>;

@@ -2,6 +2,8 @@
 
 pub use std::convert::identity;
 
+pub use warpsmith_macros::expect_version;
+
 pub use crate::code::holes::*;
 pub use crate::code::{
     AnyBits, Callee, DeviceData, DeviceType, Diverges, Field, Fill, Form, Function, Identity, Kind,

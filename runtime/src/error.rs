@@ -56,6 +56,21 @@ pub enum Error {
     #[error("{what} belongs to another device; each `Device` and its clones have their own memory")]
     WrongDevice { what: String },
 
+    /// Two devices are not [siblings](crate::Device::new_stream).
+    #[error("cannot {action} between devices unless both are on one GPU context or on the CPU")]
+    Unrelated { action: &'static str },
+
+    /// A graph cannot hold this call. The capture can go on without it.
+    #[error("cannot {call} while capturing a graph; do that before or after `capture`")]
+    Capture { call: &'static str },
+
+    /// A replay was not lent a slice that its graph uses.
+    #[error(
+        "the graph uses {bytes} bytes at {address:#x} that its replay was not lent; give \
+         `.{access}(..)` the very buffer that was captured, or capture again if that is gone"
+    )]
+    NotLent { access: &'static str, bytes: usize, address: u64 },
+
     /// Two slices must have the same length.
     #[error("expected a slice of length {expected}, but found one of length {found}")]
     LengthMismatch { expected: usize, found: usize },

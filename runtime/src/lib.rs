@@ -31,6 +31,7 @@ mod backend;
 #[allow(missing_docs, reason = "public only for the macros")]
 mod code;
 mod collective;
+mod doctor;
 mod error;
 mod host;
 #[allow(missing_docs, reason = "public only for the macros")]
@@ -42,11 +43,13 @@ mod sort;
 pub use cudarc;
 
 pub use array::Array;
-pub use backend::Limits;
+pub use backend::{Limits, Properties};
 pub use code::{AnyBits, DeviceData, DeviceType, LinkError, Location};
+pub use doctor::{Diagnosis, Piece, doctor};
 pub use error::{Error, Panic, Refusal, Result};
 pub use host::{
-    Borrowed, Buffer, Device, DeviceFn, Extent, Grid, Inspection, Launch, Slice, View, ViewMut,
+    Borrowed, BorrowedRef, Buffer, Device, DeviceFn, Event, Extent, Graph, Grid, Inspection,
+    Launch, Occupancy, Pinned, Replay, Slice, View, ViewMut,
 };
 pub use lang::gpu::{Dim3, atomic, grid, mem, shared, thread};
 pub use lang::std::num;

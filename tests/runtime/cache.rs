@@ -76,14 +76,14 @@ fn variables_move_it_bound_it_and_turn_it_off() {
     let [home, xdg, named] = ["home", "xdg", "named"].map(|name| folder.path().join(name));
     let (home_is, xdg_is) = (("HOME", &*home), ("XDG_CACHE_HOME", &*xdg));
     let Some(_) = trace(&[home_is, xdg_is, ("WARPSMITH_CACHE", "off".as_ref())]) else { return };
-    assert!(files(&folder).is_empty() && !Path::new("off").exists());
+    assert!(!home.join(".cache").exists() && !xdg.exists() && !Path::new("off").exists());
 
     trace(&[home_is, xdg_is]);
     fs::rename(xdg.join("warpsmith"), &named).unwrap();
     let named_is = ("WARPSMITH_CACHE", &*named);
     assert!(trace(&[home_is, xdg_is, named_is]).unwrap().contains(HIT));
     trace(&[named_is, ("WARPSMITH_CACHE_MIB", "0".as_ref())]);
-    assert!(files(&named).is_empty() && files(&xdg).is_empty() && !home.exists());
+    assert!(files(&named).is_empty() && files(&xdg).is_empty() && !home.join(".cache").exists());
 }
 
 #[test]

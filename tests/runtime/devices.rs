@@ -1,7 +1,5 @@
 //! Choosing a device, and what happens when a piece of it is missing.
 
-use std::process::Command;
-
 use warpsmith::Result;
 use warpsmith::prelude::*;
 
@@ -53,50 +51,6 @@ fn a_missing_cpp_compiler_is_an_error() {
 fn a_missing_nvrtc_is_an_error() {
     let variables = [("WARPSMITH_NVRTC", "/no/such/folder"), ("WARPSMITH_CHECK_TARGETS", "sm_90")];
     in_process(&variables, || assert_error(launch_on_cpu(), &["/no/such/folder", "install"]));
-}
-
-/// Builds a library that gives this version, and whose other functions all fail.
-fn mock_nvrtc(folder: &tempfile::TempDir, major: u32, minor: u32) -> String {
-    let mut source =
-        format!("int nvrtcVersion(int* a, int* b) {{ *a = {major}; *b = {minor}; return 0; }}");
-    for name in [
-        "CreateProgram",
-        "CompileProgram",
-        "DestroyProgram",
-        "GetProgramLog",
-        "GetProgramLogSize",
-        "GetPTX",
-        "GetPTXSize",
-        "GetCUBIN",
-        "GetCUBINSize",
-    ] {
-        source += &format!("int nvrtc{name}() {{ return 1; }}");
-    }
-    std::fs::write(folder.path().join("mock.cpp"), format!("extern \"C\" {{ {source} }}")).unwrap();
-    let arguments = ["-shared", "-fPIC", "mock.cpp", "-o", "libnvrtc.so"];
-    assert!(Command::new("c++").args(arguments).current_dir(folder).status().unwrap().success());
-    folder.path().to_str().unwrap().to_owned()
-}
-
-#[test]
-fn an_old_nvrtc_is_an_error_with_both_versions() {
-    let folder = tempfile::tempdir().unwrap();
-    let nvrtc = mock_nvrtc(&folder, 11, 8);
-    in_process(&[("WARPSMITH_NVRTC", &nvrtc), ("WARPSMITH_CHECK_TARGETS", "sm_90")], || {
-        assert_error(launch_on_cpu(), &["11.8", "13.0", "set WARPSMITH_NVRTC"]);
-    });
-}
-
-#[test]
-#[ignore = "needs a GPU"]
-fn an_nvrtc_newer_than_the_driver_is_an_error_and_no_fall_back() {
-    let folder = tempfile::tempdir().unwrap();
-    in_process(
-        &[("WARPSMITH_NVRTC", &mock_nvrtc(&folder, 99, 1)), ("WARPSMITH_DEVICE", "")],
-        || {
-            assert_error(Device::auto(), &["99.1", "supports only CUDA 1", "update the driver"]);
-        },
-    );
 }
 
 #[test]

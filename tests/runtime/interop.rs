@@ -43,3 +43,28 @@ fn an_unrelated_device_cannot_borrow() -> Outcome {
     assert_error(Device::cuda(0)?.borrow_mut(&mut theirs), &["another device"]);
     Ok(())
 }
+
+#[test]
+#[ignore = "needs a GPU"]
+fn cudarc_reads_our_memory_and_we_read_its() -> Outcome {
+    let stream = CudaContext::new(0)?.default_stream();
+    let (theirs, dev) = (stream.clone_htod(&[3u32, 1, 2])?, Device::from_cudarc(stream.clone())?);
+    let (borrowed, mut ours) = (dev.borrow_ref(&theirs)?, dev.zeros(3)?);
+    let graph = dev.capture(|| {
+        ours.copy_from(&borrowed)?;
+        increment(&mut ours).launch(&dev, Grid::each())
+    })?;
+    graph.replay().reading(&borrowed).writing(&mut ours).launch()?;
+    // SAFETY: the buffer outlives the slice, which is leaked so that it frees nothing.
+    let seen = unsafe { stream.upgrade_device_ptr::<u32>(ours.address(), ours.len()) };
+    assert_eq!(stream.clone_dtoh(&seen)?, [4, 2, 3]);
+    seen.leak();
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn the_per_thread_stream_is_refused() -> Outcome {
+    assert_error(Device::from_cudarc(CudaContext::new(0)?.per_thread_stream()), &["per-thread"]);
+    Ok(())
+}

@@ -27,11 +27,17 @@ pub fn take_panic(dev: &Device) -> Panic {
     }
 }
 
+const MARK: &str = "WARPSMITH_TEST_CHILD";
+
+/// Whether this is the second process of [`in_process`].
+pub fn is_child() -> bool {
+    env::var_os(MARK).is_some()
+}
+
 /// Runs the calling test again in a process with these variables, where `body` runs and this gives
 /// `None`. In the first process it gives what the second printed.
 pub fn in_process(variables: &[(&str, &str)], body: impl FnOnce()) -> Option<String> {
-    const MARK: &str = "WARPSMITH_TEST_CHILD";
-    if env::var_os(MARK).is_some() {
+    if is_child() {
         body();
         return None;
     }

@@ -20,11 +20,15 @@ pub fn program(name: impl AsRef<Path>) -> Option<PathBuf> {
     env::split_paths(&variable("PATH")?).map(|folder| folder.join(name)).find(|path| path.is_file())
 }
 
-/// The folders in which a CUDA toolkit may be, likeliest first.
-pub fn toolkits() -> impl Iterator<Item = PathBuf> {
-    let named = ["CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"].into_iter().filter_map(variable);
+/// The CUDA toolkits that the environment names.
+pub fn named_toolkits() -> impl Iterator<Item = PathBuf> {
+    ["CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"].into_iter().filter_map(variable).map(PathBuf::from)
+}
+
+/// Where else one may be.
+pub fn usual_toolkits() -> impl Iterator<Item = PathBuf> {
     let of_nvcc = program("nvcc").and_then(|nvcc| Some(nvcc.parent()?.parent()?.to_owned()));
-    named.map(PathBuf::from).chain(of_nvcc).chain(["/usr/local/cuda".into(), "/opt/cuda".into()])
+    of_nvcc.into_iter().chain(["/usr/local/cuda".into(), "/opt/cuda".into()])
 }
 
 /// The file from which a function was loaded.

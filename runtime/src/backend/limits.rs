@@ -15,6 +15,10 @@ pub struct Limits {
     pub multiprocessors: u32,
     /// The most threads in a block.
     pub threads_per_block: u32,
+    /// The most threads that a multiprocessor runs at once.
+    pub threads_per_multiprocessor: u32,
+    /// The most blocks that a multiprocessor runs at once.
+    pub blocks_per_multiprocessor: u32,
     /// The most shared memory of a block, static and dynamic together.
     pub shared_bytes_per_block: usize,
     /// The shared memory that the blocks on one multiprocessor divide among them.
@@ -25,13 +29,13 @@ pub struct Limits {
 
 impl Limits {
     /// A Tesla T4, of the oldest architecture that is supported.
-    pub const T4: Self = Self::card((7, 5), 40, [64, 64], 16);
+    pub const T4: Self = Self::card((7, 5), 40, [1024, 16], [64, 64], 16);
     /// An A100.
-    pub const A100: Self = Self::card((8, 0), 108, [163, 164], 80);
+    pub const A100: Self = Self::card((8, 0), 108, [2048, 32], [163, 164], 80);
     /// An H100, which the CPU device follows by default.
-    pub const H100: Self = Self::card((9, 0), 132, [227, 228], 80);
+    pub const H100: Self = Self::card((9, 0), 132, [2048, 32], [227, 228], 80);
     /// A GeForce RTX 5090.
-    pub const RTX_5090: Self = Self::card((12, 0), 170, [99, 100], 32);
+    pub const RTX_5090: Self = Self::card((12, 0), 170, [1536, 24], [99, 100], 32);
 
     /// The largest extents of a block, on every card.
     pub const BLOCK_DIM: [u32; 3] = [1024, 1024, 64];
@@ -47,6 +51,7 @@ impl Limits {
     const fn card(
         compute_capability: (u32, u32),
         multiprocessors: u32,
+        [threads_per_multiprocessor, blocks_per_multiprocessor]: [u32; 2],
         [block_kib, multiprocessor_kib]: [usize; 2],
         memory_gib: usize,
     ) -> Self {
@@ -54,6 +59,8 @@ impl Limits {
             compute_capability,
             multiprocessors,
             threads_per_block: 1024,
+            threads_per_multiprocessor,
+            blocks_per_multiprocessor,
             shared_bytes_per_block: block_kib * KIB,
             shared_bytes_per_multiprocessor: multiprocessor_kib * KIB,
             memory_bytes: memory_gib << 30,

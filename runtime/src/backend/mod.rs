@@ -5,17 +5,24 @@ pub mod cpu;
 pub mod cuda;
 pub mod installed;
 mod limits;
+mod marker;
 mod once_map;
+mod properties;
 mod refusal;
 pub mod status;
+mod step;
 
 use std::any::Any;
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::Instant;
 
 pub use limits::{Limits, within_limit};
+pub use marker::Marker;
 pub use once_map::OnceMap;
+pub use properties::Properties;
+pub use step::{Batch, Parameters, Step};
 
 use crate::code::Program;
 use crate::error::Result;
@@ -29,7 +36,7 @@ pub const ALIGNMENT: usize = 256;
 /// Memory, and one queue of work on it. Each call takes effect after those made before it.
 ///
 /// The `unsafe` methods need their addresses to lie in live allocations of this back end, for as
-/// many bytes as they touch.
+/// many bytes as they touch. The provided methods suit host memory and a queue that is always empty.
 pub trait Backend: Any + Send + Sync {
     fn name(&self) -> &str;
 
@@ -61,12 +68,50 @@ pub trait Backend: Any + Send + Sync {
     /// Returns once the queue is empty.
     fn wait(&self) -> Result<()>;
 
-    /// How long the queue takes over what `work` puts in it.
-    fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration>;
+    /// Another queue, which can use this one's memory.
+    fn sibling(&self) -> Result<Arc<dyn Backend>>;
+
+    fn properties(&self) -> Properties {
+        let (name, limits) = (self.name().to_owned(), *self.limits());
+        Properties { name, ordinal: None, limits, l2_cache_bytes: None }
+    }
+
+    /// The end of the queue as it is now.
+    fn mark(&self) -> Result<Marker> {
+        Ok(Marker::Passed(Instant::now()))
+    }
+
+    /// Holds back later calls until the marker, which may be of any back end, is passed.
+    fn wait_for(&self, marker: &Marker) -> Result<()> {
+        marker.wait()
+    }
+
+    /// As [`allocate`](Self::allocate), for host memory that transfers are fastest with.
+    fn allocate_pinned(&self, bytes: usize) -> Result<Option<Address>> {
+        self.allocate(bytes)
+    }
+
+    /// As [`free`](Self::free), but at once: no transfer of it is in any queue.
+    unsafe fn free_pinned(&self, address: Address, bytes: usize) {
+        // SAFETY: the caller vouches for the allocation.
+        unsafe { self.free(address, bytes) }
+    }
+
+    /// `to` must be left alone until the queue has passed this call.
+    unsafe fn start_download(&self, to: &mut [MaybeUninit<u8>], from: Address) -> Result<()> {
+        // SAFETY: the caller vouches for the range.
+        unsafe { self.download(to, from) }
+    }
+
+    /// A quicker way to queue these steps than one by one, if there is any. Their kernels are from
+    /// this back end's [`load`](Self::load).
+    fn batch(&self, _steps: &[Step]) -> Result<Option<Box<dyn Batch>>> {
+        Ok(None)
+    }
 }
 
 /// A program that is ready to run on one back end.
-pub trait Kernel: Send + Sync {
+pub trait Kernel: Any + Send + Sync {
     fn resources(&self) -> Resources;
 
     /// Queues a run.

@@ -1,22 +1,28 @@
 //! Collects a kernel's arguments in the form that both back ends take.
 
-use std::ffi::c_void;
-use std::mem::MaybeUninit;
+use smallvec::SmallVec;
 
+use super::memory::Region;
 use super::{Device, Launch, Slice, bytes_of};
+use crate::backend::Parameters;
 use crate::code::{DeviceData, Function};
 
 /// The arguments of a launch, which `#[kernel]` gives in the order of the parameters.
 #[derive(Default)]
 pub struct Arguments<'l> {
-    /// The parameters, laid out as the fields of a C struct.
-    bytes: Vec<MaybeUninit<u8>>,
-    offsets: Vec<usize>,
-    /// The device of each slice, after its position among the arguments.
-    pub(super) devices: Vec<(usize, &'l Device)>,
-    count: usize,
+    pub(super) parameters: Parameters,
+    pub(super) slices: SmallVec<[SliceArgument<'l>; 8]>,
+    count: u32,
     /// The length of the first `&mut` slice.
     pub(super) each: Option<usize>,
+}
+
+pub(super) struct SliceArgument<'l> {
+    /// Among the arguments, from 1.
+    pub position: u32,
+    pub device: &'l Device,
+    pub region: Region,
+    pub is_mut: bool,
 }
 
 impl<'l> Arguments<'l> {
@@ -33,16 +39,13 @@ impl<'l> Arguments<'l> {
 
     /// Adds a `&[T]`.
     pub fn slice<T: DeviceData>(&mut self, slice: &'l Slice<T>) {
-        self.count += 1;
-        self.devices.push((self.count, slice.device()));
-        self.push(slice.address());
-        self.push(slice.len());
+        self.push_slice(slice, false);
     }
 
     /// Adds a `&mut [T]`.
     pub fn slice_mut<T: DeviceData>(&mut self, slice: &'l mut Slice<T>) {
         self.each.get_or_insert(slice.len());
-        self.slice(slice);
+        self.push_slice(slice, true);
     }
 
     /// Joins the arguments to their kernel, whose parameters the macro has made them match.
@@ -50,21 +53,17 @@ impl<'l> Arguments<'l> {
         Launch { kernel, arguments: self }
     }
 
+    fn push_slice<T>(&mut self, slice: &'l Slice<T>, is_mut: bool) {
+        self.count += 1;
+        let (device, region) = (slice.device(), slice.region());
+        self.slices.push(SliceArgument { position: self.count, device, region, is_mut });
+        self.push(slice.address());
+        self.push(slice.len());
+    }
+
     fn push<T>(&mut self, value: T) {
         if size_of::<T>() > 0 {
-            let offset = self.bytes.len().next_multiple_of(align_of::<T>());
-            self.bytes.resize(offset, MaybeUninit::uninit());
-            self.bytes.extend_from_slice(bytes_of(&[value]));
-            self.offsets.push(offset);
+            self.parameters.push(bytes_of(&[value]), align_of::<T>());
         }
-    }
-
-    pub(super) fn size(&self) -> usize {
-        self.bytes.len()
-    }
-
-    /// A pointer to each parameter. Both back ends only read them, and need no alignment.
-    pub(super) fn pointers(&self) -> Vec<*mut c_void> {
-        self.offsets.iter().map(|&offset| self.bytes[offset..].as_ptr().cast_mut().cast()).collect()
     }
 }

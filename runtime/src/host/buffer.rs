@@ -3,6 +3,7 @@
 use std::any::type_name;
 
 use super::Device;
+use super::memory::Region;
 use super::slice::{Span, dereferences_to_slice};
 use crate::backend::{ALIGNMENT, Address};
 use crate::code::{AnyBits, DeviceData};
@@ -13,7 +14,7 @@ use crate::error::{Error, Result};
 ///
 /// Dropping it does not wait: the memory is reused only after the work that was given before.
 pub struct Buffer<T> {
-    span: Span<T>,
+    pub(super) span: Span<T>,
 }
 
 dereferences_to_slice!(mut Buffer<T>);
@@ -39,7 +40,7 @@ impl Device {
         let buffer = self.uninit(len)?;
         if len > 0 {
             // SAFETY: this is the buffer's own memory.
-            unsafe { self.backend().zero(buffer.address(), buffer.bytes())? };
+            unsafe { self.zero_region(buffer.region())? };
         }
         Ok(buffer)
     }
@@ -51,15 +52,11 @@ impl Device {
 
     fn allocate<T>(&self, len: usize) -> Result<Buffer<T>> {
         check_element::<T>()?;
-        let bytes = len as u128 * size_of::<T>() as u128;
-        let address = match bytes {
-            0 => Some(ALIGNMENT as Address),
-            _ if bytes > self.limits().memory_bytes as u128 => None,
-            _ => self.backend().allocate(bytes as usize)?,
+        let region = match len as u128 * size_of::<T>() as u128 {
+            0 => Region::unowned(ALIGNMENT as Address, 0),
+            bytes => self.allocate_region(bytes)?,
         };
-        let address =
-            address.ok_or_else(|| Error::OutOfMemory { bytes, place: format!("the {self}") })?;
-        Ok(Buffer { span: Span::new(self, address, len) })
+        Ok(Buffer { span: Span::new(self, region, len) })
     }
 }
 
@@ -76,7 +73,7 @@ impl<T> Drop for Buffer<T> {
     fn drop(&mut self) {
         if !self.is_empty() {
             // SAFETY: this is the whole allocation, and nothing borrows it any more.
-            unsafe { self.device().backend().free(self.address(), self.bytes()) }
+            unsafe { self.device().free_region(self.region()) }
         }
     }
 }

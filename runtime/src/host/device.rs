@@ -1,14 +1,17 @@
 //! A GPU or the CPU, as one ordered queue of work.
 
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::Instant;
 use std::{env, fmt};
+
+use tracing::trace;
 
 use super::dump::dump;
 use super::queue::Queue;
+use super::recording;
 use crate::backend::cpu::{Cpu, Mode};
 use crate::backend::cuda::{self, Cuda};
-use crate::backend::{Backend, Kernel, Limits, OnceMap};
+use crate::backend::{Backend, Kernel, Limits, OnceMap, Properties};
 use crate::code::Program;
 use crate::error::{Error, Result};
 
@@ -32,6 +35,8 @@ struct Shared {
     queue: Queue,
     /// By the address of the program.
     kernels: OnceMap<usize, Arc<dyn Kernel>>,
+    /// The devices whose events this one has waited for.
+    upstream: Mutex<Vec<Weak<Shared>>>,
     backend: Arc<dyn Backend>,
 }
 
@@ -72,6 +77,15 @@ impl Device {
     /// If the GPU, its driver or NVRTC is missing or too old.
     pub fn cuda(ordinal: usize) -> Result<Self> {
         Self::from_cudarc(cuda::open(ordinal)?)
+    }
+
+    /// The number of GPUs, which is zero without a driver.
+    ///
+    /// # Errors
+    ///
+    /// If there is a driver that does not start.
+    pub fn cuda_count() -> Result<usize> {
+        cuda::gpu_count()
     }
 
     /// The CPU, with the limits of an H100. Its first launch of a kernel needs a C++ compiler.
@@ -115,7 +129,12 @@ impl Device {
 
     pub(super) fn new(backend: Arc<dyn Backend>) -> Result<Self> {
         let queue = Queue::new(backend.clone())?;
-        Ok(Self(Arc::new(Shared { queue, kernels: OnceMap::default(), backend })))
+        Ok(Self(Arc::new(Shared {
+            queue,
+            kernels: OnceMap::default(),
+            upstream: Mutex::default(),
+            backend,
+        })))
     }
 
     /// The GPU's name, "CPU device" or "CPU device (checking)".
@@ -133,6 +152,11 @@ impl Device {
         self.backend().limits()
     }
 
+    /// What this device is.
+    pub fn properties(&self) -> Properties {
+        self.backend().properties()
+    }
+
     /// Waits until all work given so far is done.
     ///
     /// # Errors
@@ -140,20 +164,35 @@ impl Device {
     /// [`Error::Panic`] if a kernel panicked, or [`Error::Skipped`] if another thread got that
     /// error and the panic also stopped launches of this thread. Later launches run again.
     pub fn sync(&self) -> Result<()> {
-        self.queue().sync()
+        recording::refuse(self, "wait for the device")?;
+        // Other threads can go on launching during this wait, which is usually the only one.
+        self.backend().wait()?;
+        self.report()
     }
 
-    /// How long the device takes over what `work` gives it. A GPU measures that with events on its
-    /// stream. Run the work once beforehand, or the time includes compiling its kernels.
-    ///
-    /// # Errors
-    ///
-    /// Those of `work` and of [`sync`](Self::sync).
-    pub fn time(&self, work: impl FnOnce() -> Result<()>) -> Result<Duration> {
-        let mut work = Some(work);
-        let time = self.backend().time(&mut || work.take().map_or(Ok(()), |work| work()))?;
-        self.sync()?;
-        Ok(time)
+    /// Prints and returns what finished kernels have left, here and on the devices waited for.
+    pub(super) fn report(&self) -> Result<()> {
+        // Their panic is the likelier cause of one here.
+        for shared in self.upstream().iter().filter_map(Weak::upgrade) {
+            shared.queue.report()?;
+        }
+        self.queue().report()
+    }
+
+    /// Makes [`report`](Self::report) cover `other`, and all that it covers.
+    pub(super) fn depend_on(&self, other: &Self) {
+        let added = other.upstream().into_iter().chain([Arc::downgrade(&other.0)]);
+        let mut upstream = self.0.upstream.lock().unwrap_or_else(PoisonError::into_inner);
+        upstream.retain(|known| known.strong_count() > 0);
+        for device in added.filter(|device| device.as_ptr() != Arc::as_ptr(&self.0)) {
+            if !upstream.iter().any(|known| known.ptr_eq(&device)) {
+                upstream.push(device);
+            }
+        }
+    }
+
+    fn upstream(&self) -> Vec<Weak<Shared>> {
+        self.0.upstream.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub(super) fn backend(&self) -> &dyn Backend {
@@ -172,7 +211,9 @@ impl Device {
         let key = std::ptr::from_ref(program).addr();
         self.0.kernels.get_or_make(key, || {
             dump(program, self.limits())?;
-            self.queue().load(program).map(Arc::from)
+            let (start, kernel) = (Instant::now(), self.queue().load(program)?);
+            trace!(target: "warpsmith", kernel = program.name, elapsed = ?start.elapsed(), "loaded");
+            Ok(kernel.into())
         })
     }
 }

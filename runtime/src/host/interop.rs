@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use cudarc::driver::{CudaStream, DevicePtrMut, SyncOnDrop};
+use cudarc::driver::{CudaStream, DevicePtr, DevicePtrMut, DeviceSlice, SyncOnDrop};
 
 use super::Device;
 use super::buffer::check_element;
+use super::memory::Region;
 use super::slice::{Span, dereferences_to_slice};
+use crate::backend::Address;
 use crate::backend::cuda::Cuda;
 use crate::code::AnyBits;
 use crate::error::{Error, Result};
@@ -18,7 +20,14 @@ pub struct Borrowed<'a, T> {
     _on_drop: SyncOnDrop<'a>,
 }
 
+/// As [`Borrowed`], to read only.
+pub struct BorrowedRef<'a, T> {
+    span: Span<T>,
+    _on_drop: SyncOnDrop<'a>,
+}
+
 dereferences_to_slice!(mut Borrowed<'_, T>);
+dereferences_to_slice!(BorrowedRef<'_, T>);
 
 impl Device {
     /// A device whose work goes into a cudarc program's stream.
@@ -27,7 +36,8 @@ impl Device {
     ///
     /// # Errors
     ///
-    /// If NVRTC is missing, or it, the driver or the GPU is too old.
+    /// If NVRTC is missing, or it, the driver or the GPU is too old; or if this is the per-thread
+    /// stream, which is no single queue.
     pub fn from_cudarc(stream: Arc<CudaStream>) -> Result<Self> {
         Self::new(Arc::new(Cuda::new(stream)?))
     }
@@ -47,6 +57,26 @@ impl Device {
         &'a self,
         memory: &'a mut impl DevicePtrMut<T>,
     ) -> Result<Borrowed<'a, T>> {
+        let (stream, len) = (self.stream_for(memory)?, memory.len());
+        let (address, on_drop) = memory.device_ptr_mut(stream);
+        Ok(Borrowed { span: self.span_at(address, len), _on_drop: on_drop })
+    }
+
+    /// Lends a `CudaSlice` or `CudaView` to kernels that only read it, without a copy.
+    ///
+    /// # Errors
+    ///
+    /// As for [`borrow_mut`](Self::borrow_mut).
+    pub fn borrow_ref<'a, T: AnyBits>(
+        &'a self,
+        memory: &'a impl DevicePtr<T>,
+    ) -> Result<BorrowedRef<'a, T>> {
+        let (address, on_drop) = memory.device_ptr(self.stream_for(memory)?);
+        Ok(BorrowedRef { span: self.span_at(address, memory.len()), _on_drop: on_drop })
+    }
+
+    /// This device's stream, if cudarc orders its use of the memory against every other.
+    fn stream_for<T>(&self, memory: &impl DeviceSlice<T>) -> Result<&CudaStream> {
         check_element::<T>()?;
         let theirs = memory.stream();
         let stream = self.cudarc_stream().filter(|&ours| {
@@ -54,10 +84,10 @@ impl Device {
             let same_context = Arc::ptr_eq(context, theirs.context());
             ours == theirs || same_context && context.is_managing_stream_synchronization()
         });
-        let stream =
-            stream.ok_or_else(|| Error::WrongDevice { what: "the cudarc slice".into() })?;
-        let len = memory.len();
-        let (address, on_drop) = memory.device_ptr_mut(stream);
-        Ok(Borrowed { span: Span::new(self, address, len), _on_drop: on_drop })
+        Ok(stream.ok_or_else(|| Error::WrongDevice { what: "the cudarc slice".into() })?)
+    }
+
+    fn span_at<T>(&self, address: Address, len: usize) -> Span<T> {
+        Span::new(self, Region::unowned(address, len * size_of::<T>()), len)
     }
 }

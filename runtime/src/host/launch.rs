@@ -2,10 +2,13 @@
 
 use std::fmt;
 use std::sync::LazyLock;
+use std::time::Instant;
+
+use tracing::trace;
 
 use super::grid::check_shared;
-use super::{Arguments, Device, Grid};
-use crate::backend::{Limits, OnceMap, Resources, Shape, cuda, within_limit};
+use super::{Arguments, Device, Grid, recording};
+use crate::backend::{Limits, OnceMap, Resources, Shape, Step, cuda, within_limit};
 use crate::code::{Function, Program, link};
 use crate::error::{Error, Result};
 
@@ -48,30 +51,40 @@ impl Launch<'_> {
         Ok(cuda::source(self.program()?))
     }
 
-    fn launch_on(self, device: &Device, grid: Grid) -> Result<()> {
+    fn launch_on(&self, device: &Device, grid: Grid) -> Result<()> {
         let (program, arguments) = (self.program()?, &self.arguments);
         let name = program.name;
-        if let Some((position, _)) = arguments.devices.iter().find(|(_, owner)| *owner != device) {
-            return Err(Error::WrongDevice {
-                what: format!("argument {position} of kernel `{name}`"),
-            });
+        if let Some(foreign) = arguments.slices.iter().find(|slice| slice.device != device) {
+            let what = format!("argument {} of kernel `{name}`", foreign.position);
+            return Err(Error::WrongDevice { what });
         }
         let limit = Limits::ARGUMENT_BYTES as u128;
-        within_limit(name, "bytes of arguments", arguments.size() as u128, limit)?;
+        within_limit(name, "bytes of arguments", arguments.parameters.size() as u128, limit)?;
         let Some(shape) = grid.resolve(program, arguments.each, device.limits())? else {
             return Ok(());
         };
         let kernel = device.kernel(program)?;
         check_resources(name, kernel.resources(), &shape, device.limits())?;
+        if recording::is_on(device) {
+            let step = Step::Launch { kernel, shape, parameters: arguments.parameters.clone() };
+            let uses = arguments.slices.iter().map(|slice| (slice.region, slice.is_mut));
+            recording::with(device, |recording| recording.add(step, uses));
+            return Ok(());
+        }
+        let pointers = &mut arguments.parameters.pointers();
         // SAFETY: the macro gave the arguments that the kernel takes, the shape has been checked,
         // and the slices are this device's, which frees nothing before the work queued on it.
-        unsafe { device.queue().launch(&*kernel, &shape, &mut arguments.pointers()) }
+        device.queue().submit(|| unsafe { kernel.launch(&shape, pointers) })
     }
 
     pub(super) fn program(&self) -> Result<&'static Program> {
         static LINKED: LazyLock<OnceMap<usize, &Program>> = LazyLock::new(OnceMap::default);
         let key = std::ptr::from_ref(self.kernel).addr();
-        LINKED.get_or_make(key, || Ok(Box::leak(Box::new(link(self.kernel)?))))
+        LINKED.get_or_make(key, || {
+            let (start, program) = (Instant::now(), link(self.kernel)?);
+            trace!(target: "warpsmith", kernel = program.name, elapsed = ?start.elapsed(), "linked");
+            Ok(Box::leak(Box::new(program)))
+        })
     }
 }
 

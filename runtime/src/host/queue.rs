@@ -5,13 +5,12 @@
 //! whose checkpoint comes after it, and the one that launched last.
 
 use std::collections::HashMap;
-use std::ffi::c_void;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 
 use super::reports::{CHECKPOINTS, Reports};
 use crate::backend::status::Binding;
-use crate::backend::{Backend, Kernel, Shape};
+use crate::backend::{Backend, Kernel};
 use crate::code::Program;
 use crate::error::{Error, Panic, Result};
 
@@ -54,15 +53,9 @@ impl Queue {
         self.backend.load(program, Binding { status: self.reports.address, kernel: kernel as u64 })
     }
 
-    /// # Safety
-    ///
-    /// The kernel is from this queue's `load`, and the rest is as [`Kernel::launch`] demands.
-    pub unsafe fn launch(
-        &self,
-        kernel: &dyn Kernel,
-        shape: &Shape,
-        arguments: &mut [*mut c_void],
-    ) -> Result<()> {
+    /// Calls `launch`, which queues kernels from this queue's `load`, unless they are to be skipped.
+    /// No other thread launches meanwhile.
+    pub fn submit(&self, launch: impl FnOnce() -> Result<()>) -> Result<()> {
         let (mut ledger, me) = (self.ledger(), thread::current().id());
         if ledger.launchers.len() == CHECKPOINTS && !ledger.launchers.contains(&me) {
             self.settle(&mut ledger)?;
@@ -82,14 +75,12 @@ impl Queue {
         }
         ledger.launchers.extend(known.is_none().then_some(me));
         ledger.last_launcher = Some(mine);
-        // SAFETY: the status block is live, and the caller vouches for the rest.
-        unsafe { kernel.launch(shape, arguments) }
+        launch()
     }
 
-    /// Waits for the work queued so far, prints what it printed, and returns its panic.
-    pub fn sync(&self) -> Result<()> {
-        // Other threads can go on launching during this wait, which is usually the only one.
-        self.backend.wait()?;
+    /// Prints what finished kernels printed, and returns their panic. It waits for the queue only
+    /// if there is either.
+    pub fn report(&self) -> Result<()> {
         let mut ledger = self.ledger();
         if self.reports.are_waiting() {
             self.settle(&mut ledger)?;

@@ -4,7 +4,8 @@ use std::any::type_name;
 use std::marker::PhantomData;
 use std::{fmt, ptr};
 
-use super::{Device, bytes_of, bytes_of_mut};
+use super::memory::{AllocationId, Region};
+use super::{Device, bytes_of, bytes_of_mut, recording};
 use crate::backend::Address;
 use crate::code::{DeviceData, first_invalid};
 use crate::error::{Error, Result};
@@ -25,14 +26,17 @@ pub struct Slice<T> {
 /// Elements that are live memory of `device` for as long as whoever holds the span says.
 pub(super) struct Span<T> {
     pub device: Device,
-    pub address: Address,
-    pub len: usize,
+    allocation: AllocationId,
+    address: Address,
+    len: usize,
     element: PhantomData<T>,
 }
 
 impl<T> Span<T> {
-    pub fn new(device: &Device, address: Address, len: usize) -> Self {
-        Self { device: device.clone(), address, len, element: PhantomData }
+    /// `len` elements from where `start` starts.
+    pub fn new(device: &Device, start: Region, len: usize) -> Self {
+        let Region { allocation, address, .. } = start;
+        Self { device: device.clone(), allocation, address, len, element: PhantomData }
     }
 
     pub fn as_slice(&self) -> &Slice<T> {
@@ -96,6 +100,17 @@ impl<T> Slice<T> {
         self.span.address
     }
 
+    pub(super) fn region(&self) -> Region {
+        Region { allocation: self.span.allocation, address: self.address(), bytes: self.bytes() }
+    }
+
+    pub(super) fn expect_len(&self, found: usize) -> Result<()> {
+        if found != self.len() {
+            return Err(Error::LengthMismatch { expected: self.len(), found });
+        }
+        Ok(())
+    }
+
     pub(super) fn bytes(&self) -> usize {
         self.len() * size_of::<T>()
     }
@@ -108,6 +123,7 @@ impl<T: DeviceData> Slice<T> {
     ///
     /// Those of [`Device::sync`], and [`Error::InvalidValue`] if a race has torn an element.
     pub fn to_vec(&self) -> Result<Vec<T>> {
+        recording::refuse(self.device(), "download")?;
         let mut values = Vec::new();
         values.try_reserve_exact(self.len()).map_err(|_| Error::OutOfMemory {
             bytes: self.bytes() as u128,
@@ -137,15 +153,14 @@ impl<T: DeviceData> Slice<T> {
             return Ok(());
         }
         let seed = vec![value; FILL_SEED_BYTES.div_ceil(size_of::<T>()).min(self.len())];
-        let (backend, start) = (self.device().backend(), self.address());
+        let (device, whole, mut filled) = (self.device(), self.region(), size_of_val(&*seed));
         // SAFETY: the seed is no longer than this slice, and a new `Vec` is not page-locked.
-        unsafe { backend.upload(start, bytes_of(&seed))? };
-        let mut filled = size_of_val(&*seed);
+        unsafe { device.upload_region(whole.part(0, filled), bytes_of(&seed))? };
         while filled < self.bytes() {
             let more = filled.min(self.bytes() - filled);
             // SAFETY: the source ends where the destination starts, or sooner, and both are in
             // this slice.
-            unsafe { backend.copy(start + filled as Address, start, more)? };
+            unsafe { device.copy_region(whole.part(filled, more), whole.part(0, more))? };
             filled += more;
         }
         Ok(())
@@ -165,7 +180,7 @@ impl<T: DeviceData> Slice<T> {
             return Ok(());
         }
         // SAFETY: both slices are live and equally long, and `&mut self` overlaps no other.
-        unsafe { self.device().backend().copy(self.address(), source.address(), self.bytes()) }
+        unsafe { self.device().copy_region(self.region(), source.region()) }
     }
 
     /// Uploads `values` over the elements.
@@ -178,17 +193,9 @@ impl<T: DeviceData> Slice<T> {
         if self.is_empty() {
             return Ok(());
         }
-        let backend = self.device().backend();
         // SAFETY: the slice is live and as long as `values`, which stay borrowed during the wait.
-        unsafe { backend.upload(self.address(), bytes_of(values))? };
-        backend.wait()
-    }
-
-    fn expect_len(&self, found: usize) -> Result<()> {
-        if found != self.len() {
-            return Err(Error::LengthMismatch { expected: self.len(), found });
-        }
-        Ok(())
+        unsafe { self.device().upload_region(self.region(), bytes_of(values))? };
+        self.device().backend().wait()
     }
 }
 

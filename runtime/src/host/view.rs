@@ -86,8 +86,8 @@ impl<T> Slice<T> {
 
     fn part(&self, range: impl RangeBounds<usize>) -> Result<Span<T>> {
         let Range { start, end } = resolve_range(range, self.len())?;
-        let address = self.address() + start as Address * size_of::<T>() as Address;
-        Ok(Span::new(self.device(), address, end - start))
+        let (len, size) = (end - start, size_of::<T>());
+        Ok(Span::new(self.device(), self.region().part(start * size, len * size), len))
     }
 }
 
@@ -110,7 +110,7 @@ impl<T> Slice<T> {
             let problem = "the memory is not aligned for it, or not a whole number of elements";
             return Err(Error::Element { element: type_name::<U>(), problem });
         }
-        Ok(Span::new(self.device(), self.address(), self.bytes() / size_of::<U>()))
+        Ok(Span::new(self.device(), self.region(), self.bytes() / size_of::<U>()))
     }
 }
 

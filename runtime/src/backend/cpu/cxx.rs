@@ -7,13 +7,15 @@ use std::sync::LazyLock;
 use crate::backend::installed;
 use crate::error::{Error, Result};
 
-pub const FIX: &str = "install g++ 12 or later, or set WARPSMITH_CXX to a compiler's path";
+const FIX: &str = "install g++ 12 or later, or set WARPSMITH_CXX to a compiler's path";
 
 /// The compiler's `PWD`, and so the folder that its line tables name, wherever it runs.
 pub const FOLDER: &str = "/proc/self/cwd";
 
 pub struct Compiler {
     pub path: PathBuf,
+    /// The first line that `--version` prints.
+    pub version: String,
     /// For the cache.
     pub identity: String,
 }
@@ -32,11 +34,25 @@ impl Compiler {
             String::from_utf8_lossy(&printed).lines().next().unwrap_or_default().into();
         // The file may be a wrapper, which stays the same when the compiler changes.
         let identity = format!("{version} {}", installed::fingerprint(&path));
-        Ok(Self { path, identity })
+        Ok(Self { path, version, identity })
     }
 
     pub fn run(&self, arguments: &[&str], folder: &Path) -> Result<Output> {
-        run(&self.path, arguments, folder)
+        let output = run(&self.path, arguments, folder)?;
+        // The options ask for C++20, so an old compiler stops at them.
+        let log = String::from_utf8_lossy(&output.stderr);
+        let about_options = |line: &&str| {
+            ["unrecognized command", "unknown argument", "in '-std="]
+                .iter()
+                .any(|s| line.contains(s))
+        };
+        match log.lines().find(about_options) {
+            Some(complaint) if !output.status.success() => Err(Error::setup(
+                format!("the C++ compiler is {}, and too old ({complaint})", self.version),
+                FIX,
+            )),
+            _ => Ok(output),
+        }
     }
 }
 

@@ -13,8 +13,8 @@ mod watchdog;
 
 use std::alloc::{self, Layout};
 use std::mem::MaybeUninit;
+use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
-use std::time::{Duration, Instant};
 use std::{env, ptr};
 
 use self::grid::{Loaded, Workspaces};
@@ -130,9 +130,7 @@ impl Backend for Cpu {
         Ok(())
     }
 
-    fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
-        let start = Instant::now();
-        work()?;
-        Ok(start.elapsed())
+    fn sibling(&self) -> Result<Arc<dyn Backend>> {
+        Ok(Arc::new(Self::new(self.limits, self.mode)))
     }
 }

@@ -19,7 +19,11 @@ pub fn disassembler() -> Result<PathBuf> {
     beside_nvrtc
         .and_then(in_toolkit)
         .or_else(|| installed::program("nvdisasm"))
-        .or_else(|| installed::toolkits().find_map(|toolkit| in_toolkit(&toolkit)))
+        .or_else(|| {
+            installed::named_toolkits()
+                .chain(installed::usual_toolkits())
+                .find_map(|toolkit| in_toolkit(&toolkit))
+        })
         .ok_or_else(|| Error::setup("SASS needs `nvdisasm`, which was not found", FIX))
 }
 

@@ -2,24 +2,30 @@
 
 mod disassemble;
 mod driver;
+mod event;
+mod gpu;
+mod graph;
 mod module;
 mod nvrtc;
 
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
-use std::time::Duration;
 
-use cudarc::driver::sys::{self, CUevent, CUresult};
+use cudarc::driver::sys::{self, CUresult};
 use cudarc::driver::{CudaStream, DriverError, result};
 
-pub use self::disassemble::disassemble;
+pub use self::disassemble::{disassemble, disassembler};
 use self::driver::During;
-pub use self::driver::{gpu_count, open};
+pub use self::driver::{Driver, gpu_count};
+pub use self::event::GpuEvent;
+pub use self::gpu::{describe, open};
+use self::graph::Graph;
 use self::module::Module;
+pub use self::module::resident_blocks;
 pub use self::nvrtc::Nvrtc;
 use super::status::{Binding, Doorbell};
-use super::{Address, Backend, Kernel, Limits};
+use super::{Address, Backend, Batch, Kernel, Limits, Marker, Properties, Step};
 use crate::code::Program;
 use crate::error::{Error, Result};
 
@@ -30,8 +36,7 @@ pub fn source(program: &Program) -> String {
 
 pub struct Cuda {
     pub stream: Arc<CudaStream>,
-    name: String,
-    limits: Limits,
+    properties: Properties,
     nvrtc: &'static Nvrtc,
     pool: sys::CUmemoryPool,
     /// Page-locked, and at the same address for the host and for kernels.
@@ -45,17 +50,27 @@ unsafe impl Sync for Cuda {}
 
 impl Cuda {
     pub fn new(stream: Arc<CudaStream>) -> Result<Self> {
-        let nvrtc = Nvrtc::get()?;
-        driver::check_version(nvrtc)?;
+        let nvrtc = Driver::recent()?.nvrtc()?;
         let context = stream.context();
-        context.bind_to_thread().during("select the GPU")?;
-        let limits = driver::limits(context).during("describe the GPU")?;
-        let name = context.name().during("describe the GPU")?;
-        if limits.compute_capability < Limits::T4.compute_capability {
-            let (major, minor) = limits.compute_capability;
+        if *stream == *context.per_thread_stream() {
             return Err(Error::setup(
-                format!("{name} has compute capability {major}.{minor}, but 7.5 is needed"),
-                "use a newer GPU, or set WARPSMITH_DEVICE=cpu",
+                "the per-thread stream is another stream in each thread, and a device is one queue",
+                "give it a stream from `new_stream` or `default_stream`",
+            ));
+        }
+        enter(&stream)?;
+        let properties = describe(context.ordinal())?;
+        let (name, (major, minor)) = (&properties.name, properties.limits.compute_capability);
+        let unfit =
+            |problem| Err(Error::setup(problem, "use another GPU, or set WARPSMITH_DEVICE=cpu"));
+        if (major, minor) < Limits::T4.compute_capability {
+            return unfit(format!(
+                "{name} has compute capability {major}.{minor}, but 7.5 is needed"
+            ));
+        }
+        if !context.has_async_alloc() {
+            return unfit(format!(
+                "{name} has no stream-ordered memory pools, as some virtual GPUs"
             ));
         }
         // SAFETY: the device is the context's, the threshold is a `u64` as the driver expects, and
@@ -72,32 +87,50 @@ impl Cuda {
                 .during("allocate host memory")?
                 .cast::<u32>();
             doorbell.write(0);
-            Ok(Self { stream, name, limits, nvrtc, pool, doorbell })
+            Ok(Self { stream, properties, nvrtc, pool, doorbell })
         }
     }
 
-    /// The stream's handle, with its context made current.
     fn enter(&self) -> Result<sys::CUstream> {
-        self.stream.context().bind_to_thread().during("select the GPU")?;
-        Ok(self.stream.cu_stream())
+        enter(&self.stream)
+    }
+}
+
+/// The stream's handle, with its context made current. cudarc's `bind_to_thread` would also take
+/// an error that it is keeping for the program that shares the context.
+fn enter(stream: &CudaStream) -> Result<sys::CUstream> {
+    let context = stream.context().cu_ctx();
+    if result::ctx::get_current().during("select the GPU")? != Some(context) {
+        // SAFETY: the stream keeps its context alive.
+        unsafe { result::ctx::set_current(context) }.during("select the GPU")?;
+    }
+    Ok(stream.cu_stream())
+}
+
+fn wait(stream: &CudaStream) -> Result<()> {
+    // SAFETY: the stream is live.
+    unsafe { result::stream::synchronize(enter(stream)?) }.during("finish queued work")
+}
+
+fn unless_out_of_memory(allocated: Result<Address, DriverError>) -> Result<Option<Address>> {
+    match allocated {
+        Err(DriverError(CUresult::CUDA_ERROR_OUT_OF_MEMORY)) => Ok(None),
+        address => address.map(Some).during("allocate memory"),
     }
 }
 
 impl Backend for Cuda {
     fn name(&self) -> &str {
-        &self.name
+        &self.properties.name
     }
 
     fn limits(&self) -> &Limits {
-        &self.limits
+        &self.properties.limits
     }
 
     fn allocate(&self, bytes: usize) -> Result<Option<Address>> {
         // SAFETY: the stream is live.
-        match unsafe { result::malloc_async(self.enter()?, bytes) } {
-            Err(DriverError(CUresult::CUDA_ERROR_OUT_OF_MEMORY)) => Ok(None),
-            address => address.map(Some).during("allocate memory"),
-        }
+        unless_out_of_memory(unsafe { result::malloc_async(self.enter()?, bytes) })
     }
 
     unsafe fn free(&self, address: Address, _bytes: usize) {
@@ -121,7 +154,7 @@ impl Backend for Cuda {
 
     unsafe fn download(&self, to: &mut [MaybeUninit<u8>], from: Address) -> Result<()> {
         // SAFETY: the caller vouches for the range, and `to` is borrowed until the copy has ended.
-        unsafe { result::memcpy_dtoh_async(to, from, self.enter()?) }.during("download")?;
+        unsafe { self.start_download(to, from) }?;
         self.wait()
     }
 
@@ -131,8 +164,10 @@ impl Backend for Cuda {
     }
 
     fn load(&self, program: &'static Program, binding: Binding) -> Result<Box<dyn Kernel>> {
-        let code = self.nvrtc.cubin(program, &self.limits.target())?;
-        let module = Module::load(&self.stream, &self.limits, &code.cubin, &program.entry, binding);
+        let code = self.nvrtc.cubin(program, &self.limits().target())?;
+        self.enter()?;
+        let module =
+            Module::load(&self.stream, self.limits(), &code.cubin, &program.entry, binding);
         Ok(Box::new(module.during("load a kernel")?))
     }
 
@@ -143,28 +178,50 @@ impl Backend for Cuda {
     }
 
     fn wait(&self) -> Result<()> {
-        self.stream.synchronize().during("finish queued work")
+        wait(&self.stream)
     }
 
-    fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
-        let context = self.stream.context();
-        let event = || context.new_event(Some(sys::CUevent_flags::CU_EVENT_DEFAULT));
-        let (start, end) = (event().during("make an event")?, event().during("make an event")?);
-        start.record(&self.stream).during("record an event")?;
-        work()?;
-        end.record(&self.stream).and_then(|()| end.synchronize()).during("finish queued work")?;
-        let mut milliseconds = 0.0;
-        // SAFETY: this is the function's type in cuda.h, and both events have happened. cudarc
-        // would call a later version of it, which drivers before 12.8 lack.
-        unsafe {
-            let elapsed: unsafe extern "C" fn(*mut f32, CUevent, CUevent) -> CUresult =
-                *sys::culib().get("cuEventElapsedTime").map_err(|error| Error::Driver {
-                    action: "time work",
-                    message: error.to_string(),
-                })?;
-            elapsed(&mut milliseconds, start.cu_event(), end.cu_event()).during("time work")?;
+    fn sibling(&self) -> Result<Arc<dyn Backend>> {
+        Ok(Arc::new(Self::new(self.stream.context().new_stream().during("make a stream")?)?))
+    }
+
+    fn properties(&self) -> Properties {
+        self.properties.clone()
+    }
+
+    fn mark(&self) -> Result<Marker> {
+        GpuEvent::record(&self.stream).map(Marker::Gpu)
+    }
+
+    fn wait_for(&self, marker: &Marker) -> Result<()> {
+        match marker {
+            Marker::Passed(_) => Ok(()),
+            Marker::Gpu(event) => event.hold_back(&self.stream),
         }
-        Ok(Duration::from_secs_f64(f64::from(milliseconds.max(0.0)) / 1e3))
+    }
+
+    fn allocate_pinned(&self, bytes: usize) -> Result<Option<Address>> {
+        self.enter()?;
+        // SAFETY: this only allocates. The memory is not write-combined, which is slow to read.
+        let memory = unsafe { result::malloc_host(bytes, sys::CU_MEMHOSTALLOC_PORTABLE) };
+        unless_out_of_memory(memory.map(|memory| memory as Address))
+    }
+
+    unsafe fn free_pinned(&self, address: Address, _bytes: usize) {
+        if self.enter().is_ok() {
+            // SAFETY: the caller gives up the allocation.
+            let _ = unsafe { result::free_host(address as _) };
+        }
+    }
+
+    unsafe fn start_download(&self, to: &mut [MaybeUninit<u8>], from: Address) -> Result<()> {
+        // SAFETY: the caller vouches for the range, and keeps `to` until the copy has ended.
+        unsafe { result::memcpy_dtoh_async(to, from, self.enter()?) }.during("download")
+    }
+
+    fn batch(&self, steps: &[Step]) -> Result<Option<Box<dyn Batch>>> {
+        self.enter()?;
+        Ok(Some(Box::new(Graph::new(&self.stream, steps)?)))
     }
 }
 

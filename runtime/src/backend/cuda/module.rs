@@ -1,5 +1,6 @@
 //! A compiled kernel, loaded for one stream.
 
+use std::any::Any;
 use std::ffi::{CString, c_void};
 use std::ptr::null_mut;
 use std::sync::Arc;
@@ -15,7 +16,7 @@ use crate::error::Result;
 pub struct Module {
     stream: Arc<CudaStream>,
     module: sys::CUmodule,
-    function: sys::CUfunction,
+    pub function: sys::CUfunction,
     resources: Resources,
 }
 
@@ -25,6 +26,11 @@ unsafe impl Send for Module {}
 unsafe impl Sync for Module {}
 
 impl Module {
+    pub fn of(kernel: &dyn Kernel) -> &Self {
+        (kernel as &dyn Any).downcast_ref().expect("a GPU loaded the kernel")
+    }
+
+    /// The stream's context is current.
     pub fn load(
         stream: &Arc<CudaStream>,
         limits: &Limits,
@@ -33,7 +39,6 @@ impl Module {
         binding: Binding,
     ) -> Result<Self, DriverError> {
         let entry = CString::new(entry).unwrap_or_default();
-        stream.context().bind_to_thread()?;
         // SAFETY: `cubin` is NVRTC's output, the handles are that module's, and cuda.h gives
         // `ws_binding` the layout of a `Binding`, which the driver copies before it returns.
         unsafe {
@@ -72,8 +77,8 @@ impl Kernel for Module {
 
     unsafe fn launch(&self, shape: &Shape, arguments: &mut [*mut c_void]) -> Result<()> {
         let Shape { blocks, threads, shared_bytes } = *shape;
-        let (blocks, threads, stream) = (blocks.into(), threads.into(), self.stream.cu_stream());
-        self.stream.context().bind_to_thread().during("select the GPU")?;
+        let (blocks, threads, stream) =
+            (blocks.into(), threads.into(), super::enter(&self.stream)?);
         // SAFETY: the caller vouches for the arguments.
         unsafe {
             result::launch_kernel(self.function, blocks, threads, shared_bytes, stream, arguments)
@@ -82,10 +87,25 @@ impl Kernel for Module {
     }
 }
 
+/// How many blocks of a GPU's kernel fit on a multiprocessor.
+pub fn resident_blocks(kernel: &dyn Kernel, shape: &Shape) -> Result<u32> {
+    let (module, threads) = (Module::of(kernel), shape.threads.iter().product::<u32>() as i32);
+    super::enter(&module.stream)?;
+    // SAFETY: the function is loaded.
+    let blocks = unsafe {
+        result::occupancy::max_active_block_per_multiprocessor(
+            module.function,
+            threads,
+            shape.shared_bytes as usize,
+        )
+    };
+    blocks.map(|blocks| blocks as u32).during("work out the occupancy")
+}
+
 impl Drop for Module {
     fn drop(&mut self) {
         // Waiting fails only in a broken context, which has nothing left to unload.
-        if self.stream.synchronize().is_ok() {
+        if super::wait(&self.stream).is_ok() {
             // SAFETY: none of the module's launches is pending, and no more can follow.
             let _ = unsafe { result::module::unload(self.module) };
         }

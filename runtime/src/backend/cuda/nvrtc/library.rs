@@ -65,8 +65,9 @@ impl Library {
             });
         }
         let mut too_old = None;
-        let in_toolkits = installed::toolkits().flat_map(|toolkit| libraries_in(&toolkit));
-        for path in in_toolkits.chain(NAMES.map(PathBuf::from)) {
+        let named = installed::named_toolkits().flat_map(|toolkit| libraries_in(&toolkit));
+        let usual = installed::usual_toolkits().flat_map(|toolkit| libraries_in(&toolkit));
+        for path in named.chain(NAMES.map(PathBuf::from)).chain(usual) {
             match Self::open(&path) {
                 Ok(library) => return Ok(library),
                 Err(Unfit::TooOld(error)) => too_old = too_old.or(Some(error)),

@@ -8,6 +8,7 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use self::library::Library;
+pub use self::library::OLDEST;
 use self::output::MachineCode;
 use crate::backend::cache::{self, Recipe};
 use crate::backend::refusal::refusal;

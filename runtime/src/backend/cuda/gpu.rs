@@ -1,0 +1,66 @@
+//! Opens and describes GPUs.
+
+use std::sync::Arc;
+
+use cudarc::driver::sys::CUdevice_attribute as Attribute;
+use cudarc::driver::{CudaContext, CudaStream, DriverError, result};
+
+use super::driver::{Driver, During, gpu_count};
+use crate::backend::{Limits, Properties};
+use crate::error::{Error, Result};
+
+/// A new stream on a GPU.
+pub fn open(ordinal: usize) -> Result<Arc<CudaStream>> {
+    let count = gpu_count()?;
+    if ordinal >= count {
+        let fix = match Driver::get()? {
+            Some(_) => "check that `nvidia-smi` lists it, or use the CPU device",
+            None => "install NVIDIA's driver, or use the CPU device",
+        };
+        return Err(Error::setup(
+            format!("there is no CUDA device {ordinal}: {count} were found"),
+            fix,
+        ));
+    }
+    Driver::recent()?.nvrtc()?;
+    CudaContext::new(ordinal).and_then(|context| context.new_stream()).during("open the GPU")
+}
+
+/// This needs no context. The driver has started, and is recent.
+pub fn describe(ordinal: usize) -> Result<Properties> {
+    query(ordinal).during("describe the GPU")
+}
+
+fn query(ordinal: usize) -> Result<Properties, DriverError> {
+    let gpu = result::device::get(ordinal as i32)?;
+    // SAFETY: the driver has just given the handle.
+    let get = |name| unsafe { result::device::get_attribute(gpu, name) }.map(|value| value as u32);
+    let limits = Limits {
+        compute_capability: (
+            get(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
+            get(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
+        ),
+        multiprocessors: get(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
+        threads_per_block: get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
+        threads_per_multiprocessor: get(
+            Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR,
+        )?,
+        blocks_per_multiprocessor: get(
+            Attribute::CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR,
+        )?,
+        shared_bytes_per_block: get(
+            Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+        )? as usize,
+        shared_bytes_per_multiprocessor: get(
+            Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR,
+        )? as usize,
+        // SAFETY: as above.
+        memory_bytes: unsafe { result::device::total_mem(gpu) }?,
+    };
+    Ok(Properties {
+        name: result::device::get_name(gpu)?,
+        ordinal: Some(ordinal),
+        limits,
+        l2_cache_bytes: Some(get(Attribute::CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)? as usize),
+    })
+}
