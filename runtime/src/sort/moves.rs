@@ -64,8 +64,9 @@ pub fn permute<T: DeviceData>(
     spare: &mut Slice<T>,
 ) -> Result<()> {
     let itself = device_fn!(|item: T| -> T { item });
-    gather(items, positions, lanes, itself, itself, spare)?;
-    items.copy_from(spare)
+    // Copies still happen after a comparator has panicked, so only a kernel may write to `items`.
+    spare.copy_from(items)?;
+    gather(spare, positions, lanes, itself, itself, items)
 }
 
 /// Fills each lane of `to` with `then(first(item))` for the items at these `positions` in that lane of

@@ -15,13 +15,14 @@ use crate::prelude::*;
 const THREADS: usize = 256;
 /// Blocks that a multiprocessor should hold at once.
 const RESIDENT: usize = 4;
-/// The most candidates for a thread to sort.
+/// The fewest and the most candidates for a thread to sort.
+const MIN_SHARE: u32 = 5;
 const SHARE: usize = 9;
 const MAX_K: usize = 1024;
 const MAX_KEY_BYTES: usize = 32;
 /// Shorter lanes than this, or than [`MIN_LOSERS`] times `k`, are sorted as fast.
-const MIN_LANE_LEN: usize = 4096;
-const MIN_LOSERS: usize = 16;
+const MIN_LANE_LEN: usize = 8192;
+const MIN_LOSERS: usize = 32;
 /// A shorter chunk does not repay its sorts. It must be well above [`MAX_K`], so that rounds shrink.
 const MIN_CHUNK_LEN: usize = 32_768;
 /// Positions in a chunk are `u32`s.
@@ -246,8 +247,7 @@ impl<K: DeviceData> Contest<'_, K> {
         if thread::idx().x == 0 {
             *self.count = self.k as u32;
         }
-        // The block waits for this, so all threads take part however few the candidates are.
-        let share = len.div_ceil(THREADS as u32) | 1;
+        let share = (len.div_ceil(THREADS as u32) | 1).max(MIN_SHARE);
         let team = Team::<SHARE> { rank: thread::idx().x, size: len.div_ceil(share), share };
         team.sort(&mut self.candidates[..len as usize], &|a: Candidate<K>, b: Candidate<K>| {
             beats(a, b, before)

@@ -28,7 +28,7 @@ pub struct Laden<T, C>(T, C);
 
 /// The position in a table of an item that is too large to move in every pass.
 #[derive(Clone, Copy, DeviceType)]
-pub struct Position(usize);
+pub struct Position(u64);
 
 #[device]
 impl<T: DeviceData> Entry<T> for Bare<T> {
@@ -70,20 +70,20 @@ impl<T: DeviceData, C: UnsignedInt> Entry<T> for Laden<T, C> {
 
 #[device]
 impl<T: DeviceData> Entry<T> for Position {
-    type Held = usize;
+    type Held = u64;
     type Cargo = u32;
     const LADEN: bool = false;
 
-    fn load(held: &[usize], _: &[u32], i: usize) -> Self {
+    fn load(held: &[u64], _: &[u32], i: usize) -> Self {
         Self(held[i])
     }
 
-    fn store(self, held: &mut [usize], _: &mut [u32], i: usize) {
+    fn store(self, held: &mut [u64], _: &mut [u32], i: usize) {
         held[i] = self.0;
     }
 
     fn item(self, table: &[T]) -> T {
-        table[self.0]
+        table[self.0 as usize]
     }
 }
 
@@ -110,7 +110,7 @@ pub struct Store<'a, H: DeviceData, C: UnsignedInt> {
 #[device]
 impl<H: DeviceData, C: UnsignedInt> Store<'_, H, C> {
     /// Fills `room` from `start` on, as thread `rank` of `threads` that each move up to a share.
-    pub fn read<T: DeviceData, E: Entry<T, Held = H, Cargo = C>, const BYTES: usize>(
+    pub fn read<T: DeviceData, E: Entry<T, Held = H, Cargo = C>>(
         &self,
         start: usize,
         room: &mut [E],
@@ -124,7 +124,7 @@ impl<H: DeviceData, C: UnsignedInt> Store<'_, H, C> {
         let (held, room) = (&self.held[start..][..len], &mut room[rank as usize..][..len]);
         let cargo = &self.cargo[if E::LADEN { start..start + len } else { 0..0 }];
         #[unroll]
-        for i in 0..const { share::<E>(BYTES) as u32 } {
+        for i in 0..const { share::<E>() as u32 } {
             if i * threads < reach {
                 let at = (i * threads) as usize;
                 room[at] = E::load(held, cargo, at);
@@ -133,7 +133,7 @@ impl<H: DeviceData, C: UnsignedInt> Store<'_, H, C> {
     }
 
     /// The reverse of [`read`](Self::read).
-    pub fn write<T: DeviceData, E: Entry<T, Held = H, Cargo = C>, const BYTES: usize>(
+    pub fn write<T: DeviceData, E: Entry<T, Held = H, Cargo = C>>(
         &mut self,
         start: usize,
         room: &[E],
@@ -147,7 +147,7 @@ impl<H: DeviceData, C: UnsignedInt> Store<'_, H, C> {
         let (held, room) = (&mut self.held[start..][..len], &room[rank as usize..][..len]);
         let cargo = &mut self.cargo[if E::LADEN { start..start + len } else { 0..0 }];
         #[unroll]
-        for i in 0..const { share::<E>(BYTES) as u32 } {
+        for i in 0..const { share::<E>() as u32 } {
             if i * threads < reach {
                 let at = (i * threads) as usize;
                 room[at].store(held, cargo, at);

@@ -24,7 +24,7 @@ use crate::Result;
 use crate::prelude::*;
 use entry::{Bare, Entry, Laden};
 use tiles::{Batch, Tiling};
-use tuning::{CUTTING_THREADS, MAX_ENTRY_BYTES, SHARE_BYTES, THREADS, share};
+use tuning::{CUTTING_THREADS, MAX_ENTRY_BYTES, THREADS, share};
 
 /// Sorts each lane, at least so far that its `ranks` are right and the rest are on their side.
 pub fn sort<T: DeviceData, K: DeviceData, F, C>(
@@ -88,25 +88,12 @@ where
     C: DeviceFn<fn(K, K) -> Ordering>,
 {
     // A direction known at compile time leaves the innermost loops a single comparison.
-    let run = if judge.descending {
-        run::<T, K, E, F, C, true, THREADS, SHARE_BYTES, 4>
-    } else {
-        run::<T, K, E, F, C, false, THREADS, SHARE_BYTES, 4>
-    };
+    let run =
+        if judge.descending { run::<T, K, E, F, C, true> } else { run::<T, K, E, F, C, false> };
     run(home, cargo, table, lanes, judge)
 }
 
-fn run<
-    T: DeviceData,
-    K: DeviceData,
-    E: Entry<T>,
-    F,
-    C,
-    const DESCENDING: bool,
-    const THREADS: usize,
-    const BYTES: usize,
-    const RESIDENT: usize,
->(
+fn run<T: DeviceData, K: DeviceData, E: Entry<T>, F, C, const DESCENDING: bool>(
     home: &mut Slice<E::Held>,
     cargo: &mut Slice<E::Cargo>,
     table: &Slice<T>,
@@ -118,7 +105,7 @@ where
     C: DeviceFn<fn(K, K) -> Ordering>,
 {
     let dev = &home.device().clone();
-    let tiling = Tiling::new(lanes, THREADS, share::<E>(BYTES));
+    let tiling = Tiling::new(lanes, share::<E>());
     let batches = tiling.batches(dev, lanes)?;
     let no_offsets = dev.uninit(0)?;
     let (offsets, _) = lanes.arguments(&no_offsets);
@@ -130,10 +117,10 @@ where
     let cuts = &mut dev.uninit(long.map_or(0, |batch| batch.count))?;
     let crossed = &mut dev.uninit(cuts.len())?;
 
-    let room = THREADS * share::<E>(BYTES) * size_of::<E>();
+    let room = THREADS * share::<E>() * size_of::<E>();
     let grid = |blocks: usize| Grid::new(blocks, THREADS).shared_bytes(room);
     for &Batch { ref numbers, count, team, .. } in &batches {
-        passes::sort_tiles::<T, K, E, DESCENDING, THREADS, BYTES, RESIDENT>(
+        passes::sort_tiles::<T, K, E, DESCENDING>(
             home,
             cargo,
             spare,
@@ -168,7 +155,7 @@ where
         )
         .launch(dev, Grid::cover(count, CUTTING_THREADS))?;
         cuts::check_cuts(tiling, offsets, numbers, pass, cuts, crossed).launch(dev, count)?;
-        passes::merge_tiles::<T, K, E, DESCENDING, THREADS, BYTES, RESIDENT>(
+        passes::merge_tiles::<T, K, E, DESCENDING>(
             home,
             cargo,
             spare,

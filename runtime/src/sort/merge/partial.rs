@@ -13,6 +13,7 @@ use crate::Result;
 use crate::prelude::*;
 use crate::sort::job::{Cargo, Judge};
 use crate::sort::lanes::Lanes;
+use crate::sort::moves::tabulate;
 
 /// For 32 items in a row, the masks of those before the middle part and of those after it.
 type Sides = [u32; 2];
@@ -38,7 +39,7 @@ where
 {
     let (dev, len) = (&items.device().clone(), items.len());
     let mut sample = dev.uninit(MAX_SAMPLES.min(len / 256))?;
-    draw(items, &mut sample).launch(dev, Grid::each())?;
+    draw(items, &mut sample)?;
     let samples = sample.len();
     sort_lanes(&mut sample, Cargo::None, one_lane(samples), judge)?;
     // A sampled rank's standard deviation is at most half the square root.
@@ -64,15 +65,15 @@ where
         Cargo::Narrow(cargo) => {
             let mut parted = split.apply(cargo)?;
             sort_wanted(Cargo::Narrow(&mut parted.slice_mut(wanted.clone())))?;
-            bring_home(&parted, cargo).launch(dev, Grid::each())?;
+            bring_home(&parted, cargo)?;
         }
         Cargo::Wide(cargo) => {
             let mut parted = split.apply(cargo)?;
             sort_wanted(Cargo::Wide(&mut parted.slice_mut(wanted.clone())))?;
-            bring_home(&parted, cargo).launch(dev, Grid::each())?;
+            bring_home(&parted, cargo)?;
         }
     }
-    bring_home(&parted, items).launch(dev, Grid::each())
+    bring_home(&parted, items)
 }
 
 fn one_lane(len: usize) -> Lanes<'static> {
@@ -107,12 +108,12 @@ impl Split {
 }
 
 /// Takes one item from each of as many equal stretches, at a place that follows no short period.
-#[kernel]
-fn draw<T: DeviceData>(items: &[T], sample: &mut [T]) {
-    let (i, stride) = (thread::global_id(), items.len() / sample.len());
-    if i < sample.len() {
-        sample[i] = items[i * stride + (i.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) % stride];
-    }
+fn draw<T: DeviceData>(items: &Slice<T>, sample: &mut Slice<T>) -> Result<()> {
+    let stride = items.len() / sample.len();
+    let item = device_fn!(move |i: usize| -> T {
+        items[i * stride + (i.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) % stride]
+    });
+    tabulate(sample, item)
 }
 
 /// This warp's number, and its span of all the `rows` of 32 items.
@@ -180,9 +181,6 @@ fn scatter<T: DeviceData>(items: &[T], sides: &[Sides], starts: &[Parts], parted
 }
 
 /// Unlike a copy, a kernel does nothing after the comparator has panicked.
-#[kernel]
-fn bring_home<T: DeviceData>(from: &[T], to: &mut [T]) {
-    if let Some(&item) = from.get(thread::global_id()) {
-        to[thread::global_id()] = item;
-    }
+fn bring_home<T: DeviceData>(from: &Slice<T>, to: &mut Slice<T>) -> Result<()> {
+    tabulate(to, device_fn!(move |i: usize| -> T { from[i] }))
 }

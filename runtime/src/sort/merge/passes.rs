@@ -7,22 +7,14 @@ use std::cmp::Ordering;
 use super::cuts::{Cut, Group, starts_in_spare};
 use super::entry::{Entry, Store, precedes};
 use super::tiles::{Tiling, WAYS};
-use super::tuning::{MAX_SHARE, share};
+use super::tuning::{MAX_SHARE, RESIDENT, THREADS, share};
 use crate::collective::block::sync_all;
 use crate::collective::merge::Team;
 use crate::prelude::*;
 
 /// Sorts each of `count` tiles with a team of `team_size` threads.
 #[kernel(threads = THREADS, min_blocks = RESIDENT)]
-pub fn sort_tiles<
-    T: DeviceData,
-    K: DeviceData,
-    E: Entry<T>,
-    const DESCENDING: bool,
-    const THREADS: usize,
-    const BYTES: usize,
-    const RESIDENT: usize,
->(
+pub fn sort_tiles<T: DeviceData, K: DeviceData, E: Entry<T>, const DESCENDING: bool>(
     home: &mut [E::Held],
     home_cargo: &mut [E::Cargo],
     spare: &mut [E::Held],
@@ -36,7 +28,7 @@ pub fn sort_tiles<
     count: usize,
     team_size: u32,
 ) {
-    let share = const { share::<E>(BYTES) as u32 };
+    let share = const { share::<E>() as u32 };
     // SAFETY: a team uses only as much as it has filled from its tile, which `sync_all` confirms.
     let room = unsafe { shared::uninit_slice::<E>(THREADS * share as usize) };
     let me = thread::idx().x;
@@ -47,26 +39,18 @@ pub fn sort_tiles<
     let room = &mut room[((me - team.rank) * share) as usize..][..len as usize];
 
     let home = Store { held: home, cargo: home_cargo };
-    home.read::<T, E, BYTES>(tile.start, room, (team.rank, team.size));
+    home.read::<T, E>(tile.start, room, (team.rank, team.size));
     sync_all();
     team.sort(room, &|a: E, b: E| precedes::<T, K, E, DESCENDING>((a, b), table, &key, &compare));
     sync_all();
     let spare = Store { held: spare, cargo: spare_cargo };
     let mut to = if starts_in_spare(tile, 0) { spare } else { home };
-    to.write::<T, E, BYTES>(tile.start, room, (team.rank, team.size));
+    to.write::<T, E>(tile.start, room, (team.rank, team.size));
 }
 
 /// Makes each tile of the merged runs from its pieces of four runs.
 #[kernel(threads = THREADS, min_blocks = RESIDENT)]
-pub fn merge_tiles<
-    T: DeviceData,
-    K: DeviceData,
-    E: Entry<T>,
-    const DESCENDING: bool,
-    const THREADS: usize,
-    const BYTES: usize,
-    const RESIDENT: usize,
->(
+pub fn merge_tiles<T: DeviceData, K: DeviceData, E: Entry<T>, const DESCENDING: bool>(
     home: &mut [E::Held],
     home_cargo: &mut [E::Cargo],
     spare: &mut [E::Held],
@@ -81,7 +65,7 @@ pub fn merge_tiles<
     cuts: &[Cut],
     crossed: &[u32],
 ) {
-    let share = const { share::<E>(BYTES) as u32 };
+    let share = const { share::<E>() as u32 };
     // SAFETY: the block uses only as much as its pieces have filled, which `sync_all` confirms.
     let room = unsafe { shared::uninit_slice::<E>(THREADS * share as usize) };
     let i = block::idx().x as usize;
@@ -102,12 +86,12 @@ pub fn merge_tiles<
     let (from, mut to) = if starts_in_spare(tile, pass) { (spare, home) } else { (home, spare) };
     let room = &mut room[..tile.len as usize];
     let own = pieces.own(share);
-    from.read::<T, E, BYTES>(own.start, &mut room[own.at as usize..][..own.len as usize], own.crew);
+    from.read::<T, E>(own.start, &mut room[own.at as usize..][..own.len as usize], own.crew);
     sync_all();
     pieces.merge(room, share, &|a: E, b: E| {
         precedes::<T, K, E, DESCENDING>((a, b), table, &key, &compare)
     });
-    to.write::<T, E, BYTES>(tile.start, room, (thread::idx().x, THREADS as u32));
+    to.write::<T, E>(tile.start, room, (thread::idx().x, THREADS as u32));
 }
 
 /// The stretch of each run that goes into a tile. They lie side by side in shared memory.

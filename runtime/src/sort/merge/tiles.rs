@@ -1,5 +1,6 @@
 //! How lanes are cut into tiles, and shared out among blocks.
 
+use super::tuning::THREADS;
 use crate::Result;
 use crate::prelude::*;
 use crate::sort::lanes::{LaneMap, Lanes};
@@ -9,13 +10,12 @@ pub const WAYS: usize = 4;
 
 /// Lanes fall into classes by the threads that they need: 1, 2, 4 and so on. Those of more than
 /// one tile come last.
-const CLASSES: usize = 12;
-const LONG: usize = CLASSES - 1;
+const CLASSES: usize = LONG + 1;
+const LONG: usize = THREADS.ilog2() as usize + 1;
 
 #[derive(Clone, Copy, DeviceType)]
 pub struct Tiling {
     share: usize,
-    threads: usize,
     tile_len: usize,
     longest: usize,
     /// Of the longest lane. Tile `t` of lane `l` has the number `l * tiles_per_lane + t`.
@@ -46,12 +46,12 @@ pub struct Batch {
 }
 
 impl Tiling {
-    pub fn new(lanes: Lanes, threads: usize, share: usize) -> Self {
+    pub fn new(lanes: Lanes, share: usize) -> Self {
         // A thread serves only one run's piece of a tile, so each further piece can waste one.
         // A multiple of eight keeps the tiles of 4-byte items aligned to memory's sectors.
-        let tile_len = (threads - (WAYS - 1)) / 8 * 8 * share;
+        let tile_len = (THREADS - (WAYS - 1)) / 8 * 8 * share;
         let longest = lanes.longest();
-        Self { share, threads, tile_len, longest, tiles_per_lane: longest.div_ceil(tile_len) }
+        Self { share, tile_len, longest, tiles_per_lane: longest.div_ceil(tile_len) }
     }
 
     /// All the tiles, with those of long lanes in the last batch. For ragged lanes this waits for
@@ -60,7 +60,7 @@ impl Tiling {
         let batch = |class: usize, count, numbers| Batch {
             numbers,
             count,
-            team: self.threads.min(1 << class),
+            team: THREADS.min(1 << class),
             passes: if class == LONG { self.passes(self.longest) } else { 0 },
         };
         let Lanes::Ragged { offsets, .. } = lanes else {

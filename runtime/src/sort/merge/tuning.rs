@@ -1,9 +1,11 @@
-//! The numbers that decide the merge sort's speed. They were chosen on an H100.
+//! The numbers that decide the merge sort's speed. They were chosen on an H200.
 
 /// Threads in a block that sorts or merges a tile.
 pub const THREADS: usize = 256;
+/// Such blocks that a multiprocessor should hold at once.
+pub const RESIDENT: usize = 4;
 /// The bytes of entries that each of them holds, if they are neither tiny nor large.
-pub const SHARE_BYTES: usize = 124;
+const SHARE_BYTES: usize = 124;
 /// The most entries that a thread holds.
 pub const MAX_SHARE: usize = 31;
 /// Larger entries than this stay where they are while their positions are sorted.
@@ -19,8 +21,8 @@ pub const MAX_SAMPLES: usize = 16_384;
 pub const SPANS: usize = 8192;
 
 /// The entries that a thread holds. An odd number spreads the threads over shared memory's banks.
-pub const fn share<E>(bytes: usize) -> usize {
-    let fitting = match bytes.checked_div(size_of::<E>()) {
+pub const fn share<E>() -> usize {
+    let fitting = match SHARE_BYTES.checked_div(size_of::<E>()) {
         Some(fitting) => fitting,
         None => 1,
     };
