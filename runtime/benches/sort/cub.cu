@@ -1,31 +1,102 @@
-// CUB's radix sort behind a C interface, for the benchmark to load.
+// One of CUB's algorithms behind a C interface, for the benchmark to load. It is built once for each
+// that is needed, with BENCHMARK defined as, say, sort_keys<f32>.
+#include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_reduce.cuh>
+#include <cub/device/device_scan.cuh>
+#include <cub/device/device_segmented_radix_sort.cuh>
+#include <cub/device/device_segmented_sort.cuh>
+#include <cub/device/device_select.cuh>
 
 #include <cstdint>
 
-// With no scratch, this only sets *scratch_bytes. CUB is fastest with 32-bit offsets, so it gets
-// those where they are enough.
-template <class Key>
-static const char* sort(void* scratch, size_t* scratch_bytes, const Key* in, Key* out, size_t len,
-                        cudaStream_t stream) {
-  auto run = [&](auto count) {
-    return cub::DeviceRadixSort::SortKeys(scratch, *scratch_bytes, in, out, count, 0, 8 * sizeof(Key), stream);
+using u8 = uint8_t;
+using u16 = uint16_t;
+using u32 = uint32_t;
+using u64 = uint64_t;
+using f32 = float;
+using f64 = double;
+
+// cub.rs declares the same. With no scratch, a call only sets scratch_bytes.
+struct Call {
+  void* scratch;
+  size_t scratch_bytes;
+  cudaStream_t stream;
+  size_t len;
+  void *input, *output;
+  size_t second_len;
+  void *second_input, *second_output;
+};
+
+struct alignas(16) Record { u64 key, payload; };
+
+struct Less {
+  __device__ bool operator()(u32 a, u32 b) const { return a < b; }
+  __device__ bool operator()(const Record& a, const Record& b) const { return a.key < b.key; }
+};
+
+struct IsOdd {
+  __device__ bool operator()(u32 x) const { return x & 1; }
+};
+
+// CUB is fastest with 32-bit offsets. Only this algorithm is asked for more than they can count.
+template <class T>
+cudaError_t sort_keys(Call& c) {
+  auto sort = [&](auto len) {
+    return cub::DeviceRadixSort::SortKeys(c.scratch, c.scratch_bytes, (const T*)c.input, (T*)c.output, len, 0,
+                                          8 * sizeof(T), c.stream);
   };
-  cudaError_t error = len <= INT32_MAX ? run(int(len)) : run(len);
-  return error ? cudaGetErrorString(error) : nullptr;
+  return c.len <= INT32_MAX ? sort(int(c.len)) : sort(c.len);
 }
 
-#define EXPORT(name, Key)                                                                          \
-  extern "C" const char* sort_##name(void* scratch, size_t* scratch_bytes, const Key* in, Key* out, \
-                                     size_t len, cudaStream_t stream) {                            \
-    return sort(scratch, scratch_bytes, in, out, len, stream);                                     \
-  }
+template <class T>
+cudaError_t sort_pairs(Call& c) {
+  return cub::DeviceRadixSort::SortPairs(c.scratch, c.scratch_bytes, (const T*)c.input, (T*)c.output,
+                                         (const u32*)c.second_input, (u32*)c.second_output, int(c.len), 0,
+                                         8 * sizeof(T), c.stream);
+}
 
-EXPORT(u8, uint8_t)
-EXPORT(u16, uint16_t)
-EXPORT(u32, uint32_t)
-EXPORT(u64, uint64_t)
-EXPORT(f32, float)
-EXPORT(f64, double)
+// In place, which is CUB's faster form.
+template <class T>
+cudaError_t merge_sort(Call& c) {
+  return cub::DeviceMergeSort::StableSortKeys(c.scratch, c.scratch_bytes, (T*)c.output, int(c.len), Less{}, c.stream);
+}
+
+template <class T>
+cudaError_t segmented_sort(Call& c) {
+  auto offsets = (const int*)c.second_input;
+  return cub::DeviceSegmentedSort::SortKeys(c.scratch, c.scratch_bytes, (const T*)c.input, (T*)c.output, int(c.len),
+                                            int(c.second_len - 1), offsets, offsets + 1, c.stream);
+}
+
+template <class T>
+cudaError_t segmented_radix_sort(Call& c) {
+  auto offsets = (const int*)c.second_input;
+  return cub::DeviceSegmentedRadixSort::SortKeys(c.scratch, c.scratch_bytes, (const T*)c.input, (T*)c.output,
+                                                 int(c.len), int(c.second_len - 1), offsets, offsets + 1, 0,
+                                                 8 * sizeof(T), c.stream);
+}
+
+template <class T>
+cudaError_t sum(Call& c) {
+  return cub::DeviceReduce::Sum(c.scratch, c.scratch_bytes, (const T*)c.input, (T*)c.output, int(c.len), c.stream);
+}
+
+template <class T>
+cudaError_t exclusive_sum(Call& c) {
+  return cub::DeviceScan::ExclusiveSum(c.scratch, c.scratch_bytes, (const T*)c.input, (T*)c.output, int(c.len),
+                                       c.stream);
+}
+
+template <class T>
+cudaError_t select_odd(Call& c) {
+  return cub::DeviceSelect::If(c.scratch, c.scratch_bytes, (const T*)c.input, (T*)c.output, (u32*)c.second_output,
+                               int(c.len), IsOdd{}, c.stream);
+}
+
+extern "C" const char* run(Call* call) {
+  cudaError_t error = BENCHMARK(*call);
+  return error ? cudaGetErrorString(error) : nullptr;
+}
 
 extern "C" int cub_version() { return CUB_VERSION; }

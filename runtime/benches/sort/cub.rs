@@ -1,90 +1,123 @@
-//! CUB's `DeviceRadixSort`, built with `nvcc` when the benchmark starts.
+//! CUB's algorithms, built with `nvcc` when the benchmark starts.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::process::Command;
+use std::thread;
 
 use anyhow::{Context, Result, bail, ensure};
 use libloading::Library;
-use warpsmith::{Buffer, Device, Slice, SortKey};
+use warpsmith::prelude::*;
 
-/// Scratch, its size, input, output, length and stream. Returns an error's text, or null.
-type SortFn = unsafe extern "C" fn(u64, *mut usize, u64, u64, usize, *mut c_void) -> *const c_char;
+/// A function template of cub.cu, and the type that it is for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Algorithm(pub &'static str, pub &'static str);
+
+/// cub.cu declares the same.
+#[repr(C)]
+#[derive(Default)]
+struct Call {
+    scratch: u64,
+    scratch_bytes: usize,
+    stream: *mut c_void,
+    len: usize,
+    input: u64,
+    output: u64,
+    second_len: usize,
+    second_input: u64,
+    second_output: u64,
+}
+
+/// The memory that an algorithm works on. Values, offsets and a count go in the second slices.
+pub struct Operands<'a, T> {
+    pub input: &'a Slice<T>,
+    pub output: &'a mut Slice<T>,
+    pub second_input: &'a Slice<u32>,
+    pub second_output: &'a mut Slice<u32>,
+}
 
 pub struct Cub {
-    library: Library,
+    libraries: BTreeMap<Algorithm, Library>,
 }
 
 impl Cub {
-    pub fn build(dev: &Device) -> Result<Self> {
-        let folder = tempfile::tempdir()?;
-        std::fs::write(folder.path().join("cub.cu"), include_str!("cub.cu"))?;
-        let (major, minor) = dev.limits().compute_capability;
-        let status = Command::new("nvcc")
-            .args(["-O3", "-std=c++17", "--split-compile=0", "-shared", "-Xcompiler=-fPIC"])
-            .args([&format!("-arch=sm_{major}{minor}"), "cub.cu", "-o", "cub.so"])
-            .current_dir(&folder)
-            .status()
-            .context(
-                "cannot run nvcc, which builds CUB: put the CUDA toolkit's bin folder on PATH",
-            )?;
-        ensure!(status.success(), "nvcc could not build CUB ({status})");
-        // SAFETY: the library is cub.cu, whose only initialisers are the CUDA runtime's.
-        Ok(Self { library: unsafe { Library::new(folder.path().join("cub.so")) }? })
+    /// Builds them all at once, each by itself.
+    pub fn build(dev: &Device, algorithms: BTreeSet<Algorithm>) -> Result<Self> {
+        thread::scope(|scope| {
+            let start = |algorithm| (algorithm, scope.spawn(move || build(dev, algorithm)));
+            let builds: Vec<_> = algorithms.into_iter().map(start).collect();
+            let libraries =
+                builds.into_iter().map(|(name, build)| Ok((name, build.join().unwrap()?)));
+            Ok(Self { libraries: libraries.collect::<Result<_>>()? })
+        })
     }
 
-    pub fn version(&self) -> Result<String> {
+    /// Nothing if no algorithm was built.
+    pub fn version(&self) -> Result<Option<String>> {
+        let Some(library) = self.libraries.values().next() else { return Ok(None) };
         // SAFETY: cub.cu defines the function with this signature.
-        let number = unsafe { self.library.get::<extern "C" fn() -> c_int>(b"cub_version") }?();
-        Ok(format!("{}.{}.{}", number / 100_000, number / 100 % 1000, number % 100))
+        let number = unsafe { library.get::<extern "C" fn() -> c_int>(b"cub_version") }?();
+        Ok(Some(format!("{}.{}.{}", number / 100_000, number / 100 % 1000, number % 100)))
     }
 
-    /// The scratch memory that sorting `keys` needs.
-    pub fn scratch<T: SortKey>(&self, dev: &Device, keys: &Slice<T>) -> Result<Buffer<u8>> {
-        let mut bytes = 0;
-        // SAFETY: given no scratch, CUB touches no device memory.
-        unsafe { self.call(dev, 0, &mut bytes, keys, 0) }?;
-        Ok(dev.zeros(bytes.max(1))?)
-    }
-
-    /// Queues the sort of `keys` into `sorted`.
-    pub fn sort<T: SortKey>(
-        &self,
-        dev: &Device,
-        keys: &Slice<T>,
-        sorted: &mut Slice<T>,
-        scratch: &mut Slice<u8>,
-    ) -> Result<()> {
-        assert_eq!(keys.len(), sorted.len());
-        // SAFETY: both are borrowed mutably and have these sizes, and the work goes on the stream
-        // that will free them.
-        unsafe { self.call(dev, scratch.address(), &mut scratch.len(), keys, sorted.address()) }
-    }
-
+    /// Queues an algorithm and gives the scratch that it needs. Given no scratch, it only gives that.
+    ///
     /// # Safety
     ///
-    /// Unless `scratch` is 0, it must be the device address of `bytes` writable bytes, and `sorted`
-    /// that of room for `keys`.
-    unsafe fn call<T: SortKey>(
+    /// `T` is the algorithm's type, and the operands have the lengths and contents that it expects.
+    pub unsafe fn run<T>(
         &self,
-        dev: &Device,
-        scratch: u64,
-        bytes: &mut usize,
-        keys: &Slice<T>,
-        sorted: u64,
-    ) -> Result<()> {
-        let stream = dev.cudarc_stream().context("CUB needs a GPU")?;
+        algorithm: Algorithm,
+        operands: Operands<T>,
+        scratch: Option<&mut Slice<u8>>,
+    ) -> Result<usize> {
+        let Operands { input, output, second_input, second_output } = operands;
+        ensure!(
+            algorithm.0 == "sort_keys" || input.len() <= i32::MAX as usize,
+            "this case's peer is built for at most {} elements; try --no-peers",
+            i32::MAX
+        );
+        let stream = input.device().cudarc_stream().context("CUB needs a GPU")?;
         stream.context().bind_to_thread()?;
-        let name = format!("sort_{}", std::any::type_name::<T>());
-        // SAFETY: cub.cu defines every `sort_` function with this signature, for the type it names.
-        // The caller vouches for the addresses, and an error's text is a static C string.
+        let mut call = Call {
+            stream: stream.cu_stream().cast(),
+            len: input.len(),
+            input: input.address(),
+            output: output.address(),
+            second_len: second_input.len(),
+            second_input: second_input.address(),
+            second_output: second_output.address(),
+            ..Call::default()
+        };
+        if let Some(scratch) = scratch {
+            (call.scratch, call.scratch_bytes) = (scratch.address(), scratch.len());
+        }
+        type Run = unsafe extern "C" fn(&mut Call) -> *const c_char;
+        // SAFETY: cub.cu defines the function with this signature, and an error's text is static. The
+        // caller vouches for the operands, and the work goes on the stream that will free them.
         unsafe {
-            let sort = self.library.get::<SortFn>(name.as_bytes())?;
-            let error =
-                sort(scratch, bytes, keys.address(), sorted, keys.len(), stream.cu_stream().cast());
+            let error = self.libraries[&algorithm].get::<Run>(b"run")?(&mut call);
             if !error.is_null() {
                 bail!("CUB failed: {}", CStr::from_ptr(error).to_string_lossy());
             }
         }
-        Ok(())
+        Ok(call.scratch_bytes)
     }
+}
+
+fn build(dev: &Device, Algorithm(name, element): Algorithm) -> Result<Library> {
+    let folder = tempfile::tempdir()?;
+    let source = format!("#define BENCHMARK {name}<{element}>\n{}", include_str!("cub.cu"));
+    std::fs::write(folder.path().join("cub.cu"), source)?;
+    let (major, minor) = dev.limits().compute_capability;
+    let status = Command::new("nvcc")
+        // Without unique symbols, the libraries do not share what CUB remembers of its kernels.
+        .args(["-O3", "-std=c++17", "-shared", "-Xcompiler=-fPIC,-fno-gnu-unique"])
+        .args([&format!("-arch=sm_{major}{minor}"), "cub.cu", "-o", "cub.so"])
+        .current_dir(&folder)
+        .status()
+        .context("cannot run nvcc, which builds CUB: put the CUDA toolkit's bin folder on PATH")?;
+    ensure!(status.success(), "nvcc could not build CUB ({status})");
+    // SAFETY: the library is cub.cu, whose only initialisers are the CUDA runtime's.
+    Ok(unsafe { Library::new(folder.path().join("cub.so")) }?)
 }

@@ -1,0 +1,117 @@
+//! Matrices of `f32`: sorts along an axis, and the top values of each row.
+
+use anyhow::Result;
+use warpsmith::prelude::*;
+
+use crate::checks::{
+    Lanes, expect_argsort, expect_equal, expect_gathered, expect_sorted, expect_top_k,
+};
+use crate::cub::Algorithm;
+use crate::distributions::Distribution::{self, Normal};
+use crate::harness::{Bench, Peer, copy_of, report};
+use crate::on_device::tabulate;
+use crate::torch::Operation;
+
+pub const SEGMENTED: [(Algorithm, &str); 2] = [
+    (Algorithm("segmented_sort", "f32"), "cub::DeviceSegmentedSort"),
+    (Algorithm("segmented_radix_sort", "f32"), "cub::DeviceSegmentedRadixSort"),
+];
+
+pub fn rows(bench: &Bench) -> Result<()> {
+    for (shape, distribution) in shapes_of_rows(bench) {
+        let matrix = draw(bench, distribution, shape)?;
+        let (ms, sorted, ()) = bench.time(|| copy_of_matrix(&matrix), |copy| Ok(copy.sort()?))?;
+        expect_sorted::<f32, u32>(&matrix, &sorted, Lanes::of(&shape, 1))?;
+        report("rows f32", &shape, distribution, ms, faster_of_cubs(bench, &matrix, &sorted)?);
+    }
+    Ok(())
+}
+
+fn faster_of_cubs(bench: &Bench, matrix: &Array<f32>, ours: &Slice<f32>) -> Result<Peer> {
+    let (rows, row_len) = (matrix.shape()[0], matrix.shape()[1]);
+    let offsets = tabulate(
+        bench.dev,
+        rows + 1,
+        device_fn!(move |row: usize| -> u32 { (row * row_len) as u32 }),
+    )?;
+    let mut peers = Vec::new();
+    for (algorithm, name) in SEGMENTED {
+        // SAFETY: the offsets rise from 0 to the matrix's length.
+        if let Some(cub) = unsafe { bench.time_cub(algorithm, matrix, &offsets) }? {
+            expect_equal::<f32, u32>(ours, &cub.output)?;
+            peers.push((name, cub.ms));
+        }
+    }
+    Ok(peers.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)))
+}
+
+pub fn rows_with_indices(bench: &Bench) -> Result<()> {
+    shapes_of_rows(bench).into_iter().try_for_each(|(shape, distribution)| {
+        with_indices(bench, "rows f32 with indices", shape, 1, distribution)
+    })
+}
+
+pub fn columns(bench: &Bench) -> Result<()> {
+    bench.inputs(&[1 << 26], &[Normal]).into_iter().try_for_each(|(len, distribution)| {
+        with_indices(bench, "columns f32 with indices", [len.isqrt(); 2], 0, distribution)
+    })
+}
+
+fn with_indices(
+    bench: &Bench,
+    case: &str,
+    shape: [usize; 2],
+    axis: usize,
+    distribution: Distribution,
+) -> Result<()> {
+    let (matrix, order) = (draw(bench, distribution, shape)?, Order::ascending().axis(axis));
+    let (ms, sorted, indices) =
+        bench.time(|| copy_of_matrix(&matrix), |copy| Ok(copy.sort_and_argsort_with(order)?))?;
+    let lanes = Lanes::of(&shape, axis);
+    expect_argsort::<f32, usize>(&matrix, &indices, lanes)?;
+    expect_gathered::<f32, usize>(&matrix, &sorted, &indices, lanes)?;
+    report(
+        case,
+        &shape,
+        distribution,
+        ms,
+        bench.time_torch(Operation::Sort { axis }, &matrix, &sorted)?,
+    );
+    Ok(())
+}
+
+pub fn top_k(bench: &Bench) -> Result<()> {
+    for (k, rows, usual_len) in [(100, 1, 1 << 28), (50, 1024, 1 << 27)] {
+        for (len, distribution) in bench.inputs(&[usual_len], &[Normal]) {
+            let shape = [rows, (len / rows).max(k)];
+            let matrix = draw(bench, distribution, shape)?;
+            let (ms, _, (values, indices)) =
+                bench.time(|| copy_of_matrix(&matrix), |copy| Ok(copy.top_k(k)?))?;
+            expect_top_k(&matrix, &values, &indices, (shape[1], k))?;
+            let peer = bench.time_torch(Operation::TopK(k), &matrix, &values)?;
+            report(&format!("top {k} f32"), &shape, distribution, ms, peer);
+        }
+    }
+    Ok(())
+}
+
+fn shapes_of_rows(bench: &Bench) -> Vec<([usize; 2], Distribution)> {
+    let shapes = |(len, distribution): (usize, _)| {
+        let row_lengths = bench.options.row_lengths.iter();
+        row_lengths.map(move |&row_len| ([(len / row_len).max(1), row_len.get()], distribution))
+    };
+    bench.inputs(&[1 << 26], &[Normal]).into_iter().flat_map(shapes).collect()
+}
+
+/// The peers tie -0.0 with +0.0 and have their own orders of NaNs, so there is only one of each.
+fn draw(bench: &Bench, distribution: Distribution, shape: [usize; 2]) -> Result<Array<f32>> {
+    let drawn = bench.draw::<f32, u32>(distribution, shape[0] * shape[1])?;
+    let undisputed = device_fn!(move |i: usize| -> f32 {
+        if drawn[i].is_nan() { f32::NAN } else { drawn[i] + 0.0 }
+    });
+    Ok(tabulate(bench.dev, drawn.len(), undisputed)?.reshape(&shape)?)
+}
+
+fn copy_of_matrix(matrix: &Array<f32>) -> Result<Array<f32>> {
+    Ok(copy_of(matrix)?.reshape(matrix.shape())?)
+}
