@@ -95,7 +95,7 @@ fn any_block_shape_combines_and_sorts_in_thread_order() -> warpsmith::Result<()>
 
 #[test]
 fn values_too_large_for_a_slot_each_take_turns() -> warpsmith::Result<()> {
-    check_blocks::<40>(256)
+    check_blocks::<30>(256)
 }
 
 #[test]
@@ -143,10 +143,12 @@ fn a_block_sorts_a_slice_stably_or_at_least_keeps_its_items() -> warpsmith::Resu
     for (shape, size) in shapes() {
         for len in [0, 1, 2, size, size * SHARE / 2 + 1, size * SHARE - 1, size * SHARE] {
             let input: Vec<u32> = (0..len).map(scramble).collect();
-            for manner in Manner::ALL {
+            for manner in
+                [Manner::Honest, Manner::RARELY_PANICKING].into_iter().chain(Manner::NO_ORDERS)
+            {
                 let mut items = dev.upload(&input)?;
                 sort_in_block(&mut items, manner).launch(&dev, Grid::new(1, shape))?;
-                assert!(dev.sync().is_ok() || manner == Manner::Panicking);
+                assert!(dev.sync().is_ok() || manner == Manner::RARELY_PANICKING);
                 manner.check(&items.to_vec()?, &input, shape);
             }
         }
@@ -164,7 +166,7 @@ fn a_value_for_each_thread_survives_a_comparator_that_is_no_order() -> warpsmith
     }
     let dev = Device::auto()?;
     let input: Vec<u32> = (0..203).map(scramble).collect();
-    for manner in Manner::ALL.into_iter().filter(|&manner| manner != Manner::Panicking) {
+    for manner in Manner::NO_ORDERS {
         let (mut in_warps, mut in_block) = (dev.upload(&input)?, dev.upload(&input)?);
         sort_both(&mut in_warps, &mut in_block, manner).launch(&dev, Grid::new(1, input.len()))?;
         manner.check(&in_block.to_vec()?, &input, "a block");

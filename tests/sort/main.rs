@@ -1,6 +1,7 @@
 //! `sort()` against the standard library's sort, the block collectives, and the examples.
 
 mod collectives;
+mod comparators;
 mod device_wide;
 #[path = "../../runtime/benches/sort/distributions.rs"]
 mod distributions;

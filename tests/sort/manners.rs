@@ -22,12 +22,17 @@ pub enum Manner {
     NanBlind,
     /// Honest, but now and then a thread gives another answer than its neighbours would.
     Fickle,
-    /// Honest, until it meets one of a few pairs.
-    Panicking,
+    /// Honest, until two values differ by `difference` in the bits of `mask`.
+    Panicking {
+        mask: u32,
+        difference: u32,
+    },
 }
 
 #[device]
 impl Manner {
+    // A sort calls this in a hundred places, which would be slow to compile.
+    #[inline(never)]
     pub fn compare(self, a: u32, b: u32) -> Ordering {
         let honest = (a >> 24).cmp(&(b >> 24));
         let chance = |salt: usize| scramble((a as usize) << 32 ^ b as usize ^ salt);
@@ -36,21 +41,17 @@ impl Manner {
             Self::Random => (chance(0) % 3).cmp(&1),
             Self::NanBlind if a.is_multiple_of(64) || b.is_multiple_of(64) => Ordering::Equal,
             Self::Fickle if chance(thread::global_id()) % 512 == 0 => honest.reverse(),
-            Self::Panicking if chance(0) % 4096 == 0 => panic!("cannot compare {a} and {b}"),
+            Self::Panicking { mask, difference } if (a ^ b) & mask == difference => {
+                panic!("refused")
+            }
             _ => honest,
         }
     }
 }
 
 impl Manner {
-    pub const ALL: [Self; 6] = [
-        Self::Honest,
-        Self::AlwaysLess,
-        Self::Random,
-        Self::NanBlind,
-        Self::Fickle,
-        Self::Panicking,
-    ];
+    pub const NO_ORDERS: [Self; 4] = [Self::AlwaysLess, Self::Random, Self::NanBlind, Self::Fickle];
+    pub const RARELY_PANICKING: Self = Self::Panicking { mask: 0xfff, difference: 1 };
 
     /// An honest sort must equal std's. Any other must keep the items.
     #[track_caller]
