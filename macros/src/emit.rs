@@ -110,6 +110,21 @@ impl Emitter {
         self.plain("}");
     }
 
+    /// The text of `statements`, indented, for a marker's argument.
+    fn apart(&mut self, statements: &[Statement]) -> String {
+        let start = self.text.len();
+        self.indented(statements);
+        self.text.split_off(start)
+    }
+
+    /// The linker writes its first line, which depends on what the loop calls.
+    fn while_loop(&mut self, site: Site, condition: &str, body: &[Statement]) {
+        let whole = marker("while", [bare(condition), self.apart(body)]);
+        self.line(site, whole);
+        self.text.pop();
+        self.plain("}");
+    }
+
     fn statement(&mut self, statement: &Statement) {
         let site = statement.site;
         match &statement.kind {
@@ -133,8 +148,8 @@ impl Emitter {
                     self.plain(format_args!("#pragma unroll{times}"));
                 }
                 let header = match header {
-                    Header::Forever => "while (true)".to_owned(),
-                    Header::While(condition) => format!("while ({})", bare(condition)),
+                    Header::Forever => return self.while_loop(site, "true", body),
+                    Header::While(condition) => return self.while_loop(site, condition, body),
                     Header::Items { iterator, counter } => {
                         format!("for (usize {counter} = 0; {iterator}.has({counter}); {counter}++)")
                     }
@@ -173,7 +188,8 @@ impl Emitter {
                     format_args!("auto {name} = [{capture}]({parameters}){mutable} -> {result} {{"),
                 );
                 let in_kernel = std::mem::take(&mut self.in_kernel);
-                self.indented(&routine.body);
+                let body = self.apart(&routine.body);
+                self.text += &marker("closure", [name, &body]);
                 self.in_kernel = in_kernel;
                 self.plain("};");
             }

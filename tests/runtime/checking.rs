@@ -323,20 +323,23 @@ fn a_block_sort_without_any_one_of_its_barriers_is_caught() -> Result<()> {
 }
 
 #[test]
-fn a_launch_past_the_limits_is_refused() -> Result<()> {
+fn a_launch_past_the_limits_is_refused() {
     #[kernel]
     fn sprinkle(x: &mut [u8]) {
         for i in 0..x.len() / 512 {
             x[512 * i] += 1;
         }
     }
-    let dev = Device::cpu_checked()?;
-    let many = sprinkle(&mut dev.zeros(1)?).launch(&dev, Grid::new((1 << 22) + 1, 1));
-    assert_error(many, &["4194305 blocks in the checking mode", "4194304"]);
-    sprinkle(&mut dev.zeros(32 << 20)?).launch(&dev, Grid::new(1, 1))?;
-    assert_error(dev.sync(), &["too large for the checking mode", "GiB"]);
-    sprinkle(&mut dev.zeros(512)?).launch(&dev, Grid::new(1, 1))?;
-    dev.sync()
+    in_process(&[("WARPSMITH_CHECK_MIB", "8")], || {
+        let dev = Device::cpu_checked().unwrap();
+        let run = |len, blocks: u32| {
+            sprinkle(&mut dev.zeros(len)?).launch(&dev, Grid::new(blocks, 1))?;
+            dev.sync()
+        };
+        assert_error(run(1, (1 << 22) + 1), &["4194305 blocks in the checking mode", "4194304"]);
+        assert_error(run(1 << 20, 1), &["too large for the checking mode", "8 MiB"]);
+        run(1 << 16, 1).unwrap();
+    });
 }
 
 #[test]

@@ -19,5 +19,7 @@ mod occupancy;
 mod panics;
 mod printing;
 mod streams;
+mod stress;
 mod support;
+mod survivors;
 mod warps;

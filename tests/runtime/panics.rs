@@ -74,50 +74,6 @@ fn another_device_is_not_disturbed() -> Result<()> {
     Ok(())
 }
 
-#[test]
-fn barriers_and_shuffles_do_not_wait_for_a_panicked_thread() -> Result<()> {
-    #[kernel]
-    fn fragile(culprit: u32, out: &mut [u32]) {
-        let mut value = thread::rank();
-        for round in 0..4 {
-            assert!(round != 2 || thread::rank() != culprit, "gave up");
-            value ^= warp::shuffle_xor(value, 1) ^ warp::ballot(value > 9);
-            block::sync();
-        }
-        out[thread::global_id()] = value;
-    }
-    let dev = device();
-    let mut out = dev.zeros(1024)?;
-    for culprit in [0, 31, 100, 255] {
-        fragile(culprit, &mut out).launch(&dev, Grid::each())?;
-        assert_eq!(take_panic(&dev).thread, [culprit, 0, 0]);
-    }
-    Ok(())
-}
-
-#[test]
-fn spin_waits_notice_a_panic() -> Result<()> {
-    #[kernel]
-    fn stood_up(how: u32, flags: &mut [u32]) {
-        if thread::global_id() == 0 {
-            while atomic::load(&flags[1]) == 0 {}
-            panic!("never came");
-        }
-        atomic::store(&mut flags[1], 1);
-        match how {
-            0 => while atomic::load_acquire(&flags[0]) == 0 {},
-            1 => while atomic::swap(&mut flags[0], 0) == 0 {},
-            _ => while atomic::compare_exchange(&mut flags[0], 1, 2) != 1 {},
-        }
-    }
-    let dev = device();
-    for how in 0..3 {
-        stood_up(how, &mut dev.zeros(2)?).launch(&dev, Grid::new(8, 64))?;
-        assert_eq!(take_panic(&dev).message, "never came");
-    }
-    Ok(())
-}
-
 type Job<'a> = Box<dyn FnOnce() -> Result<()> + Send + 'a>;
 
 /// Runs `steps` one after another, each on the host thread whose number it has.

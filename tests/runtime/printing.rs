@@ -1,5 +1,7 @@
 //! `println!` in a kernel.
 
+use std::os::fd::{AsFd, AsRawFd, RawFd};
+
 use warpsmith::prelude::*;
 
 use crate::support::{device, in_process};
@@ -49,4 +51,22 @@ fn every_line_is_printed_whole_or_counted() {
         assert!(threads.len() > 100_000 && threads.iter().all(|&thread| thread < THREADS));
         assert!(printed.contains(&format!("[{} more lines", THREADS - threads.len())));
     }
+}
+
+#[test]
+fn a_closed_output_loses_the_lines_but_not_the_panic() {
+    in_process(&[], || {
+        let (dev, (reader, writer)) = (device(), std::io::pipe().unwrap());
+        let stdout = std::io::stdout().as_fd().try_clone_to_owned().unwrap();
+        drop(reader);
+        // SAFETY: both descriptors are open, and this process runs no other test.
+        let write_to = |file: RawFd| assert_eq!(unsafe { libc::dup2(file, 1) }, 1);
+        write_to(writer.as_raw_fd());
+        let results = [false, true].map(|fail| {
+            greet(1, fail).launch(&dev, 1)?;
+            dev.sync()
+        });
+        write_to(stdout.as_raw_fd());
+        assert!(matches!(results, [Ok(()), Err(warpsmith::Error::Panic(_))]), "{results:?}");
+    });
 }

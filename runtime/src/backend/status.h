@@ -36,6 +36,31 @@ WS_FN void exit_if_panicked() {
   if (load_fresh(&binding().status->claim)) exit_thread();
 }
 
+// Kept by a loop that may wait for another thread, so that it ends if that one has panicked.
+#ifdef __CUDACC__
+struct Vigil {
+  // The count folds away from a loop that is unrolled.
+  u32 laps = 0;
+  WS_FN bool keep() {
+    if (++laps % 1024 == 0) exit_if_panicked();
+    return true;
+  }
+};
+
+// A loop with a barrier has time to read the clock, and seldom a register to spare.
+WS_FN bool keep_vigil() {
+  u32 clock;
+  asm volatile("mov.u32 %0, %%clock;" : "=r"(clock));
+  if ((clock & 0x3ff0000) == 0) exit_if_panicked();
+  return true;
+}
+#else
+struct Vigil {
+  WS_FN bool keep() { return lap(); }
+};
+WS_FN bool keep_vigil() { return lap(); }
+#endif
+
 // The record to fill, for the first thread to panic only.
 static __device__ __noinline__ PanicRecord* claim_panic(u32 site, u32 message) {
   Status* status = binding().status;

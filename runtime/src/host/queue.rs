@@ -5,6 +5,8 @@
 //! whose checkpoint comes after it, and the one that launched last.
 
 use std::collections::HashMap;
+use std::io::{self, Write};
+use std::mem;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 
@@ -27,6 +29,8 @@ struct Ledger {
     /// The threads that have launched, by their checkpoints.
     launchers: Vec<ThreadId>,
     last_launcher: Option<usize>,
+    /// What kernels have printed, and no call has shown yet.
+    printed: String,
     /// A panic that no call has returned yet.
     unreported: Option<Box<Panic>>,
     /// The threads that have lost work and do not know it yet.
@@ -85,7 +89,12 @@ impl Queue {
         if self.reports.are_waiting() {
             self.settle(&mut ledger)?;
         }
-        match (ledger.owed.remove(&thread::current().id()), ledger.unreported.take()) {
+        let printed = mem::take(&mut ledger.printed);
+        let panics = (ledger.owed.remove(&thread::current().id()), ledger.unreported.take());
+        // A slow reader of the output must not hold up other threads' launches.
+        drop(ledger);
+        show(&printed);
+        match panics {
             (_, Some(panic)) => Err(Error::Panic(panic)),
             (Some(panic), None) => Err(Error::Skipped(Box::new(Arc::unwrap_or_clone(panic)))),
             (None, None) => Ok(()),
@@ -95,6 +104,7 @@ impl Queue {
     /// Empties the queue and the status block, and notes who must be told what.
     fn settle(&self, ledger: &mut Ledger) -> Result<()> {
         let (printed, panic) = self.reports.take(&ledger.programs)?;
+        ledger.printed += &printed;
         if let Some(panic) = panic {
             let (shared, after_panic) = (Arc::new(panic.clone()), self.reports.checkpoints()?);
             for (index, &launcher) in ledger.launchers.iter().enumerate() {
@@ -106,7 +116,6 @@ impl Queue {
         }
         ledger.launchers.clear();
         ledger.last_launcher = None;
-        print!("{printed}");
         Ok(())
     }
 }
@@ -117,8 +126,17 @@ impl Drop for Queue {
         if self.backend.wait().is_ok() && self.reports.are_waiting() {
             let _ = self.settle(&mut ledger);
         }
+        show(&ledger.printed);
         if let Some(panic) = &ledger.unreported {
-            eprintln!("a device was dropped before it could report that {panic}");
+            let _ =
+                writeln!(io::stderr(), "a device was dropped before it could report that {panic}");
         }
+    }
+}
+
+/// Output that nobody takes is dropped, where `print!` would panic.
+fn show(printed: &str) {
+    if !printed.is_empty() {
+        let _ = io::stdout().write_all(printed.as_bytes());
     }
 }

@@ -39,7 +39,7 @@ extern "C" __global__ void __launch_bounds__(64) block_sums_kernel(const i32* _i
 #line 23
   ws::at(partial, t, ws::Site{1}) = t_2;
   auto stride = ws::div(dev::THREADS, 2ull, ws::Site{2});
-  while (stride > 0ull) {
+  while (ws::keep_vigil() && (stride > 0ull)) {
     ws::block::sync(ws::Site{3});
     if (t < stride) {
       auto&& t_4 = ws::at(partial, t, ws::Site{4});

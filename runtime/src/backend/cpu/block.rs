@@ -71,6 +71,8 @@ impl<'a> Scheduler<'a> {
             meeting: null(),
             barrier_count: 0,
             polls: 0,
+            laps: 0,
+            polls_at_lap: 0,
             stack_top: 0,
             yielder: null(),
             suspend: fiber::suspend,
@@ -80,8 +82,6 @@ impl<'a> Scheduler<'a> {
                 stacks,
                 stacks_bytes: threads.len() * run.stack_bytes(),
                 writes: 0,
-                laps: 0,
-                polls_at_lap: 0,
             },
         });
         Self {

@@ -63,8 +63,6 @@ pub struct Checking {
     pub stacks: *const u8,
     pub stacks_bytes: usize,
     pub writes: u32,
-    pub laps: u32,
-    pub polls_at_lap: u32,
 }
 
 /// The running thread.
@@ -83,6 +81,8 @@ pub struct Context {
     /// How many threads brought `true` to the last barrier.
     pub barrier_count: u32,
     pub polls: u32,
+    pub laps: u32,
+    pub polls_at_lap: u32,
     /// If not zero, a [`Stop::Poll`] brings a hash of the stack up to here.
     pub stack_top: usize,
     pub yielder: *const c_void,

@@ -23,6 +23,9 @@
   }                                                                       \
   WS_EXPORT usize ws_static_shared_bytes() { return ws::static_shared_bytes; }
 
+// The linker's names for the two ends of this library.
+extern "C" __attribute__((visibility("hidden"))) u8 __ehdr_start[], _end[];
+
 namespace ws {
 
 struct Status;
@@ -48,7 +51,7 @@ struct Checking {
   void (*note)(const void* checker, u32 rank, Event event, const u8* place, usize bytes, u32 code);
   const u8* stacks;
   usize stacks_bytes;
-  u32 writes, laps, polls_at_lap;
+  u32 writes;
 };
 
 // The running thread. context.rs declares the same layout.
@@ -58,7 +61,7 @@ struct Context {
   u32 rank, shared_bytes;
   u8 *static_shared, *dynamic_shared;
   const Meeting* meeting;
-  u32 barrier_count, polls;
+  u32 barrier_count, polls, laps, polls_at_lap;
   // Set only while the scheduler suspects that the block is stuck.
   const u8* stack_top;
   const void* yielder;
@@ -125,6 +128,25 @@ WS_UNSEEN static __noinline__ void wipe_stack() {
 inline __attribute__((always_inline)) void pause(u64 progress = 0) {
   wipe_stack();
   pause_with_hash(progress);
+}
+
+// Lets other threads run now and then, in a loop whose atomics have not. Its progress may lie in
+// memory, so only the checker, which counts writes, can find it stuck. The count is prime, so that
+// it does not always fall on the same thread.
+WS_UNSEEN static __noinline__ bool lap() {
+  Context& self = *context;
+  if (++self.laps % 4093) return true;
+  if (self.polls == self.polls_at_lap) {
+    if (Checking& checking = self.checking; checking.checker) {
+      u32 code = (const u8*)__builtin_return_address(0) - 1 - __ehdr_start;
+      checking.note(checking.checker, self.rank, Event::Lap, nullptr, 0, code);
+      pause(checking.writes);
+    } else {
+      pause(self.laps);
+    }
+  }
+  self.polls_at_lap = self.polls;
+  return true;
 }
 
 template <class T>

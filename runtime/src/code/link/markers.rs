@@ -106,6 +106,12 @@ impl Linker {
                     |(name, ty, mut words)| self.global(name, ty, &mut words),
                 )
             }
+            ["while"] => self.vigils.while_loop(&arguments[0], &arguments[1]),
+            // The name and the body of a closure.
+            ["closure"] => {
+                self.vigils.define(arguments[0].clone(), &arguments[1]);
+                arguments[1].clone()
+            }
             ["all"] => all(arguments),
             ["bare"] => without_parentheses(&arguments[0]).to_owned(),
             ["include", n] => {

@@ -14,6 +14,7 @@ mod operators;
 mod ptx;
 mod reports;
 mod template;
+mod vigils;
 
 use std::any::TypeId;
 use std::collections::{HashMap, HashSet};
@@ -124,6 +125,7 @@ struct Linker {
     messages: Vec<Message>,
     phantoms: Numbering<TypeId>,
     call_sites: Numbering<(&'static str, &'static str, Location, usize)>,
+    vigils: vigils::Vigils,
     shared_align: usize,
     takes_dynamic_shared: bool,
 }
@@ -146,6 +148,7 @@ impl Linker {
         let known = self.helpers_by_text.entry((function.name, text));
         let name = known.or_insert_with_key(|(_, text)| {
             let name = self.namespace.fresh(function.name);
+            self.vigils.define(format!("dev::{name}"), text);
             self.helpers += &lines::without_repeats(&text.replace(NAME, &name));
             self.helpers.push('\n');
             name

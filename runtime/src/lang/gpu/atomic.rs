@@ -4,9 +4,8 @@
 //! [`Ordering::Relaxed`](core::sync::atomic::Ordering::Relaxed), unless their name has an order.
 //! [`fence`] gives any of them the strongest order.
 //!
-//! To wait for another thread, loop on [`load`], [`swap`], [`compare_exchange`] or their ordered
-//! forms: these end the loop if a thread of the launch has panicked. A block may wait for blocks
-//! with lower numbers, but later ones need not have started.
+//! A loop that waits for another thread ends if a thread of the launch has panicked. A block may
+//! wait for blocks with lower numbers, but later ones need not have started.
 
 use warpsmith_macros::intrinsic;
 

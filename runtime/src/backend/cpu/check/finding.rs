@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
+use super::BLOCKS_AT_ONCE;
 use super::lines::rust_lines;
 use super::order::{Distance, ThreadId};
 use super::shadow::{Access, Kind};
-use super::{BLOCKS_AT_ONCE, MEMORY_LIMIT};
 use crate::backend::cpu::fault::{Fault, deadlock};
 use crate::backend::cpu::grid::Run;
 use crate::error::Index;
@@ -22,7 +22,9 @@ pub enum Finding {
     Unwritten(Access),
     /// A thread of each running block, and the code at which it polls.
     Deadlock(Vec<(ThreadId, u32)>),
-    TooLarge,
+    TooLarge {
+        limit_mib: usize,
+    },
 }
 
 impl Finding {
@@ -51,11 +53,12 @@ impl Finding {
                 let deeds = pollers.iter().map(|&(thread, code)| (thread, "waits", code));
                 (deadlock(BLOCKS_AT_ONCE), deeds.collect(), "")
             }
-            Self::TooLarge => {
-                let (gib, steps) = (MEMORY_LIMIT >> 30, u32::MAX);
+            Self::TooLarge { limit_mib } => {
                 let text = format!(
-                    "this launch is too large for the checking mode, which has {gib} GiB to remember \
-                     accesses in and counts {steps} barriers and fences in a block; check a smaller input"
+                    "this launch is too large for the checking mode, which has {limit_mib} MiB to \
+                     remember accesses in, and counts up to {} barriers and fences in a block; \
+                     check a smaller input, or raise WARPSMITH_CHECK_MIB",
+                    u32::MAX
                 );
                 (text, Vec::new(), "")
             }

@@ -4,9 +4,6 @@
 
 #define WS_HOOK extern "C" WS_UNSEEN __attribute__((used, noinline))
 
-// The linker's names for the two ends of this library.
-extern "C" __attribute__((visibility("hidden"))) u8 __ehdr_start[], _end[];
-
 #define WS_NOTE(event, place, bytes) \
   ws::check::note(ws::Event::event, (const u8*)(place), bytes, (const u8*)__builtin_return_address(0))
 
@@ -53,19 +50,6 @@ WS_UNSEEN void holds(const T* values, usize len) {
   if (padded_bytes<T> == 0) return;
   Checking& checking = context->checking;
   checking.note(checking.checker, context->rank, Event::Padded, (const u8*)values, len * sizeof(T), padded_bytes<T>);
-}
-
-// A loop may wait on a plain read, so now and then any loop lets the other threads run. The count
-// is prime, so that it does not always fall on the same thread.
-WS_UNSEEN static __noinline__ bool lap() {
-  Checking& checking = context->checking;
-  if (++checking.laps % 4093) return true;
-  if (context->polls == checking.polls_at_lap) {
-    WS_NOTE(Lap, nullptr, 0);
-    pause(checking.writes);
-  }
-  checking.polls_at_lap = context->polls;
-  return true;
 }
 
 }  // namespace ws::check
@@ -138,5 +122,6 @@ WS_HOOK void __tsan_atomic_thread_fence(int order) {
 #define __global__ __attribute__((flatten, noinline))
 #define __noinline__ inline
 
-#define while(...) while (ws::check::lap() && (__VA_ARGS__))
+// Any loop may be waiting on a plain read, whose race is found only if the writer gets to run.
+#define while(...) while (ws::lap() && (__VA_ARGS__))
 

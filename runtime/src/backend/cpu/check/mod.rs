@@ -22,8 +22,6 @@ use self::order::{Order, Published, ThreadId};
 use self::shadow::{Access, Kind, Shadow, Stamp};
 use super::context::Event;
 
-/// What the checker may take for one launch.
-const MEMORY_LIMIT: usize = 1 << 30;
 /// A generous guess at the nodes that a published clock shares with no other.
 const CLOCK_BYTES: usize = 1024;
 /// What shared memory starts as, so that code which relies on it goes wrong.
@@ -32,6 +30,8 @@ const JUNK: u8 = 0x5a;
 /// What the blocks of a launch have in common.
 #[derive(Default)]
 struct Launch {
+    /// The memory that the checker may take.
+    limit_mib: usize,
     global: Shadow,
     published: Published,
     /// The first fault. Nothing is checked after it.
@@ -179,8 +179,10 @@ impl Block {
             Event::Padded => self.padded.extend((!is_global).then_some((bytes, code as usize))),
         }
         let clocks = launch.published.len() + self.order.published.len();
-        if launch.global.bytes + clocks * CLOCK_BYTES > MEMORY_LIMIT || time == u32::MAX {
-            return Err(Finding::TooLarge);
+        if (launch.global.bytes + clocks * CLOCK_BYTES) >> 20 >= launch.limit_mib
+            || time == u32::MAX
+        {
+            return Err(Finding::TooLarge { limit_mib: launch.limit_mib });
         }
         Ok(())
     }
