@@ -44,3 +44,4 @@ pub mod macros {
 
     pub use crate::ptx;
 }
+pub use crate::sort::sortable::{HasPath, Path as SortPath, Probe as SortProbe, Unprobed};

@@ -56,6 +56,7 @@ pub use lang::std::num;
 pub use sort::SortKey;
 pub use sort::order::{Order, OrderOf};
 pub use sort::search::Side;
+pub use sort::sortable::Sortable;
 pub use warpsmith_macros::{DeviceType, device, device_fn, kernel};
 
 /// The parts of an [`Order`]'s type.

@@ -2,6 +2,6 @@
 
 pub use crate::num::{Float, Int, Num};
 pub use crate::{AnyBits, DeviceData, DeviceFn, DeviceType, device, device_fn, kernel, ptx};
-pub use crate::{Array, Order, OrderOf, Side, SortKey};
+pub use crate::{Array, Order, OrderOf, Side, SortKey, Sortable};
 pub use crate::{Buffer, Device, Grid, Launch, Limits, Slice};
 pub use crate::{Dim3, atomic, block, grid, mem, shared, thread, warp};

@@ -88,6 +88,7 @@ pub fn expand(item: TokenStream) -> Expansion {
     let parts = [
         definition.device_type(&repr),
         definition.levels(&repr),
+        definition.sort_path(),
         definition.refusals(),
         definition.derived_traits(),
     ];
@@ -210,6 +211,18 @@ impl Definition<'_> {
         let any_bits = (!self.is_enum).then(|| level(quote!(__ws::AnyBits)));
         let data = level(quote!(__ws::DeviceData));
         quote!(#data #any_bits)
+    }
+
+    /// Says whether the type sorts as a `SortKey` or by its `Ord`. A constant cannot ask that of a
+    /// generic type, which therefore sorts only as the former.
+    fn sort_path(&self) -> TokenStream {
+        let (header, ty) = (self.header(&quote!(__ws::HasPath), []), &self.input.ident);
+        let is_key = if self.generics.params.is_empty() {
+            quote!(use __ws::Unprobed as _; <__ws::SortProbe<#ty>>::IS_SORT_KEY)
+        } else {
+            quote!(true)
+        };
+        quote!(#header { type SortPath = __ws::SortPath<{ #is_key }>; })
     }
 
     /// Impls that conflict with each other if the type has one of the traits that run unseen.

@@ -12,7 +12,7 @@ use crate::{Error, Result};
 ///
 /// Each *lane*, the elements that differ only in their index on the axis, is treated as the method of
 /// the same name treats a [`Slice`]. Indices count along the axis.
-impl<T: SortKey> Array<T> {
+impl<T: Sortable> Array<T> {
     /// Sorts each lane in ascending order.
     pub fn sort(&mut self) -> Result<()> {
         self.sort_with(Order::ascending())
@@ -73,7 +73,7 @@ impl<T: DeviceData> Array<T> {
     }
 
     /// Sorts each lane of the last axis by each element's key.
-    pub fn sort_by_key<K: SortKey>(&mut self, key: impl DeviceFn<fn(T) -> K>) -> Result<()> {
+    pub fn sort_by_key<K: Sortable>(&mut self, key: impl DeviceFn<fn(T) -> K>) -> Result<()> {
         self.sort_with(Order::ascending().by_key(key))
     }
 

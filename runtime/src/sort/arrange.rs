@@ -112,7 +112,7 @@ fn plan<'a, T>(
     layout: Layout<'a>,
     order: impl OrderOf<T>,
 ) -> Result<Option<(Lanes<'a>, Option<Axis>)>> {
-    let number = order.settings()?.axis;
+    let number = order.checked_axis()?;
     let plan = match layout {
         Layout::Shape(shape) => {
             let axis = Axis::of(shape, number)?;

@@ -92,10 +92,17 @@ pub struct Judge<F, C> {
     pub descending: bool,
 }
 
-/// How to read a key that has an image.
-#[derive(Clone)]
+/// How to read a key.
+#[derive(Clone, Copy, Debug)]
 pub struct Reading {
     pub descending: bool,
-    /// The bits that count, if the order names them.
-    pub bits: Option<Range<u32>>,
+    /// The start and end of the bits that count, if the order names them.
+    pub bits: Option<(u32, u32)>,
+}
+
+impl Reading {
+    /// The bits that count of a key of this width.
+    pub fn bits_of(self, width: u32) -> Range<u32> {
+        self.bits.map_or(0..width, |(start, end)| start..end)
+    }
 }

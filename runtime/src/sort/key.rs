@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use half::{bf16, f16};
 
 use super::codec::Format;
+use super::sortable::{HasPath, Path};
 use crate::code::each_tuple;
 use crate::prelude::*;
 
@@ -39,10 +40,10 @@ use crate::prelude::*;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a sort key",
     note = "numbers, `bool`, `char`, and tuples and arrays of them are",
-    note = "for a type of your own, write a `#[device] impl SortKey`, or sort by a key or a comparator"
+    note = "a type of your own needs a `#[device] impl SortKey`"
 )]
 #[device]
-pub trait SortKey: DeviceData {
+pub trait SortKey: DeviceData + HasPath<SortPath = Path<true>> {
     /// A number, `bool` or `char`, or a tuple or array of sort keys.
     type Key: Image;
 
@@ -97,6 +98,10 @@ fn shifted(bits: u64, low: i32) -> u64 {
 
 macro_rules! scalar_key {
     ($key:ty, $format:expr, $width:expr, |$value:ident, $low:ident| $word:expr) => {
+        impl HasPath for $key {
+            type SortPath = Path<true>;
+        }
+
         #[device]
         impl SortKey for $key {
             type Key = Self;

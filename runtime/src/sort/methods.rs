@@ -18,7 +18,7 @@ use crate::prelude::*;
 ///
 /// Lengths that do not match, a bad axis, rank or range of bits, and too little memory for the
 /// scratch are errors that leave the data as it was.
-impl<T: SortKey> Slice<T> {
+impl<T: Sortable> Slice<T> {
     /// Sorts the slice in place, in ascending order.
     ///
     /// ```
@@ -98,7 +98,7 @@ impl<T: DeviceData> Slice<T> {
     }
 
     /// Sorts by each element's key.
-    pub fn sort_by_key<K: SortKey>(&mut self, key: impl DeviceFn<fn(T) -> K>) -> Result<()> {
+    pub fn sort_by_key<K: Sortable>(&mut self, key: impl DeviceFn<fn(T) -> K>) -> Result<()> {
         self.sort_with(Order::ascending().by_key(key))
     }
 

@@ -13,6 +13,7 @@
 pub mod arrange;
 mod axis;
 mod codec;
+mod compared;
 mod counting;
 mod job;
 mod key;
@@ -28,6 +29,8 @@ mod scalars;
 pub mod search;
 pub mod select;
 mod short;
+#[allow(missing_docs, reason = "partly public only for the macros")]
+pub mod sortable;
 mod tournament;
 mod tuning;
 mod words;

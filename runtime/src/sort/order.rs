@@ -5,10 +5,9 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::job::{Job, Judge, Keys, Reading};
-use super::key::{SortKey, compare_bits, width};
-use super::moves::number;
-use super::{merge, scalars, words};
+use super::compared;
+use super::job::{Job, Judge, Reading};
+use super::sortable::Sorter;
 use crate::prelude::*;
 use crate::{Error, Result};
 
@@ -29,14 +28,8 @@ use crate::{Error, Result};
 pub struct Order<K = Itself, C = Natural> {
     key: K,
     compare: C,
-    settings: Settings,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Settings {
-    descending: bool,
-    pub axis: Option<usize>,
-    bits: Option<(u32, u32)>,
+    reading: Reading,
+    axis: Option<usize>,
 }
 
 /// In an [`Order`]: each element is its own key.
@@ -70,7 +63,8 @@ impl Order {
         Self {
             key: Itself,
             compare: Natural,
-            settings: Settings { descending, axis: None, bits: None },
+            reading: Reading { descending, bits: None },
+            axis: None,
         }
     }
 }
@@ -78,7 +72,12 @@ impl Order {
 impl<C> Order<Itself, C> {
     /// Sorts by `key(element)`. It is called at least once for each element.
     pub fn by_key<T, K, F: DeviceFn<fn(T) -> K>>(self, key: F) -> Order<ByKey<F, K>, C> {
-        Order { key: ByKey(key, PhantomData), compare: self.compare, settings: self.settings }
+        Order {
+            key: ByKey(key, PhantomData),
+            compare: self.compare,
+            reading: self.reading,
+            axis: self.axis,
+        }
     }
 }
 
@@ -87,14 +86,14 @@ impl<K> Order<K, Natural> {
     ///
     /// If it is no order, the sort still ends and loses no element.
     pub fn by<T, F: DeviceFn<fn(T, T) -> Ordering>>(self, compare: F) -> Order<K, By<F>> {
-        Order { key: self.key, compare: By(compare), settings: self.settings }
+        Order { key: self.key, compare: By(compare), reading: self.reading, axis: self.axis }
     }
 }
 
 impl<K, C> Order<K, C> {
     /// Sorts an array along this axis, not its last.
     pub const fn axis(mut self, axis: usize) -> Self {
-        self.settings.axis = Some(axis);
+        self.axis = Some(axis);
         self
     }
 
@@ -104,7 +103,7 @@ impl<K, C> Order<K, C> {
     /// inverted, a float's is too if it is positive and all are if it is negative, a NaN is all ones,
     /// and the last field of a tuple has the lowest bits.
     pub const fn bits(mut self, bits: Range<u32>) -> Self {
-        self.settings.bits = Some((bits.start, bits.end));
+        self.reading.bits = Some((bits.start, bits.end));
         self
     }
 }
@@ -130,9 +129,9 @@ pub trait OrderOf<T>: Copy {
     #[doc(hidden)]
     type Key: DeviceData;
 
-    /// Refuses settings that the key cannot have.
+    /// Refuses bits that the key does not have, and gives the axis if one is named.
     #[doc(hidden)]
-    fn settings(self) -> Result<Settings>;
+    fn checked_axis(self) -> Result<Option<usize>>;
 
     #[doc(hidden)]
     fn judge(
@@ -146,13 +145,13 @@ pub trait OrderOf<T>: Copy {
 impl<T: DeviceData, K: KeyOf<T>, C: Compare<K::Key>> OrderOf<T> for Order<K, C> {
     type Key = K::Key;
 
-    fn settings(self) -> Result<Settings> {
-        let Some((start, end)) = self.settings.bits else { return Ok(self.settings) };
+    fn checked_axis(self) -> Result<Option<usize>> {
+        let Some((start, end)) = self.reading.bits else { return Ok(self.axis) };
         let problem = match C::WIDTH {
             None => "only a sort key has bits, and this order compares".into(),
             Some(width) if end > width => format!("the key has {width}"),
             Some(_) if start > end => "the range is reversed".into(),
-            Some(_) => return Ok(self.settings),
+            Some(_) => return Ok(self.axis),
         };
         Err(Error::Bits { start, end, problem })
     }
@@ -160,16 +159,16 @@ impl<T: DeviceData, K: KeyOf<T>, C: Compare<K::Key>> OrderOf<T> for Order<K, C> 
     fn judge(
         self,
     ) -> Judge<impl DeviceFn<fn(T) -> K::Key>, impl DeviceFn<fn(K::Key, K::Key) -> Ordering>> {
-        let Self { key, compare, settings } = self;
+        let Self { key, compare, reading, .. } = self;
         Judge {
             key: key.function(),
-            compare: compare.function(settings),
-            descending: settings.descending,
+            compare: compare.function(reading),
+            descending: reading.descending,
         }
     }
 
     fn run(self, job: Job<T>) -> Result<()> {
-        self.compare.run(self.key, job, self.settings)
+        self.compare.sort(job, self.key, self.reading)
     }
 }
 
@@ -204,66 +203,49 @@ pub trait Compare<K>: Copy {
     /// The bits of the key's image, if it has one.
     const WIDTH: Option<u32>;
 
-    fn function(self, settings: Settings) -> impl DeviceFn<fn(K, K) -> Ordering>;
+    fn function(self, reading: Reading) -> impl DeviceFn<fn(K, K) -> Ordering>;
 
-    fn run<T: DeviceData, S: KeyOf<T, Key = K>>(
+    fn sort<T: DeviceData>(
         self,
-        key: S,
         job: Job<T>,
-        settings: Settings,
+        key: impl KeyOf<T, Key = K>,
+        reading: Reading,
     ) -> Result<()>;
 }
 
-impl<K: SortKey> Compare<K> for Natural {
-    const WIDTH: Option<u32> = Some(width::<K>());
+impl<K: Sortable> Compare<K> for Natural {
+    const WIDTH: Option<u32> = K::Sorter::WIDTH;
 
-    fn function(self, settings: Settings) -> impl DeviceFn<fn(K, K) -> Ordering> {
-        let (start, end) = settings.bits.unwrap_or((0, width::<K>()));
-        device_fn!(move |a: K, b: K| -> Ordering { compare_bits(a, b, start, end) })
+    fn function(self, reading: Reading) -> impl DeviceFn<fn(K, K) -> Ordering> {
+        K::Sorter::comparator(reading)
     }
 
-    fn run<T: DeviceData, S: KeyOf<T, Key = K>>(
+    fn sort<T: DeviceData>(
         self,
-        key: S,
         job: Job<T>,
-        settings: Settings,
+        key: impl KeyOf<T, Key = K>,
+        reading: Reading,
     ) -> Result<()> {
-        let bits = settings.bits.map(|(start, end)| start..end);
-        let reading = Reading { descending: settings.descending, bits };
-        // A constant condition keeps the other algorithm out of the user's build.
-        if const { S::IS_ITSELF && K::FORMAT.is_some() } {
-            K::FORMAT.map_or(Ok(()), |format| scalars::sort(job, format, reading))
-        } else {
-            words::sort(job, key.function(), reading)
-        }
+        K::Sorter::sort(job, key, reading)
     }
 }
 
 impl<K: DeviceData, F: DeviceFn<fn(K, K) -> Ordering>> Compare<K> for By<F> {
     const WIDTH: Option<u32> = None;
 
-    fn function(self, _: Settings) -> impl DeviceFn<fn(K, K) -> Ordering> {
+    fn function(self, _: Reading) -> impl DeviceFn<fn(K, K) -> Ordering> {
         self.0
     }
 
-    fn run<T: DeviceData, S: KeyOf<T, Key = K>>(
+    fn sort<T: DeviceData>(
         self,
-        key: S,
         job: Job<T>,
-        settings: Settings,
+        key: impl KeyOf<T, Key = K>,
+        reading: Reading,
     ) -> Result<()> {
-        let judge = Judge { key: key.function(), compare: self.0, descending: settings.descending };
-        let Job { keys, mut cargo, numbered, lanes, ranks } = job;
-        if numbered {
-            number(&mut cargo, lanes)?;
-        }
-        match keys {
-            Keys::Sort(items) => merge::sort(items, cargo, lanes, ranks, judge),
-            Keys::Read(items) => {
-                let mut copy = items.device().uninit(items.len())?;
-                copy.copy_from(items)?;
-                merge::sort(&mut copy, cargo, lanes, ranks, judge)
-            }
-        }
+        compared::sort(
+            job,
+            Judge { key: key.function(), compare: self.0, descending: reading.descending },
+        )
     }
 }

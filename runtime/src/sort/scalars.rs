@@ -44,7 +44,7 @@ impl Word for u64 {
 fn codec<K: UnsignedInt>(job: &Job<K>, format: Format, reading: Reading) -> Codec<K> {
     match (&job.cargo, reading.bits) {
         (Cargo::None, None) => Codec::total(format, reading.descending),
-        (_, bits) => Codec::tying(format, reading.descending, bits.unwrap_or(0..K::BITS)),
+        _ => Codec::tying(format, reading.descending, reading.bits_of(K::BITS)),
     }
 }
 

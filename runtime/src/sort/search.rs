@@ -23,7 +23,7 @@ pub fn is_sorted<T: DeviceData>(
     shape: &[usize],
     order: impl OrderOf<T>,
 ) -> Result<bool> {
-    let (dev, axis) = (keys.device(), Axis::of(shape, order.settings()?.axis)?);
+    let (dev, axis) = (keys.device(), Axis::of(shape, order.checked_axis()?)?);
     let Judge { key, compare, descending } = order.judge();
     let mut disorder = dev.zeros::<u32>(1)?;
     find_disorder(keys, axis, key, compare, descending, &mut disorder).launch(dev, keys.len())?;
@@ -37,7 +37,7 @@ pub fn searchsorted<T: DeviceData>(
     side: Side,
     order: impl OrderOf<T>,
 ) -> Result<Buffer<usize>> {
-    let (dev, axis) = (keys.device(), Axis::of(shape, order.settings()?.axis)?);
+    let (dev, axis) = (keys.device(), Axis::of(shape, order.checked_axis()?)?);
     expect_beside(keys, needles, "the slice of needles")?;
     let per_lane = needle_shape.get(axis.number).copied().unwrap_or(axis.len);
     let mut expected = shape.to_vec();

@@ -18,7 +18,7 @@ pub fn partial_sort<T: DeviceData>(
     ranks: impl RangeBounds<usize>,
     order: impl OrderOf<T>,
 ) -> Result<()> {
-    let axis = Axis::of(shape, order.settings()?.axis)?;
+    let axis = Axis::of(shape, order.checked_axis()?)?;
     arrange::sort_ranks(keys, Layout::Shape(shape), resolve_range(ranks, axis.len)?, order)
 }
 
@@ -29,7 +29,7 @@ pub fn select_nth<T: DeviceData>(
     n: usize,
     order: impl OrderOf<T>,
 ) -> Result<(Buffer<T>, Axis)> {
-    let axis = Axis::of(shape, order.settings()?.axis)?;
+    let axis = Axis::of(shape, order.checked_axis()?)?;
     if n >= axis.len {
         return Err(Error::Rank { rank: n, len: axis.len });
     }
@@ -47,7 +47,7 @@ pub fn first_k<T: DeviceData, O: OrderOf<T>>(
     k: usize,
     order: O,
 ) -> Result<(Buffer<T>, Buffer<usize>, Axis)> {
-    let (dev, axis) = (keys.device(), Axis::of(shape, order.settings()?.axis)?);
+    let (dev, axis) = (keys.device(), Axis::of(shape, order.checked_axis()?)?);
     if k > axis.len {
         return Err(Error::TopK { k, len: axis.len });
     }

@@ -16,7 +16,7 @@ pub fn sort<T: DeviceData, K: SortKey>(
     key: impl DeviceFn<fn(T) -> K>,
     reading: Reading,
 ) -> Result<()> {
-    let bits = reading.bits.unwrap_or(0..width::<K>());
+    let bits = reading.bits_of(width::<K>());
     let (descending, lanes) = (reading.descending, job.lanes);
     let passes = Passes { bits, descending, lanes, ranks: job.ranks.clone() };
     if const { width::<K>() <= 32 } || passes.bits.len() <= 32 {

@@ -1,0 +1,27 @@
+//! Brings a job into the form that the merge sort takes: in place, with its cargo written out.
+
+use std::cmp::Ordering;
+
+use super::job::{Job, Judge, Keys};
+use super::merge;
+use super::moves::number;
+use crate::Result;
+use crate::prelude::*;
+
+pub fn sort<T: DeviceData, K: DeviceData>(
+    job: Job<T>,
+    judge: Judge<impl DeviceFn<fn(T) -> K>, impl DeviceFn<fn(K, K) -> Ordering>>,
+) -> Result<()> {
+    let Job { keys, mut cargo, numbered, lanes, ranks } = job;
+    if numbered {
+        number(&mut cargo, lanes)?;
+    }
+    match keys {
+        Keys::Sort(items) => merge::sort(items, cargo, lanes, ranks, judge),
+        Keys::Read(items) => {
+            let mut copy = items.device().uninit(items.len())?;
+            copy.copy_from(items)?;
+            merge::sort(&mut copy, cargo, lanes, ranks, judge)
+        }
+    }
+}
