@@ -10,3 +10,4 @@ mod keys;
 mod large;
 mod manners;
 mod oracle;
+mod own_types;
