@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::axis::Axis;
 use super::job::{ALL_RANKS, Cargo, Job, Keys};
 use super::lanes::Lanes;
-use super::moves::{Permutation, permute};
+use super::moves::{Permutation, Permuter};
 use super::order::OrderOf;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
@@ -100,9 +100,9 @@ fn sort_rows_of_pairs<T: DeviceData, V: DeviceData>(
     if Cargo::fits(values) {
         return Cargo::carrying(values, |cargo| sort(cargo, false));
     }
-    let (mut positions, mut spare) = (Permutation::new(dev, len, lanes)?, dev.uninit(len)?);
+    let (mut positions, values) = (Permutation::new(dev, len, lanes)?, Permuter::new(values)?);
     sort(positions.cargo(), true)?;
-    permute(values, &positions.cargo(), lanes, &mut spare)
+    values.apply(&positions.cargo(), lanes)
 }
 
 /// Checks a request. Gives its lanes, with their axis if they have yet to be made rows; or nothing if

@@ -35,7 +35,7 @@ impl<T> Job<'_, T> {
 }
 
 pub enum Keys<'a, T> {
-    /// They decide where the cargo goes, and stay as they are.
+    /// They decide where their positions go, and stay as they are.
     Read(&'a Slice<T>),
     Sort(&'a mut Slice<T>),
 }

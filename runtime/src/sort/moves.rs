@@ -56,17 +56,49 @@ impl Permutation {
     }
 }
 
-/// Reorders each lane of `items` as the `positions` say, by way of as long a `spare`.
+/// Reorders each lane of the items and of their cargo as the `positions` say, or else of neither.
 pub fn permute<T: DeviceData>(
     items: &mut Slice<T>,
+    cargo: Cargo,
     positions: &Cargo,
     lanes: Lanes,
-    spare: &mut Slice<T>,
 ) -> Result<()> {
-    let itself = device_fn!(|item: T| -> T { item });
-    // Copies still happen after a comparator has panicked, so only a kernel may write to `items`.
-    spare.copy_from(items)?;
-    gather(spare, positions, lanes, itself, itself, items)
+    let items = Permuter::new(items)?;
+    match cargo {
+        Cargo::None => {}
+        Cargo::Narrow(values) => Permuter::new(values)?.apply(positions, lanes)?,
+        Cargo::Wide(values) => Permuter::new(values)?.apply(positions, lanes)?,
+    }
+    items.apply(positions, lanes)
+}
+
+/// All that reordering a slice needs, so that this cannot fail once its companions have moved.
+pub struct Permuter<'a, T> {
+    items: &'a mut Slice<T>,
+    spare: Buffer<T>,
+}
+
+impl<'a, T: DeviceData> Permuter<'a, T> {
+    /// For a slice that is not empty.
+    pub fn new(items: &'a mut Slice<T>) -> Result<Self> {
+        let mut spare = items.device().uninit(items.len())?;
+        // Moving one element loads the kernel.
+        let one = Lanes::Equal { len: 1, count: 1 };
+        Self::gather(items, &Cargo::None, one, &mut spare.slice_mut(..1))?;
+        Ok(Self { items, spare })
+    }
+
+    /// Reorders each lane as the `positions` say.
+    pub fn apply(mut self, positions: &Cargo, lanes: Lanes) -> Result<()> {
+        // Copies still happen after a comparator has panicked, so only a kernel may write the items.
+        self.spare.copy_from(self.items)?;
+        Self::gather(&self.spare, positions, lanes, self.items)
+    }
+
+    fn gather(from: &Slice<T>, positions: &Cargo, lanes: Lanes, to: &mut Slice<T>) -> Result<()> {
+        let itself = device_fn!(|item: T| -> T { item });
+        gather(from, positions, lanes, itself, itself, to)
+    }
 }
 
 /// Fills each lane of `to` with `then(first(item))` for the items at these `positions` in that lane of

@@ -66,10 +66,18 @@ fn sort_small<K: UnsignedInt>(job: Job<K>, format: Format, reading: Reading) -> 
     let small = keys.get();
     let mut items = keys.device().uninit::<u32>(small.len())?;
     tabulate(&mut items, device_fn!(move |i: usize| -> u32 { codec.encode(small[i]).cast() }))?;
-    let job = Job { keys: Keys::Sort(&mut items), cargo, numbered, lanes, ranks };
-    Word::sort(job, codec.widened())?;
-    let Keys::Sort(keys) = keys else { return Ok(()) };
-    tabulate(keys, device_fn!(move |i: usize| -> K { codec.decode(K::cast_from(items[i])) }))
+    let mut narrow = |items: &Slice<u32>| {
+        let Keys::Sort(keys) = &mut keys else { return Ok(()) };
+        let key = device_fn!(move |i: usize| -> K { codec.decode(K::cast_from(items[i])) });
+        tabulate(&mut keys.slice_mut(..items.len()), key)
+    };
+    // Rewriting one key loads the kernel before the cargo moves.
+    narrow(&items.slice(..1))?;
+    Word::sort(
+        Job { keys: Keys::Sort(&mut items), cargo, numbered, lanes, ranks },
+        codec.widened(),
+    )?;
+    narrow(&items)
 }
 
 /// `W` is twice as wide as `K`, of which a thread holds `N` in a tile.

@@ -55,7 +55,6 @@ impl Passes<'_> {
 
         // Otherwise the passes find the permutation, which is then applied.
         let mut own_positions = Permutation::new(dev, if numbered { 0 } else { len }, lanes)?;
-        let mut spare_keys = dev.uninit::<T>(if let Keys::Sort(_) = keys { len } else { 0 })?;
         let (mut positions, carried) =
             if numbered { (cargo, Cargo::None) } else { (own_positions.cargo(), cargo) };
         let mut low = self.bits.start;
@@ -71,13 +70,8 @@ impl Passes<'_> {
         }
         drop(words);
 
-        match carried {
-            Cargo::None => {}
-            Cargo::Narrow(values) => permute(values, &positions, lanes, &mut *dev.uninit(len)?)?,
-            Cargo::Wide(values) => permute(values, &positions, lanes, &mut *dev.uninit(len)?)?,
-        }
         let Keys::Sort(items) = keys else { return Ok(()) };
-        permute(items, &positions, lanes, &mut spare_keys)
+        permute(items, carried, &positions, lanes)
     }
 
     /// Finds the word from bit `low` up for the item at each of the `positions`.

@@ -21,15 +21,9 @@ where
     C: DeviceFn<fn(K, K) -> Ordering>,
 {
     let (dev, len) = (&items.device().clone(), items.len());
-    let (positions, spare) = (&mut dev.uninit(len)?, &mut dev.uninit(len)?);
+    let positions = &mut dev.uninit(len)?;
     let whole = Lanes::Equal { len, count: 1 };
     number(&mut Cargo::Wide(positions), whole)?;
     sort_entries::<T, K, Position, F, C>(positions, &mut dev.uninit(0)?, items, lanes, judge)?;
-    let positions = &Cargo::Wide(positions);
-    match cargo {
-        Cargo::None => {}
-        Cargo::Narrow(cargo) => permute(cargo, positions, whole, &mut dev.uninit(len)?)?,
-        Cargo::Wide(cargo) => permute(cargo, positions, whole, &mut dev.uninit(len)?)?,
-    }
-    permute(items, positions, whole, spare)
+    permute(items, cargo, &Cargo::Wide(positions), whole)
 }

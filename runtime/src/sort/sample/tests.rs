@@ -1,13 +1,14 @@
 //! What no input of a testable length reaches with the usual plan.
 
 use super::plan::Plan;
+use super::splitter::Splitter;
 use super::{keys, pairs};
-use crate::Device;
 use crate::sort::codec::{Codec, Format};
 use crate::sort::job::ALL_RANKS;
 use crate::sort::lanes::Lanes;
 use crate::sort::pairs::Pairs;
-use crate::sort::tuning::NARROW_BLOCK;
+use crate::sort::tuning::{NARROW_BLOCK, WIDE_BLOCK};
+use crate::{Buffer, Device};
 
 /// Sorts evenly spread keys, and keys with many repeats, through levels with these goals: alone, and
 /// stably with their positions.
@@ -52,4 +53,25 @@ fn deep_levels() -> crate::Result<()> {
 fn too_few_levels_end_in_the_last_resort() -> crate::Result<()> {
     check(20_011, &[12_000])?;
     check(20_011, &[12_000, 6000])
+}
+
+#[test]
+fn the_lists_take_less_than_the_keys() -> crate::Result<()> {
+    fn bytes<T>(list: &Buffer<T>) -> usize {
+        list.len() * size_of::<T>()
+    }
+    let dev = Device::auto()?;
+    let lengths = std::iter::successors(Some(513usize), |len| Some(len + len / 3));
+    for len in lengths.take_while(|&len| len < 1 << 25) {
+        for (threads, per_thread) in [(NARROW_BLOCK, 16), (NARROW_BLOCK, 32), (WIDE_BLOCK, 32)] {
+            let lanes = Lanes::Equal { len, count: 1 };
+            let plan = Plan::new(len, lanes, threads, per_thread);
+            let Splitter { segments, splits, buckets, tiles, tile_counts, labels, leaves, .. } =
+                &Splitter::<u32>::new(&dev, &plan, lanes, ALL_RANKS)?;
+            let per_segment = bytes(segments) + bytes(splits) + bytes(buckets);
+            let per_tile = bytes(tiles) + bytes(tile_counts) + bytes(labels);
+            assert!(per_segment + per_tile + bytes(leaves) <= 4 * len, "{len} keys");
+        }
+    }
+    Ok(())
 }

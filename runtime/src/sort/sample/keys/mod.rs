@@ -14,7 +14,7 @@ use crate::sort::codec::Codec;
 use crate::sort::lanes::Lanes;
 use crate::sort::short;
 use crate::sort::tuning::{NARROW_BLOCK, SMALL_BLOCK, WIDE_BLOCK, WIDE_BLOCK_SHARED_BYTES};
-use crate::{Grid, Result, Slice};
+use crate::{Grid, Launch, Result, Slice};
 
 /// Sorts with the widest blocks that the device has room for. A thread holds `N` items of a tile.
 pub fn sort<K: UnsignedInt, const N: usize>(
@@ -43,6 +43,13 @@ pub(super) fn run<K: UnsignedInt, const THREADS: usize, const N: usize>(
     let dev = &keys.device().clone();
     let mut spare = dev.uninit::<K>(plan.capacities().moved)?;
     let mut splitter = Splitter::new(dev, plan, lanes, ranks)?;
+    let leaf_sort = if lanes.longest() <= SMALL_BLOCK * WINDOW {
+        leaf_sort::<K, SMALL_BLOCK>
+    } else {
+        leaf_sort::<K, THREADS>
+    };
+    // Without this kernel, the levels would leave the keys half moved.
+    leaf_sort(plan, &splitter, &mut spare, codec, keys).0.prepare(dev)?;
     if short::are_among(lanes) {
         short::sort_keys(keys, codec, lanes)?;
     }
@@ -69,22 +76,19 @@ pub(super) fn run<K: UnsignedInt, const THREADS: usize, const N: usize>(
         (from, to) = (to, from);
     }
 
-    if lanes.longest() <= SMALL_BLOCK * WINDOW {
-        sort_leaves::<K, SMALL_BLOCK>(plan, &splitter, &mut spare, codec, keys)
-    } else {
-        sort_leaves::<K, THREADS>(plan, &splitter, &mut spare, codec, keys)
-    }
+    let (leaves, grid) = leaf_sort(plan, &splitter, &mut spare, codec, keys);
+    leaves.launch(dev, grid)
 }
 
-fn sort_leaves<K: UnsignedInt, const THREADS: usize>(
+fn leaf_sort<'l, K: UnsignedInt, const THREADS: usize>(
     plan: &Plan,
-    splitter: &Splitter<K>,
-    spare: &mut Slice<K>,
+    splitter: &'l Splitter<K>,
+    spare: &'l mut Slice<K>,
     codec: Codec<K>,
-    keys: &mut Slice<K>,
-) -> Result<()> {
+    keys: &'l mut Slice<K>,
+) -> (Launch<'l>, Grid) {
     let Splitter { lengths, leaves, .. } = splitter;
-    let bytes = BlockSort::<K, THREADS>::SHARED_BYTES;
-    finish::sort_leaves::<K, THREADS>(spare, codec, lengths, leaves, keys)
-        .launch(lengths.device(), Grid::new(plan.expected_leaves(), THREADS).shared_bytes(bytes))
+    let grid = Grid::new(plan.expected_leaves(), THREADS)
+        .shared_bytes(BlockSort::<K, THREADS>::SHARED_BYTES);
+    (finish::sort_leaves::<K, THREADS>(spare, codec, lengths, leaves, keys), grid)
 }

@@ -19,7 +19,7 @@ use crate::sort::lanes::Lanes;
 use crate::sort::pairs::Pairs;
 use crate::sort::short;
 use crate::sort::tuning::{NARROW_BLOCK, SMALL_BLOCK, STATIC_SHARED_BYTES, WIDE_BLOCK};
-use crate::{Buffer, Grid, Result, Slice};
+use crate::{Buffer, Grid, Launch, Result, Slice};
 
 /// Sorts with the widest blocks that the device has room for. `W` is twice as wide as `K`, and a
 /// thread holds `N` items of a tile.
@@ -68,6 +68,13 @@ pub(super) fn run<
     let mut spare = (dev.uninit::<K>(room.moved)?, dev.uninit::<V>(room.moved)?);
     let mut tile_starts = dev.uninit(room.tiles)?;
     let mut splitter = Splitter::new(dev, plan, lanes, ranks)?;
+    let leaf_sort = if lanes.longest() <= SMALL_BLOCK * WINDOW {
+        leaf_sort::<K, V, SMALL_BLOCK>
+    } else {
+        leaf_sort::<K, V, THREADS>
+    };
+    // Without this kernel, the levels would leave the pairs half moved.
+    leaf_sort(plan, &splitter, &mut spare, codec, &mut pairs).0.prepare(dev)?;
     if short::are_among(lanes) {
         short::sort_pairs::<K, W, V>(&mut pairs, codec, lanes)?;
     }
@@ -90,11 +97,8 @@ pub(super) fn run<
         (from, to) = (to, from);
     }
 
-    if lanes.longest() <= SMALL_BLOCK * WINDOW {
-        sort_leaves::<K, V, SMALL_BLOCK>(plan, &splitter, &mut spare, codec, pairs)
-    } else {
-        sort_leaves::<K, V, THREADS>(plan, &splitter, &mut spare, codec, pairs)
-    }
+    let (leaves, grid) = leaf_sort(plan, &splitter, &mut spare, codec, &mut pairs);
+    leaves.launch(dev, grid)
 }
 
 fn scatter<K: UnsignedInt, V: UnsignedInt, const THREADS: usize, const N: usize>(
@@ -119,29 +123,29 @@ fn scatter<K: UnsignedInt, V: UnsignedInt, const THREADS: usize, const N: usize>
     .launch(dev, grid)
 }
 
-fn sort_leaves<K: UnsignedInt, V: UnsignedInt, const THREADS: usize>(
+fn leaf_sort<'l, K: UnsignedInt, V: UnsignedInt, const THREADS: usize>(
     plan: &Plan,
-    splitter: &Splitter<K>,
-    spare: &mut (Buffer<K>, Buffer<V>),
+    splitter: &'l Splitter<K>,
+    spare: &'l mut (Buffer<K>, Buffer<V>),
     codec: Codec<K>,
-    pairs: Pairs<K, V>,
-) -> Result<()> {
-    let Splitter { lengths, leaves, .. } = splitter;
+    pairs: &'l mut Pairs<K, V>,
+) -> (Launch<'l>, Grid) {
+    let (Splitter { lengths, leaves, .. }, (spare_keys, spare_values)) = (splitter, spare);
     let Pairs { source, keys, values, widened, numbered } = pairs;
-    let bytes = finish::shared_bytes::<K, V, THREADS>();
-    finish::sort_leaves_stably::<K, V, THREADS>(
+    let launch = finish::sort_leaves_stably::<K, V, THREADS>(
         codec,
-        numbered,
+        *numbered,
         lengths,
         leaves,
-        &mut spare.0,
-        &mut spare.1,
+        spare_keys,
+        spare_values,
         source,
         keys,
         values,
         widened,
-    )
-    .launch(source.device(), Grid::new(plan.expected_leaves(), THREADS).shared_bytes(bytes))
+    );
+    let bytes = finish::shared_bytes::<K, V, THREADS>();
+    (launch, Grid::new(plan.expected_leaves(), THREADS).shared_bytes(bytes))
 }
 
 /// The bytes of a place in shared memory that holds first a key and then a value.
