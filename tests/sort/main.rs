@@ -1,5 +1,6 @@
 //! `sort()` against the standard library's sort, the block collectives, and the examples.
 
+mod checked;
 mod collectives;
 mod comparators;
 mod device_wide;

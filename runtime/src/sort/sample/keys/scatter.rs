@@ -28,6 +28,9 @@ pub fn scatter_tiles<K: UnsignedInt, const THREADS: usize, const N: usize>(
 ) {
     let items = shared::slice::<K>(THREADS * N);
     let mut stage = Stage::<K, THREADS, N> { items, cursors: shared::array::<u32, CURSORS>() };
+    if me() < CURSORS - BUCKETS {
+        stage.cursors[BUCKETS + me()] = 0;
+    }
     let mut runs = Runs::<N>::in_shared_memory();
     let mut jobs = Jobs::among(lengths[0].tiles[level]);
     while let Some(id) = jobs.take() {
