@@ -91,6 +91,18 @@ pub enum Error {
     #[error("expected an array of shape {expected:?}, but found one of shape {found:?}")]
     ShapeMismatch { expected: Vec<usize>, found: Vec<usize> },
 
+    /// Two shapes do not fit together by NumPy's rules.
+    #[error("cannot broadcast shapes {left:?} and {right:?} together")]
+    Broadcast { left: Vec<usize>, right: Vec<usize> },
+
+    /// An array or an expression of arrays cannot be made as it was asked for.
+    #[error("{problem}")]
+    Array { problem: String },
+
+    /// An expression has no such gradient.
+    #[error("cannot take the gradient: {problem}")]
+    Gradient { problem: String },
+
     /// Each key needs one value.
     #[error("cannot sort {keys} keys with {values} values")]
     Pairs { keys: usize, values: usize },
@@ -125,6 +137,12 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn uncountable(shape: &[usize]) -> Self {
+        Self::Array {
+            problem: format!("the shape {shape:?} has more elements than a `usize` can count"),
+        }
+    }
+
     pub(crate) fn setup(problem: impl Into<String>, fix: impl Into<String>) -> Self {
         Self::Setup { problem: problem.into(), fix: fix.into() }
     }

@@ -36,13 +36,14 @@ mod error;
 mod host;
 #[allow(missing_docs, reason = "public only for the macros")]
 mod lang;
+mod mixing;
 pub mod prelude;
 mod sort;
 
 /// The version of cudarc that [`Device::from_cudarc`] takes streams of.
 pub use cudarc;
 
-pub use array::Array;
+pub use array::{Along, Array, Dual, DualOperands, Expr, Operands, Real, RealMethods};
 pub use backend::{Limits, Properties};
 pub use code::{AnyBits, DeviceData, DeviceType, LinkError, Location};
 pub use doctor::{Diagnosis, Piece, doctor};

@@ -1,6 +1,39 @@
-//! Buffers with a shape.
+//! Buffers with a shape, and lazy expressions over them.
+//!
+//! An [`Expr`] is a graph of [`node`]s, each holding a `device_fn!`. To evaluate it, [`listing`] makes
+//! it a list of steps, [`walk`] joins those into one closure, and a kernel of [`evaluation`] or
+//! [`folding`] calls that for each group of elements.
 
+mod adjoints;
+mod display;
+mod dual;
+mod elementwise;
+mod evaluation;
+mod expr;
+mod folding;
+mod gradient;
+mod listing;
+mod load;
+mod making;
+mod map;
+mod maths;
+#[cfg(feature = "ndarray")]
+mod ndarray;
+mod node;
+mod numbers;
+mod operators;
+mod real;
+mod reductions;
 mod sorting;
+mod tuning;
+mod views;
+mod walk;
+
+pub use dual::Dual;
+pub use expr::Expr;
+pub use map::{DualOperands, Operands};
+pub use real::{Real, RealMethods};
+pub use reductions::Along;
 
 use std::any::type_name;
 use std::fmt;
@@ -10,6 +43,8 @@ use crate::{Buffer, Error, Result, Slice};
 
 /// Elements on a device in a row-major shape of any rank. It dereferences to the [`Slice`] of all of
 /// them, but sorts, selects and searches along an axis: the last, unless the order names another.
+///
+/// Its arithmetic, views and reductions are lazy: they give an [`Expr`].
 ///
 /// ```
 /// use warpsmith::prelude::*;
@@ -43,11 +78,10 @@ impl<T> Buffer<T> {
     ///
     /// If the shape holds another number of elements.
     pub fn try_reshape(self, shape: &[usize]) -> Result<Array<T>, Self> {
-        let room = shape.iter().try_fold(1usize, |room, &extent| room.checked_mul(extent.max(1)));
-        match room.map(|room| if shape.contains(&0) { 0 } else { room }) {
-            Some(len) if len == self.len() => Ok(Array { elements: self, shape: shape.to_vec() }),
-            _ => Err(self),
+        if node::element_count(shape) != Some(self.len()) {
+            return Err(self);
         }
+        Ok(Array { elements: self, shape: shape.to_vec() })
     }
 }
 

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::memory::Region;
 use super::{Device, Launch, Slice, bytes_of};
 use crate::backend::Parameters;
-use crate::code::{DeviceData, Function};
+use crate::code::{DeviceData, Function, Recipe};
 
 /// The arguments of a launch, which `#[kernel]` gives in the order of the parameters.
 #[derive(Default)]
@@ -15,6 +15,7 @@ pub struct Arguments<'l> {
     count: u32,
     /// The length of the first `&mut` slice.
     pub(super) each: Option<usize>,
+    pub(super) recipe: Option<&'l Recipe>,
 }
 
 pub(super) struct SliceArgument<'l> {

@@ -9,7 +9,7 @@ use tracing::trace;
 use super::grid::check_shared;
 use super::{Arguments, Device, Grid, recording};
 use crate::backend::{Limits, OnceMap, Resources, Shape, Step, cuda, within_limit};
-use crate::code::{Function, Program, link};
+use crate::code::{Function, Program, Recipe, link};
 use crate::error::{Error, Result};
 
 /// What calling a `#[kernel]` function gives: the kernel with its arguments, not yet run.
@@ -79,12 +79,18 @@ impl Launch<'_> {
 
     pub(super) fn program(&self) -> Result<&'static Program> {
         static LINKED: LazyLock<OnceMap<usize, &Program>> = LazyLock::new(OnceMap::default);
-        let key = std::ptr::from_ref(self.kernel).addr();
-        LINKED.get_or_make(key, || {
-            let (start, program) = (Instant::now(), link(self.kernel)?);
+        static FUSED: LazyLock<OnceMap<(usize, Recipe), &Program>> =
+            LazyLock::new(OnceMap::default);
+        let (key, recipe) = (std::ptr::from_ref(self.kernel).addr(), self.arguments.recipe);
+        let make = || {
+            let (start, program) = (Instant::now(), link(self.kernel, recipe)?);
             trace!(target: "warpsmith", kernel = program.name, elapsed = ?start.elapsed(), "linked");
-            Ok(Box::leak(Box::new(program)))
-        })
+            Ok(&*Box::leak(Box::new(program)))
+        };
+        match recipe {
+            None => LINKED.get_or_make(key, make),
+            Some(recipe) => FUSED.get_or_make((key, recipe.clone()), make),
+        }
     }
 }
 

@@ -11,7 +11,7 @@
 )]
 
 pub mod arrange;
-mod axis;
+pub mod axis;
 mod codec;
 mod compared;
 mod counting;
@@ -20,7 +20,7 @@ mod key;
 mod lanes;
 mod merge;
 mod methods;
-mod moves;
+pub mod moves;
 mod network;
 pub mod order;
 mod pairs;

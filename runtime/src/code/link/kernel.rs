@@ -23,23 +23,63 @@ impl Linker {
         let mut parameter = Parameter::default();
         match fill {
             Fill::Type(ty) => self.carry(ty, name, read_only, &mut parameter),
-            Fill::Closure(mut list, callee) => {
-                let mut arguments = Vec::new();
-                while let Shape::Tuple([capture, rest]) = list.shape {
-                    let capture_name = format!("_{name}_{}", arguments.len());
-                    self.carry(capture.ty, &capture_name, true, &mut parameter);
-                    arguments.push(capture_name);
-                    list = rest.ty;
-                }
+            Fill::Closure(list, callee) => {
+                let mut arguments = self.captures(list, name, &mut parameter);
                 arguments.push("arguments...".to_owned());
                 let call = format!("dev::{}({})", self.helper(callee())?, arguments.join(", "));
                 parameter
                     .assembly
                     .push(format!("auto {name} = [=](auto... arguments) {{ return {call}; }};"));
             }
+            Fill::Recipe => self.follow_recipe(name, &mut parameter)?,
             _ => unreachable!("a parameter is a type or a closure"),
         }
         Ok(parameter)
+    }
+
+    fn follow_recipe(&mut self, name: &str, parameter: &mut Parameter) -> Result<(), LinkError> {
+        let recipe = self.recipe.take().expect("a launch has one recipe for one parameter");
+        let own: Vec<String> = (0..recipe.arguments).map(|i| format!("auto v{i}")).collect();
+        let mut body = vec![format!("auto {name} = [=]({}) {{", own.join(", "))];
+        for (call, result) in recipe.calls.iter().zip(recipe.arguments..) {
+            let captures = self.captures(call.closure.captures, &format!("v{result}"), parameter);
+            self.blamed = call.blamed;
+            let callee = self.helper(call.closure.function)?;
+            let called_on = |lane: &str| {
+                let inputs = call.inputs.iter().map(|input| format!("v{input}{lane}"));
+                let arguments: Vec<String> = captures.iter().cloned().chain(inputs).collect();
+                format!("dev::{callee}({})", arguments.join(", "))
+            };
+            let value = if call.lanewise {
+                let lanes: Vec<String> =
+                    (0..recipe.lanes).map(|lane| called_on(&format!(".items[{lane}]"))).collect();
+                format!("ws::array_of({})", lanes.join(", "))
+            } else {
+                called_on("")
+            };
+            body.push(format!("  auto v{result} = {value};"));
+        }
+        self.blamed = recipe.blamed;
+        body.push(format!("  return v{};", recipe.arguments + recipe.calls.len() - 1));
+        parameter.assembly.extend(body.into_iter().chain(["};".to_owned()]));
+        Ok(())
+    }
+
+    /// Carries a closure's list of captures, and gives their names.
+    fn captures(
+        &mut self,
+        mut list: &'static Type,
+        name: &str,
+        parameter: &mut Parameter,
+    ) -> Vec<String> {
+        let mut names = Vec::new();
+        while let Shape::Tuple([capture, rest]) = list.shape {
+            let capture_name = format!("_{name}_{}", names.len());
+            self.carry(capture.ty, &capture_name, true, parameter);
+            names.push(capture_name);
+            list = rest.ty;
+        }
+        names
     }
 
     fn carry(&mut self, ty: &'static Type, name: &str, read_only: bool, parameter: &mut Parameter) {

@@ -285,7 +285,7 @@ impl Linker {
     /// A `ws::Site` for a panic at this call.
     pub(super) fn site(&mut self, at: CallSite<'_>) -> String {
         let id = match at.frame.location(at.site) {
-            Some(location) => self.sites.number(location).to_string(),
+            Some(location) => self.sites.number(self.blamed.unwrap_or(location)).to_string(),
             None => "caller.id".to_owned(),
         };
         format!("ws::Site{{{id}{}}}", if at.frame.function.overflow_checks { ", true" } else { "" })

@@ -22,6 +22,7 @@ use std::hash::Hash;
 
 use super::function::{Function, Kind};
 use super::program::{Header, Location, Message, Program};
+use super::recipe::Recipe;
 use frame::Frame;
 
 /// Why a kernel that rustc accepted cannot be made into a program.
@@ -54,11 +55,17 @@ const HALF: &Header =
 const NAME: char = '\u{1}';
 const ENTRY: char = '\u{2}';
 
-pub fn link(kernel: &'static Function) -> Result<Program, LinkError> {
+/// `recipe` is for a kernel that was given one in the place of a closure.
+pub fn link(kernel: &'static Function, recipe: Option<&Recipe>) -> Result<Program, LinkError> {
     let Kind::Kernel { threads, fast_math, .. } = kernel.kind else {
         unreachable!("only #[kernel] makes a launch");
     };
-    let mut linker = Linker { shared_align: 16, ..Linker::default() };
+    let mut linker = Linker {
+        shared_align: 16,
+        recipe: recipe.cloned(),
+        blamed: recipe.and_then(|recipe| recipe.blamed),
+        ..Linker::default()
+    };
     let body = linker.render_text(&Frame::new(kernel))?;
     let body = lines::without_repeats(&body.replace(ENTRY, &linker.entry(kernel)));
     let entry = kernel::entry_name(kernel);
@@ -116,7 +123,7 @@ struct Linker {
     constant_names: HashMap<String, String>,
     /// rustc may copy a descriptor, so helpers are told apart by text; the address is a short cut.
     helpers_by_text: HashMap<(&'static str, String), String>,
-    helpers_by_address: HashMap<*const Function, String>,
+    helpers_by_address: HashMap<(*const Function, Option<Location>), String>,
     /// The helpers being linked, outermost first.
     callers: Vec<&'static Function>,
 
@@ -128,12 +135,15 @@ struct Linker {
     vigils: vigils::Vigils,
     shared_align: usize,
     takes_dynamic_shared: bool,
+    recipe: Option<Recipe>,
+    /// The line that panics in the code being linked name in place of their own.
+    blamed: Option<Location>,
 }
 
 impl Linker {
     /// Adds a helper to the program, after all that it calls, and gives its name.
     fn helper(&mut self, function: &'static Function) -> Result<String, LinkError> {
-        if let Some(name) = self.helpers_by_address.get(&std::ptr::from_ref(function)) {
+        if let Some(name) = self.helpers_by_address.get(&(function, self.blamed)) {
             return Ok(name.clone());
         }
         if let Some(start) = self.callers.iter().position(|&caller| std::ptr::eq(caller, function))
@@ -153,7 +163,7 @@ impl Linker {
             self.helpers.push('\n');
             name
         });
-        self.helpers_by_address.insert(function, name.clone());
+        self.helpers_by_address.insert((function, self.blamed), name.clone());
         Ok(name.clone())
     }
 

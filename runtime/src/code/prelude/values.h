@@ -23,6 +23,9 @@ struct Array { T items[N]; };
 template <class T>
 struct Array<T, 0> { Unit items; };
 
+template <class T, class... Rest>
+WS_FN Array<T, 1 + sizeof...(Rest)> array_of(T first, Rest... rest) { return {{first, rest...}}; }
+
 // The place `[T]`, which a `Slice<T>` refers to.
 template <class T>
 struct Elements {

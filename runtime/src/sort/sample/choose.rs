@@ -7,6 +7,7 @@ use super::lists::{
     BUCKETS, Jobs, LABELS_PER_WORD, Lengths, MAX_LEVELS, ON_LINE, Segment, Split, Tile,
 };
 use super::windows::WINDOW;
+use crate::mixing::mix;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 use crate::sort::codec::Codec;
@@ -59,15 +60,6 @@ pub fn choose_splits<K: UnsignedInt, const THREADS: usize, const N: usize>(
             (split.first_tile, split.tiles) = own;
         }
     }
-}
-
-/// SplitMix64's output function.
-#[device]
-fn mix(counter: u64) -> u64 {
-    let x = counter.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    x ^ (x >> 31)
 }
 
 #[device]

@@ -1,0 +1,100 @@
+//! Arrays whose elements follow from their indices.
+
+use super::node::element_count;
+use super::numbers::is_float;
+use crate::mixing::mix;
+use crate::prelude::*;
+use crate::sort::moves::tabulate;
+use crate::{Error, Result};
+
+/// # Making arrays
+///
+/// # Errors
+///
+/// If the device has no room for the shape.
+impl<T: DeviceData> Array<T> {
+    /// An array whose bits are all zero.
+    pub fn zeros(dev: &Device, shape: &[usize]) -> Result<Self>
+    where
+        T: AnyBits,
+    {
+        dev.zeros(len_of(shape)?)?.reshape(shape)
+    }
+
+    /// An array in which each element is `value`.
+    pub fn full(dev: &Device, shape: &[usize], value: T) -> Result<Self> {
+        Self::from_fn(dev, shape, device_fn!(move |_: usize| -> T { value }))
+    }
+
+    /// An array in which each element is a function of its row-major index.
+    pub fn from_fn(
+        dev: &Device,
+        shape: &[usize],
+        element: impl DeviceFn<fn(usize) -> T>,
+    ) -> Result<Self> {
+        let mut elements = dev.uninit(len_of(shape)?)?;
+        tabulate(&mut elements, element)?;
+        elements.reshape(shape)
+    }
+
+    /// `start`, `start + step` and so on, for as long as they are short of `end`. Floats are computed
+    /// in `f64` and rounded. A step of zero, and a float that is not finite, are errors.
+    pub fn arange(dev: &Device, start: T, end: T, step: T) -> Result<Self>
+    where
+        T: Num,
+    {
+        let [from, to, by] = [start, end, step].map(|number| number.cast::<f64>());
+        if by == 0.0 || ![from, to, by].iter().all(|number| number.is_finite()) {
+            let problem = format!("cannot count from {start} to {end} in steps of {step}");
+            return Err(Error::Array { problem });
+        }
+        if const { is_float::<T>() } {
+            let element = device_fn!(move |i: usize| -> T { T::cast_from(from + i as f64 * by) });
+            return Self::from_fn(dev, &[((to - from) / by).ceil() as usize], element);
+        }
+        // Differences of any integers are exact when they wrap at 128 bits.
+        let [from, to, by] = [start, end, step].map(|number| number.cast::<u128>());
+        let len = match step > T::ZERO {
+            true if start < end => to.wrapping_sub(from).div_ceil(by),
+            false if start > end => from.wrapping_sub(to).div_ceil(by.wrapping_neg()),
+            _ => 0,
+        };
+        let element = device_fn!(move |i: usize| -> T {
+            T::cast_from(from.wrapping_add(by.wrapping_mul(i as u128)))
+        });
+        Self::from_fn(dev, &[usize::try_from(len).unwrap_or(usize::MAX)], element)
+    }
+}
+
+/// # Random arrays
+///
+/// Each element depends only on the seed and its row-major index. The generator is SplitMix64, which is
+/// not for secrets.
+impl<T: Float> Array<T> {
+    /// Numbers spread evenly over `0..1`, with the same bits on every device.
+    pub fn uniform(dev: &Device, shape: &[usize], seed: u64) -> Result<Self> {
+        let (stream, spacing) = (mix(seed), T::EPSILON.cast::<f64>() / 2.0);
+        let unused_bits = 64 - (spacing.recip() as u64).ilog2();
+        let element = device_fn!(move |i: usize| -> T {
+            T::cast_from((mix(stream.wrapping_add(i as u64)) >> unused_bits) as f64 * spacing)
+        });
+        Self::from_fn(dev, shape, element)
+    }
+
+    /// Numbers of the standard normal distribution. Devices agree on them to within rounding.
+    pub fn normal(dev: &Device, shape: &[usize], seed: u64) -> Result<Self> {
+        // Another stream than the uniform numbers of this seed, so that the two are independent.
+        let stream = mix(!mix(seed));
+        let element = device_fn!(move |i: usize| -> T {
+            let unit = |draw: u64| {
+                ((mix(stream.wrapping_add(2 * i as u64 + draw)) >> 12) as f64 + 0.5) * f64::EPSILON
+            };
+            T::cast_from((-2.0 * unit(0).ln()).sqrt() * (std::f64::consts::TAU * unit(1)).cos())
+        });
+        Self::from_fn(dev, shape, element)
+    }
+}
+
+fn len_of(shape: &[usize]) -> Result<usize> {
+    element_count(shape).ok_or_else(|| Error::uncountable(shape))
+}

@@ -1,0 +1,53 @@
+//! The maths functions of expressions of floats. Each gets its derivative from [`Dual`].
+
+use super::expr::operand_methods;
+use super::gradient::Rule;
+use super::real::real_functions;
+use crate::prelude::*;
+
+macro_rules! float_methods {
+    ($($name:ident |$x:pat_param, $y:pat_param| $slope:expr;)*) => {
+        operand_methods! {
+            impl<'a, T: Float> T {$(
+                #[doc = concat!("[`f32::", stringify!($name), "`] of each element, in its own type.")]
+                fn $name(&self) -> Expr<'a, T> {
+                    self.map_dual(device_fn!(|x: Dual<T>| -> Dual<T> { x.$name() }))
+                }
+            )*}
+        }
+    };
+}
+real_functions!(float_methods);
+
+macro_rules! float_methods_of_two {
+    ($($name:ident)*) => {
+        operand_methods! {
+            impl<'a, T: Float> T {$(
+                #[doc = concat!("[`f32::", stringify!($name), "`] of each pair of elements, in their own type.")]
+                fn $name(&self, other: impl Into<Expr<'a, T>>) -> Expr<'a, T> {
+                    (self, other).map_dual(device_fn!(|a: Dual<T>, b: Dual<T>| -> Dual<T> { a.$name(b) }))
+                }
+            )*}
+        }
+    };
+}
+float_methods_of_two!(powf atan2 hypot);
+
+operand_methods! {
+    impl<'a, T: Float> T {
+        /// Each element to a whole power.
+        fn powi(&self, exponent: i32) -> Expr<'a, T> {
+            self.map_dual(device_fn!(move |x: Dual<T>| -> Dual<T> { x.powi(exponent) }))
+        }
+
+        /// Whether each element is a NaN.
+        fn is_nan(&self) -> Expr<'a, bool> {
+            Expr::step(device_fn!(|x: T| -> bool { x.is_nan() }), &[&self.node], Rule::Flat)
+        }
+
+        /// Whether each element is neither infinite nor a NaN.
+        fn is_finite(&self) -> Expr<'a, bool> {
+            Expr::step(device_fn!(|x: T| -> bool { x.is_finite() }), &[&self.node], Rule::Flat)
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! The numbers that decide the speed of expressions. They were chosen on an H100.
+//!
+//! None depends on the device, for they also decide how a reduction's floats round.
+
+/// Threads in a block.
+pub const THREADS: usize = 256;
+/// Threads that are enough to keep a device busy.
+pub const BUSY: usize = 1 << 19;
+/// Groups that a thread of a reduction loads before it combines them.
+pub const BATCH: usize = 4;
+/// The groups of a row that a thread should combine, if the device stays busy.
+pub const ROW_SHARE: usize = 32;
+/// The fewest rows that are worth a thread of their own.
+pub const COLUMN_SHARE: usize = 16;
