@@ -177,10 +177,10 @@ fn the_largest_items_that_move_in_each_pass_sort_by_a_captured_table() -> Result
 
 #[test]
 fn larger_items_move_once_or_not_at_all() -> Result<()> {
-    type Record = [u32; 50];
+    type Record = [u32; 2200];
     let dev = Device::auto()?;
-    let input = random(9000);
-    let record = |&word: &u32| std::array::from_fn(|i| word.rotate_left(i as u32));
+    let input = random(4000);
+    let record = |&word: &u32| [word; 2200];
     let records: Vec<Record> = input.iter().map(record).collect();
     for manner in [Manner::Honest, Manner::Random, Manner::RARELY_PANICKING] {
         let (mut items, mut values) = (dev.upload(&records)?, dev.upload(&input)?);

@@ -55,11 +55,7 @@ impl<const N: usize> Team<N> {
         before: &impl Fn(T, T) -> bool,
     ) {
         let (len, first) = (items.len() as u32, self.rank * self.share);
-        let merged = if first < len && middle < len {
-            Some(self.merge_share(items, middle, before))
-        } else {
-            None
-        };
+        let merged = (first < len && middle < len).then(|| self.merge_share(items, middle, before));
         let (from, to) = merged.map_or((0, 0), |merged| (merged.from, merged.to));
         let next = self.of_next_thread(from);
         let meets_next = to == next || first + self.share >= len;

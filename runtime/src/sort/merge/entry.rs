@@ -96,7 +96,15 @@ pub fn precedes<T: DeviceData, K: DeviceData, E: Entry<T>, const DESCENDING: boo
     compare: &impl Fn(K, K) -> Ordering,
 ) -> bool {
     let (a, b) = if DESCENDING { (b, a) } else { (a, b) };
-    compare(key(a.item(table)), key(b.item(table))).is_lt()
+    let order = |a: E, b: E| compare(key(a.item(table)), key(b.item(table)));
+    if size_of::<T>() > size_of::<E>() { call((a, b), &order) } else { order(a, b) }.is_lt()
+}
+
+/// A sort compares in dozens of places, which would take minutes to compile for large items.
+#[device]
+#[inline(never)]
+fn call<E: DeviceData>((a, b): (E, E), order: &impl Fn(E, E) -> Ordering) -> Ordering {
+    order(a, b)
 }
 
 /// Entries in global memory: the caller's, or the spare copy.

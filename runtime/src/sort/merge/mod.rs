@@ -58,7 +58,7 @@ where
     if lanes.longest() < 2 || items.is_empty() {
         return Ok(());
     }
-    if size_of::<Laden<T, u64>>() > MAX_ENTRY_BYTES {
+    if const { size_of::<Laden<T, u64>>() > MAX_ENTRY_BYTES } {
         return large::sort(items, cargo, lanes, judge);
     }
     let dev = &items.device().clone();
