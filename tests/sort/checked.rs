@@ -148,3 +148,16 @@ fn reductions_scans_and_filters() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn array_expressions() -> Result<()> {
+    let dev = device();
+    // Rows for part of a warp, and for several blocks; and columns in one part and in several.
+    for [rows, columns] in [[70, 9], [2, 33_001]] {
+        let ones = dev.upload(&vec![1u32; rows * columns])?.reshape(&[rows, columns])?;
+        let twos = (&ones + 1).eval()?;
+        assert!(twos.along(&[1]).sum().eval()?.to_vec()? == vec![2 * columns as u32; rows]);
+        assert!(twos.along(&[0]).sum().eval()?.to_vec()? == vec![2 * rows as u32; columns]);
+    }
+    Ok(())
+}

@@ -111,7 +111,7 @@ impl<'a> Scheduler<'a> {
         for thread in &mut self.threads {
             thread.stopped = None;
         }
-        self.watchdog = Watchdog::new(&self.run.census);
+        self.watchdog.start_block();
     }
 
     /// Runs the block's threads until they pass a barrier or poll. Gives whether it has finished.

@@ -165,15 +165,14 @@ impl Run<'_> {
 
     fn work(&self, memory: &mut Vec<u8>) {
         let mut scheduler = self.scheduler(memory, None);
-        self.census.running.fetch_add(1, Relaxed);
-        'blocks: while let Some(block) = self.take_block() {
+        while let Some(block) = self.take_block() {
             scheduler.start(block);
             loop {
-                // SAFETY: the first failure ends both loops.
+                // SAFETY: the first failure ends the work.
                 match unsafe { scheduler.step() } {
                     Ok(true) => break,
                     // Its threads may be waiting, between barriers, for a block that has panicked.
-                    Ok(false) if self.claim().load(Relaxed) != 0 => break 'blocks,
+                    Ok(false) if self.claim().load(Relaxed) != 0 => return,
                     Ok(false) => {}
                     Err(failure) => {
                         if let Some(fault) = Fault::of(failure, self.block_index(block), self)
@@ -182,12 +181,11 @@ impl Run<'_> {
                             // SAFETY: the claim makes the record ours.
                             unsafe { fault.record(self) };
                         }
-                        break 'blocks;
+                        return;
                     }
                 }
             }
         }
-        self.census.running.fetch_sub(1, Relaxed);
     }
 }
 

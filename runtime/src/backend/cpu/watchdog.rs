@@ -4,7 +4,8 @@
 //! is stuck when all of its running blocks stay stalled.
 
 use std::collections::HashSet;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::mem;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 /// Most waits are over sooner than this many rounds of the block's threads.
@@ -15,25 +16,55 @@ const ROUNDS_TO_STALL: u64 = 256;
 const PATIENCE: Duration = Duration::from_secs(2);
 const MAX_STATES: usize = 1 << 16;
 
-/// Counts the workers of a launch.
+/// Counts the blocks of a launch.
 #[derive(Default)]
-pub struct Census {
-    pub running: AtomicUsize,
-    stalled: AtomicUsize,
+pub struct Census(Mutex<Counts>);
+
+#[derive(Default)]
+struct Counts {
+    running: usize,
+    stalled: usize,
+    /// Advances whenever a stalled block goes on, or the number of running ones changes.
+    era: u64,
+    /// The blocks that still polled after all had been stalled for [`PATIENCE`] of this era. One that
+    /// has been released and has not polled since counts as stalled, but is never among these.
+    convinced: usize,
 }
 
-/// Watches one block.
+impl Census {
+    fn counts(&self) -> MutexGuard<'_, Counts> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Counts)) {
+        let counts = &mut *self.counts();
+        change(counts);
+        (counts.era, counts.convinced) = (counts.era + 1, 0);
+    }
+}
+
+/// Watches one block after another. It counts as a running block while it lives.
 pub struct Watchdog<'a> {
     census: &'a Census,
     rounds: u64,
     quiet_rounds: u64,
     states: HashSet<u64>,
-    all_stalled_since: Option<Instant>,
+    /// The era in which it has seen all blocks stalled, and since when.
+    all_stalled: Option<(u64, Instant)>,
+    convinced: bool,
 }
 
 impl<'a> Watchdog<'a> {
     pub fn new(census: &'a Census) -> Self {
-        Self { census, rounds: 0, quiet_rounds: 0, states: HashSet::new(), all_stalled_since: None }
+        census.change(|counts| counts.running += 1);
+        let states = HashSet::new();
+        Self { census, rounds: 0, quiet_rounds: 0, states, all_stalled: None, convinced: false }
+    }
+
+    pub fn start_block(&mut self) {
+        self.progress();
+        self.rounds = 0;
+        self.states.clear();
     }
 
     pub fn is_watching(&self) -> bool {
@@ -57,28 +88,56 @@ impl<'a> Watchdog<'a> {
         if self.quiet_rounds < ROUNDS_TO_STALL {
             return false;
         }
-        if self.quiet_rounds == ROUNDS_TO_STALL {
-            self.census.stalled.fetch_add(1, Relaxed);
-        }
         std::thread::yield_now();
-        if self.census.stalled.load(Relaxed) < self.census.running.load(Relaxed) {
-            self.all_stalled_since = None;
+        let mut counts = self.census.counts();
+        counts.stalled += usize::from(self.quiet_rounds == ROUNDS_TO_STALL);
+        if counts.stalled < counts.running {
             return false;
         }
-        self.all_stalled_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE
+        match self.all_stalled {
+            Some((era, since)) if era == counts.era => {
+                if since.elapsed() > PATIENCE && !mem::replace(&mut self.convinced, true) {
+                    counts.convinced += 1;
+                }
+            }
+            _ => (self.all_stalled, self.convinced) = (Some((counts.era, Instant::now())), false),
+        }
+        counts.convinced == counts.running
     }
 
     fn progress(&mut self) {
-        if self.quiet_rounds >= ROUNDS_TO_STALL {
-            self.census.stalled.fetch_sub(1, Relaxed);
+        if mem::take(&mut self.quiet_rounds) >= ROUNDS_TO_STALL {
+            self.census.change(|counts| counts.stalled -= 1);
         }
-        self.quiet_rounds = 0;
-        self.all_stalled_since = None;
     }
 }
 
 impl Drop for Watchdog<'_> {
     fn drop(&mut self) {
         self.progress();
+        self.census.change(|counts| counts.running -= 1);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn spins_in_vain(watchdog: &mut Watchdog) -> bool {
+        (0..=ROUNDS_UNWATCHED + ROUNDS_TO_STALL).any(|_| {
+            watchdog.saw(7);
+            watchdog.is_stuck()
+        })
+    }
+
+    #[test]
+    fn a_block_that_has_stopped_polling_may_be_at_work() {
+        let census = Census::default();
+        let [mut working, mut waiting] = [(); 2].map(|()| Watchdog::new(&census));
+        assert!(!spins_in_vain(&mut working) && !spins_in_vain(&mut waiting));
+        assert!(!spins_in_vain(&mut working));
+        std::thread::sleep(PATIENCE);
+        assert!(!spins_in_vain(&mut waiting));
+        assert!(spins_in_vain(&mut working));
     }
 }

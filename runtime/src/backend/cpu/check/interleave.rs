@@ -64,7 +64,6 @@ fn interleave(
 ) -> Option<Fault> {
     let mut dice = fastrand::Rng::with_seed(0);
     while !running.is_empty() && launch.borrow().finding.is_none() {
-        run.census.running.store(running.len(), Relaxed);
         let turn = dice.usize(..running.len());
         let Running { block, scheduler, checker } = &mut running[turn];
         // SAFETY: the first failure ends the loop.

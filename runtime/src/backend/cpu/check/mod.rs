@@ -155,7 +155,6 @@ impl Block {
                 self.order.read_atomically(rank, address, is_global.then_some(&launch.published));
                 self.polled_at[rank] = code;
             }
-            // An update has just read the place, or is a compare-and-exchange, which reads it now.
             Event::AtomicUpdate => {
                 access(Kind::AtomicRead)?;
                 access(Kind::AtomicWrite)?;

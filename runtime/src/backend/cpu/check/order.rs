@@ -38,6 +38,7 @@ impl ThreadId {
         self.0 as usize % (1 << RANK_BITS)
     }
 
+    #[inline]
     pub fn distance(self, other: Self) -> Distance {
         match self.0 ^ other.0 {
             0 => Distance::SameThread,
@@ -120,6 +121,7 @@ impl Order {
     }
 
     /// Whether `earlier` is ordered before what `me` does next.
+    #[inline]
     pub fn orders(&self, earlier: Stamp, me: ThreadId) -> bool {
         let by_barrier = match me.distance(earlier.thread) {
             Distance::SameThread => return true,

@@ -126,21 +126,27 @@ fn pages(bytes: Range<usize>) -> impl Iterator<Item = (usize, Range<usize>)> {
 }
 
 impl Page {
+    #[inline]
     fn range(&self, kind: Kind, part: &Range<usize>) -> Range<usize> {
         let end = (part.end + (1 << self.shift) - 1) >> self.shift;
         (part.start >> self.shift) * kind.kept()..end * kind.kept()
     }
 
+    #[inline]
     fn of(&self, kind: Kind, part: &Range<usize>) -> &[Stamp] {
         self.stamps[kind as usize].get(self.range(kind, part)).unwrap_or_default()
     }
 
     /// Makes cells that fit an access, and gives how many bytes that took.
+    #[inline]
     fn make_room(&mut self, part: &Range<usize>, kind: Kind) -> usize {
         let shift = self.shift.min((part.start | part.end).trailing_zeros());
-        if shift == self.shift && !self.stamps[kind as usize].is_empty() {
-            return 0;
-        }
+        let has_room = shift == self.shift && !self.stamps[kind as usize].is_empty();
+        if has_room { 0 } else { self.grow(shift, kind) }
+    }
+
+    #[cold]
+    fn grow(&mut self, shift: u32, kind: Kind) -> usize {
         let before = self.stamp_count();
         if shift < self.shift {
             for (stamps, kind) in self.stamps.iter_mut().zip(Kind::ALL) {
