@@ -118,7 +118,7 @@ impl Bench<'_> {
         our_values: &Slice<f32>,
     ) -> Result<Peer> {
         let Some(torch) = &self.torch else { return Ok(None) };
-        let name = if let Operation::TopK(_) = operation { "torch.topk" } else { "torch.sort" };
+        let name = operation.name();
         let (ms, fingerprint) =
             torch.borrow_mut().time(operation, matrix, self.options.runs.get())?;
         ensure!(fingerprint == checks::fingerprint(our_values)?, "the values differ from {name}'s");

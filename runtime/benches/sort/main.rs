@@ -1,5 +1,5 @@
-//! Times the sorts, selections, scans and filters beside CUB and PyTorch on the same input, checks
-//! the results, and prints tables of tab-separated values.
+//! Times the sorts, selections, scans, filters and array expressions beside CUB and PyTorch on the
+//! same input, checks the results, and prints tables of tab-separated values.
 //!
 //! ```text
 //! cargo bench --bench sort
@@ -9,6 +9,7 @@
 //! cargo bench --bench sort -- --cases rows,top-k --row-lengths 100,5000 --no-peers
 //! ```
 
+mod arrays;
 mod checks;
 mod cub;
 mod distributions;
@@ -91,6 +92,8 @@ enum Case {
     Scan,
     /// 2^28 u32 beside CUB's DeviceSelect
     Filter,
+    /// Expressions over a square of 2^28 normal f32 beside a device copy, CUB and PyTorch
+    Arrays,
 }
 
 impl Case {
@@ -103,12 +106,13 @@ impl Case {
             Self::Sum => vec![streams::SUM],
             Self::Scan => vec![streams::SCAN],
             Self::Filter => vec![streams::FILTER],
+            Self::Arrays => vec![arrays::SUM],
             Self::Family | Self::RowsWithIndices | Self::Columns | Self::TopK => vec![],
         }
     }
 
     fn needs_torch(self) -> bool {
-        matches!(self, Self::RowsWithIndices | Self::Columns | Self::TopK)
+        matches!(self, Self::RowsWithIndices | Self::Columns | Self::TopK | Self::Arrays)
     }
 
     fn run(self, bench: &Bench) -> Result<()> {
@@ -126,6 +130,7 @@ impl Case {
             Self::Sum => streams::sum(bench),
             Self::Scan => streams::scan(bench),
             Self::Filter => streams::filter(bench),
+            Self::Arrays => arrays::run(bench),
         }
     }
 }

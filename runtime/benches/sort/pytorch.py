@@ -13,11 +13,13 @@ def fingerprint(values):
     return (bits * weights).sum().item() % 2**64
 
 
-def median_ms(work, runs):
-    """The first run is not counted. It also fills the cache of the allocator."""
+def median_ms(work, x, runs):
+    """The first run is not counted. It also fills the cache of the allocator. As in harness.rs, each
+    follows a copy of the input, during which the host can queue the work."""
     times = []
     for _ in range(runs + 1):
         start, end = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
+        x.detach().clone()
         start.record()
         work()
         end.record()
@@ -32,8 +34,12 @@ for line in sys.stdin:
     operation, *numbers, path = line.rstrip("\n").split(" ", 5)
     rows, columns, argument, runs = map(int, numbers)
     x = torch.from_file(path, size=rows * columns, dtype=torch.float32).cuda().view(rows, columns)
-    if operation == "sort":
-        work = lambda: torch.sort(x, dim=argument)
-    else:
-        work = lambda: torch.topk(x.squeeze(0), argument)
-    print(median_ms(work, runs), fingerprint(work().values), flush=True)
+    x.requires_grad_(operation == "gradient")
+    work = {
+        "sort": lambda: torch.sort(x, dim=argument).values,
+        "topk": lambda: torch.topk(x.squeeze(0), argument).values,
+        "abs_plus_one": lambda: x.abs() + 1,
+        "sum": lambda: x.sum(dim=argument),
+        "gradient": lambda: torch.autograd.grad((x.abs() + 1).sum(), x)[0],
+    }[operation]
+    print(median_ms(work, x, runs), fingerprint(work()), flush=True)

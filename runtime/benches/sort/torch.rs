@@ -12,6 +12,21 @@ use crate::checks;
 pub enum Operation {
     Sort { axis: usize },
     TopK(usize),
+    AbsPlusOne,
+    Sum { axis: usize },
+    Gradient,
+}
+
+impl Operation {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Sort { .. } => "torch.sort",
+            Self::TopK(_) => "torch.topk",
+            Self::AbsPlusOne => "torch.abs, torch.add",
+            Self::Sum { .. } => "torch.sum",
+            Self::Gradient => "torch.autograd",
+        }
+    }
 }
 
 pub struct Torch {
@@ -61,6 +76,9 @@ impl Torch {
         let (name, argument) = match operation {
             Operation::Sort { axis } => ("sort", axis),
             Operation::TopK(k) => ("topk", k),
+            Operation::AbsPlusOne => ("abs_plus_one", 0),
+            Operation::Sum { axis } => ("sum", axis),
+            Operation::Gradient => ("gradient", 0),
         };
         let (rows, columns, path) = (matrix.shape()[0], matrix.shape()[1], file.path().display());
         let requests = self.python.stdin.as_mut().context("python3 has no input")?;

@@ -1,0 +1,97 @@
+//! Expressions over `f32` arrays. Like PyTorch's, their times include getting memory for the result.
+
+use anyhow::{Result, ensure};
+use warpsmith::prelude::*;
+
+use crate::checks::{expect_equal, expect_none};
+use crate::cub::Algorithm;
+use crate::distributions::Distribution::Normal;
+use crate::harness::{Bench, copy_of, report};
+use crate::on_device;
+use crate::torch::Operation;
+
+pub const SUM: Algorithm = Algorithm("sum", "f32");
+
+pub fn run(bench: &Bench) -> Result<()> {
+    let asked = &bench.options.lengths;
+    for len in if asked.is_empty() { &[1 << 28] } else { &asked[..] } {
+        ensure!(*len > 0, "this case needs at least one element");
+        let matrix = draw(bench, len.isqrt())?;
+        map(bench, &matrix)?;
+        sum(bench, &matrix)?;
+        sum_along(bench, &matrix, 0)?;
+        sum_along(bench, &matrix, 1)?;
+        gradient(bench, &matrix)?;
+    }
+    Ok(())
+}
+
+/// Normal numbers rounded to quarters. Their sums are exact in any order, so all results must be equal.
+fn draw(bench: &Bench, side: usize) -> Result<Array<f32>> {
+    let normal = Array::<f32>::normal(bench.dev, &[side, side], 1)?;
+    Ok(((&normal * 4.0).round() / 4.0 + 0.0).eval()?)
+}
+
+fn map(bench: &Bench, x: &Array<f32>) -> Result<()> {
+    const CASE: &str = "abs(x) + 1";
+    let (ms, y) = time(bench, x, || (x.abs() + 1.0).eval())?;
+    let (input, output): (&Slice<f32>, &Slice<f32>) = (x, &y);
+    let wrong = device_fn!(move |i: usize| -> bool { output[i] != input[i].abs() + 1.0 });
+    expect_none(bench.dev, x.len(), "elements are wrong", wrong)?;
+    let (copy_ms, ..) = bench.time(|| copy_of(x), |copy| Ok(copy.copy_from(x)?))?;
+    report(CASE, x.shape(), Normal, ms, Some(("a device copy", copy_ms)));
+    if let peer @ Some(_) = bench.time_torch(Operation::AbsPlusOne, x, &y)? {
+        report(CASE, x.shape(), Normal, ms, peer);
+    }
+    Ok(())
+}
+
+fn sum(bench: &Bench, x: &Array<f32>) -> Result<()> {
+    let (ms, total) = time(bench, x, || x.sum().eval())?;
+    let input: &Slice<f32> = x;
+    let quarters = device_fn!(move |i: usize| -> u64 { (input[i] * 4.0) as i64 as u64 });
+    let expected = on_device::sum(bench.dev, x.len(), quarters)? as i64 as f32 / 4.0;
+    ensure!(total.to_vec()? == [expected], "the sum is {total}, not {expected}");
+    // SAFETY: the algorithm takes `f32`s, and there is room for one result.
+    let cub = unsafe { bench.time_cub(SUM, x, &bench.dev.zeros(1)?) }?;
+    if let Some(cub) = &cub {
+        expect_equal::<f32, u32>(&total, &cub.output.slice(..1))?;
+    }
+    report("sum f32", x.shape(), Normal, ms, cub.map(|cub| ("cub::DeviceReduce", cub.ms)));
+    Ok(())
+}
+
+fn sum_along(bench: &Bench, x: &Array<f32>, axis: usize) -> Result<()> {
+    let (ms, sums) = time(bench, x, || x.along(&[axis]).sum().eval())?;
+    let (input, output, side): (&Slice<f32>, &Slice<f32>, _) = (x, &sums, x.shape()[axis]);
+    let (across, along) = if axis == 0 { (1, side) } else { (side, 1) };
+    let wrong = device_fn!(move |lane: usize| -> bool {
+        output[lane] != (0..side).fold(0.0, |sum, i| sum + input[lane * across + i * along])
+    });
+    expect_none(bench.dev, side, "sums are wrong", wrong)?;
+    let peer = bench.time_torch(Operation::Sum { axis }, x, &sums)?;
+    report(&format!("sum f32 along axis {axis}"), x.shape(), Normal, ms, peer);
+    Ok(())
+}
+
+fn gradient(bench: &Bench, x: &Array<f32>) -> Result<()> {
+    let (ms, slopes) = time(bench, x, || (x.abs() + 1.0).sum().grad(x))?;
+    let (input, output): (&Slice<f32>, &Slice<f32>) = (x, &slopes);
+    let wrong = device_fn!(move |i: usize| -> bool {
+        output[i] != if input[i] == 0.0 { 0.0 } else { input[i].signum() }
+    });
+    expect_none(bench.dev, x.len(), "slopes are wrong", wrong)?;
+    let peer = bench.time_torch(Operation::Gradient, x, &slopes)?;
+    report("gradient of sum(abs(x) + 1)", x.shape(), Normal, ms, peer);
+    Ok(())
+}
+
+/// Each run follows a copy of the input, as CUB's do, so that both find the same in the cache.
+fn time(
+    bench: &Bench,
+    x: &Array<f32>,
+    work: impl Fn() -> warpsmith::Result<Array<f32>>,
+) -> Result<(f64, Array<f32>)> {
+    let (ms, _, result) = bench.time(|| copy_of(x), |_| Ok(work()?))?;
+    Ok((ms, result))
+}
