@@ -1,8 +1,9 @@
 //! Computing expressions: first their stages, each into memory of its own, and then the rest.
 
 use std::any::Any;
-use std::collections::HashMap;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::listing::Listing;
 use super::load::{LANES, Stored};
@@ -15,12 +16,12 @@ use crate::{Error, Result};
 /// The stages that have been run so far. It must not outlive the expressions that it is given.
 pub struct Evaluation {
     pub dev: Device,
-    stages: HashMap<*const Node, (Rc<Node>, Box<dyn Stored>)>,
+    stages: FxHashMap<*const Node, (Rc<Node>, Box<dyn Stored>)>,
 }
 
 impl Evaluation {
     pub fn on(dev: &Device) -> Self {
-        Self { dev: dev.clone(), stages: HashMap::new() }
+        Self { dev: dev.clone(), stages: FxHashMap::default() }
     }
 
     /// On the device of the expression's arrays.

@@ -10,7 +10,7 @@ use super::evaluation::{Evaluation, store_group};
 use super::listing::Listing;
 use super::load::LANES;
 use super::node::Node;
-use super::tuning::{BATCH, BUSY, COLUMN_SHARE, ROW_SHARE, THREADS};
+use super::tuning::{BATCH, BUSY, COLUMN_SHARE, COLUMN_TEAM, ROW_SHARE, THREADS};
 use super::walk::{Counts, Walk};
 use crate::Result;
 use crate::code::Location;
@@ -48,15 +48,14 @@ pub fn fold<T: DeviceData>(
     let walk = Walk::new(&listing.loads, &input.shape, |axis| is_reduced[axis]);
     // SAFETY: the arrays outlive this call, and the kernels keep to the counts.
     let (group, counts) = (unsafe { walk.fuse(&listing, blamed) }, walk.counts());
-    let (team, parts) =
-        if walk.row_is_reduced { cut_rows(counts) } else { (1, cut_columns(counts)) };
+    let (team, parts) = if walk.row_is_reduced { cut_rows(counts) } else { cut_columns(counts) };
     let mut folded = dev.uninit(results * parts)?;
     if walk.row_is_reduced {
         fold_rows(counts, team as u32, parts, identity, &group, op, &mut folded)
             .launch(dev, results * parts * team)?;
     } else {
-        fold_columns(counts, parts, identity, &group, op, &mut folded)
-            .launch(dev, counts.kept * parts * counts.groups())?;
+        fold_columns(counts, team as u32, parts, identity, &group, op, &mut folded)
+            .launch(dev, counts.kept * parts * counts.groups() * team)?;
     }
     if parts == 1 {
         return Ok(folded);
@@ -77,8 +76,11 @@ fn cut_rows(counts: Counts) -> (usize, usize) {
     }
 }
 
-fn cut_columns(counts: Counts) -> usize {
-    (BUSY / (counts.kept * counts.groups())).min(counts.reduced / COLUMN_SHARE).max(1)
+/// The same, when the rows are reduced and not their columns.
+fn cut_columns(counts: Counts) -> (usize, usize) {
+    let threads = (BUSY / (counts.kept * counts.groups())).min(counts.reduced / COLUMN_SHARE);
+    let team = if threads < COLUMN_TEAM { 1 } else { COLUMN_TEAM };
+    (team, (threads / COLUMN_TEAM).max(1))
 }
 
 /// Each `team` of threads, which is part of a warp or a whole block, folds a part. The threads of all
@@ -117,10 +119,8 @@ fn fold_rows<T: DeviceData>(
     if team > warp::SIZE {
         total = block::reduce(total, &op);
     } else {
-        let mut gap = 1;
-        while gap < team {
-            total = op(total, warp::shuffle_xor(total, gap));
-            gap *= 2;
+        for bit in 0..team.trailing_zeros() {
+            total = op(total, warp::shuffle_xor(total, 1 << bit));
         }
     }
     if member == 0 && slot < folded.len() {
@@ -128,33 +128,44 @@ fn fold_rows<T: DeviceData>(
     }
 }
 
-/// Each thread folds a part of the results in one group of columns. The parts take the rows in turn.
+/// Each `team` of a warp's threads folds a part of the results in one group of columns. The threads of
+/// all parts take the rows in turn.
 #[kernel(threads = THREADS)]
 fn fold_columns<T: DeviceData>(
     counts: Counts,
+    team: u32,
     parts: usize,
     identity: T,
     group: impl Fn(usize, usize, usize, usize) -> [T; LANES],
     op: impl Fn(T, T) -> T,
     folded: &mut [T],
 ) {
-    let id = thread::global_id();
+    // Neighbouring threads are in different teams, so that they read neighbouring columns.
+    let teams = warp::SIZE >> team.trailing_zeros();
+    let id = thread::global_id() / WARP * teams as usize + (warp::lane() % teams) as usize;
     let (slot, column) = (id / counts.groups(), id % counts.groups() * LANES);
-    let (kept, mut row) = (slot / parts, slot % parts);
-    if kept >= counts.kept {
-        return;
-    }
+    let (kept, member, step) = (slot / parts, warp::lane() / teams, parts * team as usize);
+    let mut row = slot % parts * team as usize + member as usize;
     let (len, mut lanes) = (LANES.min(counts.columns - column), [identity; LANES]);
-    if len == LANES {
-        let whole = |row: usize| group(kept, row, column, LANES);
-        row = fold_batches(&mut lanes, (row, parts, counts.reduced), whole, &op);
+    if kept < counts.kept {
+        if len == LANES {
+            let whole = |row: usize| group(kept, row, column, LANES);
+            row = fold_batches(&mut lanes, (row, step, counts.reduced), whole, &op);
+        }
+        #[unroll(1)]
+        while row < counts.reduced {
+            fold_group(&mut lanes, group(kept, row, column, len), len, &op);
+            row += step;
+        }
     }
-    #[unroll(1)]
-    while row < counts.reduced {
-        fold_group(&mut lanes, group(kept, row, column, len), len, &op);
-        row += parts;
+
+    for bit in teams.trailing_zeros()..warp::SIZE.trailing_zeros() {
+        let others = warp::shuffle_xor(lanes, 1 << bit);
+        fold_group(&mut lanes, others, LANES, &op);
     }
-    store_group(folded, slot * counts.columns + column, lanes, len);
+    if member == 0 && kept < counts.kept {
+        store_group(folded, slot * counts.columns + column, lanes, len);
+    }
 }
 
 /// Folds in `group(at)` for each step below `end`, for as long as there is a whole batch whose loads

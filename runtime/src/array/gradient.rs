@@ -3,9 +3,10 @@
 //! A node's *adjoint* is the derivative of the result with respect to each of its elements. Adjoints
 //! are expressions too, so a gradient fuses like any other, and computes only the values that it needs.
 
-use std::collections::HashMap;
 use std::ptr;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::adjoints::{pass_back, sum_of};
 use super::evaluation::Evaluation;
@@ -121,9 +122,9 @@ fn adjoints_of_arrays(
     root: &Rc<Node>,
     seed: Adjoint,
     wanted: &[*const ()],
-) -> Result<HashMap<*const (), Option<Adjoint>>> {
+) -> Result<FxHashMap<*const (), Option<Adjoint>>> {
     // Only the nodes that lead to a wanted array get an entry.
-    let (nodes, mut adjoints) = (root.in_order(), HashMap::<_, Option<Adjoint>>::new());
+    let (nodes, mut adjoints) = (root.in_order(), FxHashMap::<_, Option<Adjoint>>::default());
     for node in &nodes {
         let mut inputs = node.inputs.iter();
         if wanted.contains(&node.identity())

@@ -1,7 +1,8 @@
 //! An expression as a list of steps. Its views are gone: they have become the strides of its loads.
 
-use std::collections::HashMap;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::evaluation::Evaluation;
 use super::load::Stored;
@@ -45,7 +46,7 @@ impl<'e> Listing<'e> {
         let rank = root.shape.len();
         let whole = seen_through_views(root, (0..rank).map(Run::along).collect());
         let (mut listing, mut numbers, mut pending) =
-            (Self::default(), HashMap::new(), vec![whole]);
+            (Self::default(), FxHashMap::default(), vec![whole]);
         while let Some((node, frame)) = pending.pop() {
             let key = (node.identity(), frame);
             if numbers.contains_key(&key) {

@@ -1,7 +1,8 @@
 //! The graph behind an expression. It has no types: [`Expr`](super::Expr) has made them fit.
 
-use std::collections::HashSet;
 use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
 
 use super::evaluation::Evaluation;
 use super::gradient::Rule;
@@ -148,7 +149,8 @@ impl Node {
 
     /// This node and all that it is made of, once each, and each after its inputs.
     pub fn in_order(self: &Rc<Self>) -> Vec<&Rc<Self>> {
-        let (mut order, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![(self, false)]);
+        let (mut order, mut seen, mut pending) =
+            (Vec::new(), FxHashSet::default(), vec![(self, false)]);
         while let Some((node, is_ready)) = pending.pop() {
             if is_ready {
                 order.push(node);

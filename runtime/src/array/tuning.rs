@@ -11,4 +11,6 @@ pub const BATCH: usize = 4;
 /// The groups of a row that a thread should combine, if the device stays busy.
 pub const ROW_SHARE: usize = 32;
 /// The fewest rows that are worth a thread of their own.
-pub const COLUMN_SHARE: usize = 16;
+pub const COLUMN_SHARE: usize = 8;
+/// Threads of a warp that share a group of columns. With more, it would read less than a cache line.
+pub const COLUMN_TEAM: usize = 4;

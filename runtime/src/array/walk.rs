@@ -1,6 +1,6 @@
 //! The order in which a kernel goes through an expression's elements, and the closure that gives them.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use super::listing::{Listing, Load, Step};
 use super::load::{LANES, Placement, advance, index_loader};
@@ -68,7 +68,7 @@ impl Walk {
         let mut indices = split(&mut fused, kept_row, &self.kept);
         indices.extend(split(&mut fused, reduced_row, &self.reduced));
 
-        let (mut rows, mut values) = (HashMap::new(), Vec::<usize>::new());
+        let (mut rows, mut values) = (FxHashMap::default(), Vec::<usize>::new());
         for step in &listing.steps {
             values.push(match *step {
                 Step::Map(ref function, ref inputs) => fused
