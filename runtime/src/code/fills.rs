@@ -1,7 +1,7 @@
 //! Turns holes into data for the linker. The bounds here are what refuses a host-only type or
 //! function, and the macros call these functions at the user's span.
 
-use super::flat::Reader;
+use super::flat::{Reader, Writer};
 use super::function::Fill;
 use super::holes::{Anywhere, Describe, Hole, Original, conjure};
 use super::levels::DeviceType;
@@ -52,23 +52,36 @@ pub const fn constant<T: DeviceType, F: Fn() -> T>(_: Hole<F>, name: &'static st
         size_of::<T>() <= 256 << 10,
         "a constant in a kernel can have at most 256 KiB: make it a reference, as in `const TABLE: &[u32]`, or upload it"
     );
-    Fill::Constant { name, ty: T::TYPE, flatten: |words| conjure::<F>()().flatten(words) }
+    Fill::Constant {
+        name,
+        ty: T::TYPE,
+        flatten: |words| flatten((const { conjure::<F>() })(), words),
+    }
+}
+
+// A program has thousands of constants and patterns. Keeping the work out of their own functions
+// saves compiling it for each.
+#[inline(never)]
+fn flatten<T: DeviceType>(value: T, words: &mut Writer) {
+    value.flatten(words);
 }
 
 /// A path can be a rename of any variant, so the one that it names is found by trying its pattern,
 /// `F`, on a value of each.
 pub const fn variant<T: DeviceType, F: Fn(&T) -> bool>(_: Hole<T>, _: Hole<F>) -> Fill {
-    Fill::Variant(T::TYPE, || {
-        let matches = |&variant: &usize| {
-            let words = [variant as u64];
-            let mut words = Reader::new(&words, &[]);
-            // SAFETY: the value is dropped before `words`.
-            let value = unsafe { T::rebuild(&mut words) };
-            conjure::<F>()(&value)
-        };
-        let last = T::TYPE.peeled().variant_count().saturating_sub(1);
-        (0..last).find(matches).unwrap_or(last)
-    })
+    Fill::Variant(T::TYPE, || matching_variant::<T>(|value| (const { conjure::<F>() })(value)))
+}
+
+#[inline(never)]
+fn matching_variant<T: DeviceType>(pattern: fn(&T) -> bool) -> usize {
+    let matches = |&variant: &usize| {
+        let words = [variant as u64];
+        let mut words = Reader::new(&words, &[]);
+        // SAFETY: the value is dropped before `words`.
+        pattern(&unsafe { T::rebuild(&mut words) })
+    };
+    let last = T::TYPE.peeled().variant_count().saturating_sub(1);
+    (0..last).find(matches).unwrap_or(last)
 }
 
 /// The only variant of a tuple or a range.

@@ -119,12 +119,12 @@ pub trait Describe {
 #[diagnostic::do_not_recommend]
 impl<Unspelt, F: Fn() -> Described<Unspelt>> Describe for F {
     fn function() -> &'static Function {
-        conjure::<F>()().function
+        (const { conjure::<F>() })().function
     }
 }
 
 /// The one value of the type of a closure that captures nothing.
-pub(super) fn conjure<F>() -> F {
+pub(super) const fn conjure<F>() -> F {
     const { assert!(size_of::<F>() == 0, "a closure that the macros wrote has captured something") };
     // SAFETY: the macros only ever hand over the types of their own closures. Without captures such
     // a type has no bytes and no invariant.
@@ -180,7 +180,7 @@ pub struct Forward<F>(PhantomData<F>);
 
 impl<F: Fn() -> &'static Function> Describe for Forward<F> {
     fn function() -> &'static Function {
-        conjure::<F>()()
+        (const { conjure::<F>() })()
     }
 }
 

@@ -16,6 +16,7 @@ use crate::prelude::*;
 
 /// `T` is a number of up to 64 bits, in this format.
 pub fn sort<T>(job: Job<T>, format: Format, reading: Reading) -> Result<()> {
+    // The constant keeps the other widths out of the user's build.
     match const { size_of::<T>() } {
         1 => job.retyped(|job| sort_small::<u8>(job, format, reading)),
         2 => job.retyped(|job| sort_small::<u16>(job, format, reading)),
@@ -29,13 +30,16 @@ pub trait Word: UnsignedInt {
     fn sort(job: Job<Self>, codec: Codec<Self>) -> Result<()>;
 }
 
+// These are inline so that only the programs that sort spend time on compiling them.
 impl Word for u32 {
+    #[inline]
     fn sort(job: Job<Self>, codec: Codec<Self>) -> Result<()> {
         sort_items::<u32, u64, { tile_items_per_thread::<u32>() }>(job, codec)
     }
 }
 
 impl Word for u64 {
+    #[inline]
     fn sort(job: Job<Self>, codec: Codec<Self>) -> Result<()> {
         sort_items::<u64, u128, { tile_items_per_thread::<u64>() }>(job, codec)
     }
