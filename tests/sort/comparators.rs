@@ -197,15 +197,15 @@ fn larger_items_move_once_or_not_at_all() -> Result<()> {
 
 #[test]
 fn a_partial_sort_of_a_long_slice_gets_its_ranks_right() -> Result<()> {
-    const LEN: usize = (1 << 20) + 77;
     let dev = Device::auto()?;
-    let input = random(LEN);
+    let len = if dev.is_gpu() { 1 << 23 } else { 1 << 20 } + 77;
+    let input = random(len);
     let partly_sorted = |ranks: Range<usize>, manner| {
         let mut items = dev.upload(&input)?;
         items.partial_sort_with(ranks, Order::ascending().by(behaving(manner)))?;
         items.to_vec()
     };
-    for ranks in [0..1, LEN / 2..LEN / 2 + 9000, LEN - 1..LEN] {
+    for ranks in [0..1, len / 2..len / 2 + 9000, len - 1..len] {
         let got = partly_sorted(ranks.clone(), Manner::Honest)?;
         // Each side keeps its ties in order, so sorting the sides must finish the stable sort.
         let mut finished = got.clone();

@@ -48,44 +48,22 @@ pub fn suits<K>(limits: &Limits, lane_len: usize, k: usize) -> bool {
 }
 
 /// For each lane of `lane_len` items, the positions in it of its first `k`, in order.
-pub fn first<T: DeviceData, K: DeviceData, F, C>(
+pub fn first<T: DeviceData, K: DeviceData>(
     items: &Slice<T>,
     lane_len: usize,
     k: usize,
-    judge: Judge<F, C>,
-) -> Result<Buffer<usize>>
-where
-    F: DeviceFn<fn(T) -> K>,
-    C: DeviceFn<fn(K, K) -> Ordering>,
-{
+    judge: Judge<impl DeviceFn<fn(T) -> K>, impl DeviceFn<fn(K, K) -> Ordering>>,
+) -> Result<Buffer<usize>> {
     let (dev, lanes) = (items.device(), items.len() / lane_len);
-    // A direction known at compile time leaves the innermost loop a single comparison.
     let play = |round: Round, players: &Slice<T>, origins: &Slice<usize>| {
         let blocks = lanes * round.chunks;
         let mut winners = dev.uninit(if round.chunks > 1 { blocks * k } else { 0 })?;
         let mut positions = dev.uninit(blocks * k)?;
         let Judge { key, compare, descending } = judge;
-        let launch = if descending {
-            play_chunks::<T, K, true>(
-                players,
-                origins,
-                key,
-                compare,
-                round,
-                &mut winners,
-                &mut positions,
-            )
-        } else {
-            play_chunks::<T, K, false>(
-                players,
-                origins,
-                key,
-                compare,
-                round,
-                &mut winners,
-                &mut positions,
-            )
-        };
+        // A direction known at compile time leaves the innermost loop a single comparison.
+        let kernel =
+            if descending { play_chunks::<T, K, true> } else { play_chunks::<T, K, false> };
+        let launch = kernel(players, origins, key, compare, round, &mut winners, &mut positions);
         let room = round.capacity * size_of::<Candidate<K>>();
         launch.launch(dev, Grid::new(blocks, THREADS).shared_bytes(room))?;
         Result::<_>::Ok((winners, positions))

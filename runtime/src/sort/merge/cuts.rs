@@ -22,7 +22,11 @@ pub struct Group {
 
 #[device]
 impl Group {
-    pub fn around(tile: Tile, pass: u32) -> Self {
+    /// There is none if the tile's lane is sorted before this pass.
+    pub fn around(tile: Tile, pass: u32) -> Option<Self> {
+        if pass >= tile.passes {
+            return None;
+        }
         let tiles_per_run = 1usize << (pass * WAYS.ilog2());
         let earlier_tiles = tile.index & (WAYS * tiles_per_run - 1);
         let start = tile.start - earlier_tiles * tile.full_len;
@@ -30,7 +34,7 @@ impl Group {
         let len = (tile.lane_end - start).min(WAYS * run_len);
         let lens = std::array::from_fn(|run| len.saturating_sub(run * run_len).min(run_len));
         let ends_here = tile.start + tile.len as usize == start + len;
-        Self { start, run_len, lens, earlier_tiles, ends_here }
+        Some(Self { start, run_len, lens, earlier_tiles, ends_here })
     }
 
     /// The cut after `count` merged entries. Whatever `before` says, it is within the runs and adds
@@ -99,10 +103,7 @@ pub fn find_cuts<T: DeviceData, K: DeviceData, E: Entry<T>, const DESCENDING: bo
         return;
     }
     let tile = tiling.tile(offsets, numbers, i);
-    if pass >= tile.passes {
-        return;
-    }
-    let group = Group::around(tile, pass);
+    let Some(group) = Group::around(tile, pass) else { return };
     let (held, cargo) =
         if starts_in_spare(tile, pass) { (spare, spare_cargo) } else { (home, home_cargo) };
     crossed[i] = 0;
@@ -129,10 +130,7 @@ pub fn check_cuts(
         return;
     }
     let tile = tiling.tile(offsets, numbers, i);
-    if pass >= tile.passes {
-        return;
-    }
-    let group = Group::around(tile, pass);
+    let Some(group) = Group::around(tile, pass) else { return };
     if !group.ends_here && (0..WAYS).any(|run| cuts[i][run] > cuts[i + 1][run]) {
         atomic::store(&mut crossed[i - group.earlier_tiles], 1);
     }

@@ -10,20 +10,16 @@ use crate::sort::job::{Cargo, Judge};
 use crate::sort::lanes::Lanes;
 use crate::sort::moves::{number, permute};
 
-pub fn sort<T: DeviceData, K: DeviceData, F, C>(
+pub fn sort<T: DeviceData, K: DeviceData>(
     items: &mut Slice<T>,
     cargo: Cargo,
     lanes: Lanes,
-    judge: Judge<F, C>,
-) -> Result<()>
-where
-    F: DeviceFn<fn(T) -> K>,
-    C: DeviceFn<fn(K, K) -> Ordering>,
-{
+    judge: Judge<impl DeviceFn<fn(T) -> K>, impl DeviceFn<fn(K, K) -> Ordering>>,
+) -> Result<()> {
     let (dev, len) = (&items.device().clone(), items.len());
     let positions = &mut dev.uninit(len)?;
     let whole = Lanes::Equal { len, count: 1 };
     number(&mut Cargo::Wide(positions), whole)?;
-    sort_entries::<T, K, Position, F, C>(positions, &mut dev.uninit(0)?, items, lanes, judge)?;
+    sort_entries::<T, K, Position>(positions, &mut dev.uninit(0)?, items, lanes, judge)?;
     permute(items, cargo, &Cargo::Wide(positions), whole)
 }

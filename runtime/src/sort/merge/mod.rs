@@ -27,34 +27,26 @@ use tiles::{Batch, Tiling};
 use tuning::{CUTTING_THREADS, MAX_ENTRY_BYTES, THREADS, share};
 
 /// Sorts each lane, at least so far that its `ranks` are right and the rest are on their side.
-pub fn sort<T: DeviceData, K: DeviceData, F, C>(
+pub fn sort<T: DeviceData, K: DeviceData>(
     items: &mut Slice<T>,
     cargo: Cargo,
     lanes: Lanes,
     ranks: Range<usize>,
-    judge: Judge<F, C>,
-) -> Result<()>
-where
-    F: DeviceFn<fn(T) -> K>,
-    C: DeviceFn<fn(K, K) -> Ordering>,
-{
+    judge: Judge<impl DeviceFn<fn(T) -> K>, impl DeviceFn<fn(K, K) -> Ordering>>,
+) -> Result<()> {
     let ranks = ranks.start..ranks.end.min(lanes.longest());
-    if partial::suits(lanes, &ranks) {
+    if partial::suits(items.device(), lanes, &ranks) {
         return partial::sort(items, cargo, ranks, judge);
     }
     sort_lanes(items, cargo, lanes, judge)
 }
 
-fn sort_lanes<T: DeviceData, K: DeviceData, F, C>(
+fn sort_lanes<T: DeviceData, K: DeviceData>(
     items: &mut Slice<T>,
     cargo: Cargo,
     lanes: Lanes,
-    judge: Judge<F, C>,
-) -> Result<()>
-where
-    F: DeviceFn<fn(T) -> K>,
-    C: DeviceFn<fn(K, K) -> Ordering>,
-{
+    judge: Judge<impl DeviceFn<fn(T) -> K>, impl DeviceFn<fn(K, K) -> Ordering>>,
+) -> Result<()> {
     if lanes.longest() < 2 || items.is_empty() {
         return Ok(());
     }
@@ -65,45 +57,39 @@ where
     let no_table = &dev.uninit(0)?;
     match cargo {
         Cargo::None => {
-            sort_entries::<T, K, Bare<T>, F, C>(items, &mut dev.uninit(0)?, no_table, lanes, judge)
+            sort_entries::<T, K, Bare<T>>(items, &mut dev.uninit(0)?, no_table, lanes, judge)
         }
         Cargo::Narrow(cargo) => {
-            sort_entries::<T, K, Laden<T, u32>, F, C>(items, cargo, no_table, lanes, judge)
+            sort_entries::<T, K, Laden<T, u32>>(items, cargo, no_table, lanes, judge)
         }
         Cargo::Wide(cargo) => {
-            sort_entries::<T, K, Laden<T, u64>, F, C>(items, cargo, no_table, lanes, judge)
+            sort_entries::<T, K, Laden<T, u64>>(items, cargo, no_table, lanes, judge)
         }
     }
 }
 
-fn sort_entries<T: DeviceData, K: DeviceData, E: Entry<T>, F, C>(
+fn sort_entries<T: DeviceData, K: DeviceData, E: Entry<T>>(
     home: &mut Slice<E::Held>,
     cargo: &mut Slice<E::Cargo>,
     table: &Slice<T>,
     lanes: Lanes,
-    judge: Judge<F, C>,
-) -> Result<()>
-where
-    F: DeviceFn<fn(T) -> K>,
-    C: DeviceFn<fn(K, K) -> Ordering>,
-{
+    judge: Judge<impl DeviceFn<fn(T) -> K>, impl DeviceFn<fn(K, K) -> Ordering>>,
+) -> Result<()> {
     // A direction known at compile time leaves the innermost loops a single comparison.
-    let run =
-        if judge.descending { run::<T, K, E, F, C, true> } else { run::<T, K, E, F, C, false> };
+    let run = if judge.descending { run::<T, K, E, true> } else { run::<T, K, E, false> };
     run(home, cargo, table, lanes, judge)
 }
 
-fn run<T: DeviceData, K: DeviceData, E: Entry<T>, F, C, const DESCENDING: bool>(
+fn run<T: DeviceData, K: DeviceData, E: Entry<T>, const DESCENDING: bool>(
     home: &mut Slice<E::Held>,
     cargo: &mut Slice<E::Cargo>,
     table: &Slice<T>,
     lanes: Lanes,
-    Judge { key, compare, .. }: Judge<F, C>,
-) -> Result<()>
-where
-    F: DeviceFn<fn(T) -> K>,
-    C: DeviceFn<fn(K, K) -> Ordering>,
-{
+    Judge { key, compare, .. }: Judge<
+        impl DeviceFn<fn(T) -> K>,
+        impl DeviceFn<fn(K, K) -> Ordering>,
+    >,
+) -> Result<()> {
     let dev = &home.device().clone();
     let tiling = Tiling::new(lanes, share::<E>());
     let batches = tiling.batches(dev, lanes)?;

@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::sort_lanes;
-use super::tuning::{MAX_SAMPLES, MIN_PARTIAL_LEN, SPANS};
+use super::tuning::{MAX_SAMPLES, SPANS, min_partial_len};
 use crate::Result;
 use crate::prelude::*;
 use crate::sort::job::{Cargo, Judge};
@@ -20,23 +20,19 @@ type Sides = [u32; 2];
 /// A number for each of the three parts.
 type Parts = [usize; 3];
 
-pub fn suits(lanes: Lanes, ranks: &Range<usize>) -> bool {
+pub fn suits(dev: &Device, lanes: Lanes, ranks: &Range<usize>) -> bool {
     let len = lanes.longest();
-    lanes.count() == 1 && len >= MIN_PARTIAL_LEN && ranks.len() <= len / 4
+    lanes.count() == 1 && len >= min_partial_len(dev.is_gpu()) && ranks.len() <= len / 4
 }
 
 /// Waits for the device once, to learn the parts' lengths. All the work is done on a copy, so an
 /// error or a panic leaves the lane as it was.
-pub fn sort<T: DeviceData, K: DeviceData, F, C>(
+pub fn sort<T: DeviceData, K: DeviceData>(
     items: &mut Slice<T>,
     cargo: Cargo,
     ranks: Range<usize>,
-    judge: Judge<F, C>,
-) -> Result<()>
-where
-    F: DeviceFn<fn(T) -> K>,
-    C: DeviceFn<fn(K, K) -> Ordering>,
-{
+    judge: Judge<impl DeviceFn<fn(T) -> K>, impl DeviceFn<fn(K, K) -> Ordering>>,
+) -> Result<()> {
     let (dev, len) = (&items.device().clone(), items.len());
     let mut sample = dev.uninit(MAX_SAMPLES.min(len / 256))?;
     draw(items, &mut sample)?;

@@ -70,10 +70,7 @@ pub fn merge_tiles<T: DeviceData, K: DeviceData, E: Entry<T>, const DESCENDING: 
     let room = unsafe { shared::uninit_slice::<E>(THREADS * share as usize) };
     let i = block::idx().x as usize;
     let tile = tiling.tile(offsets, numbers, i);
-    if pass >= tile.passes {
-        return;
-    }
-    let group = Group::around(tile, pass);
+    let Some(group) = Group::around(tile, pass) else { return };
     let (first, last) = (cuts[i], if group.ends_here { group.lens } else { cuts[i + 1] });
     let pieces = if crossed[i - group.earlier_tiles] == 0 {
         Pieces::between(group, first, last)
