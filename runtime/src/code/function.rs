@@ -92,7 +92,7 @@ pub enum Fill {
     /// A kernel's closure parameter: the list of its captures, and the function that takes them
     /// before its own parameters.
     Closure(&'static Type, Callee),
-    /// A kernel's closure parameter that the launch's [`Recipe`](super::Recipe) describes.
+    /// A kernel's closure parameter that the launch's `Recipe` describes.
     Recipe,
     /// The part of the prelude that a statement needs.
     Include(&'static Header),
