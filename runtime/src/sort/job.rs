@@ -69,8 +69,8 @@ impl Cargo<'_> {
     /// Runs something with values that [`fit`](Self::fits) as its cargo.
     pub fn carrying<V>(values: &mut Slice<V>, run: impl FnOnce(Cargo) -> Result<()>) -> Result<()> {
         match size_of::<V>() {
-            4 => run(Cargo::Narrow(&mut *values.cast_mut()?)),
-            _ => run(Cargo::Wide(&mut *values.cast_mut()?)),
+            4 => run(Cargo::Narrow(&mut values.cast_mut()?)),
+            _ => run(Cargo::Wide(&mut values.cast_mut()?)),
         }
     }
 

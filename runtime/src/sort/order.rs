@@ -134,6 +134,7 @@ pub trait OrderOf<T>: Copy {
     fn checked_axis(self) -> Result<Option<usize>>;
 
     #[doc(hidden)]
+    #[allow(clippy::type_complexity, reason = "an alias cannot hold `impl`")]
     fn judge(
         self,
     ) -> Judge<impl DeviceFn<fn(T) -> Self::Key>, impl DeviceFn<fn(Self::Key, Self::Key) -> Ordering>>;
