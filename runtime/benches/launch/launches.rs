@@ -13,7 +13,7 @@ use crate::median;
 /// Few enough that the driver's queue never fills, so that the GPU's speed does not count.
 const BATCH: u32 = 200;
 const ROUNDS: u32 = 301;
-const THREADS: u32 = 32;
+const THREADS: u32 = 256;
 
 #[kernel]
 fn add(step: u32, x: &[u32], y: &mut [u32]) {
@@ -62,10 +62,7 @@ fn compare(
 
     let (mut ours, mut raw) = (Vec::new(), Vec::new());
     for _ in 0..ROUNDS {
-        ours.push(microseconds(
-            dev,
-            || Ok(kernel(&x, &mut y).launch(dev, Grid::new(1, THREADS))?),
-        )?);
+        ours.push(microseconds(dev, || Ok(kernel(&x, &mut y).launch(dev, Grid::each())?))?);
         // SAFETY: these are the kernel's parameters, and its slices are live.
         raw.push(microseconds(dev, || unsafe {
             let launched = sys::cuLaunchKernel(

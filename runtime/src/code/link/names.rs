@@ -1,6 +1,7 @@
 //! The one place where a Rust name becomes a C++ name.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
 /// C++'s keywords, the compilers' macros, and the prelude's unqualified names.
 const RESERVED: &str = "alignas alignof and and_eq asm assert auto bitand bitor bool break case \
@@ -28,8 +29,9 @@ pub fn identifier(name: &str) -> String {
         let codes: Vec<String> = name.chars().map(|c| format!("{:x}", u32::from(c))).collect();
         return format!("{ESCAPE}0{}", codes.join("_"));
     }
-    let reserved = RESERVED.split(' ').any(|word| word == name)
-        || RESERVED_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| RESERVED.split(' ').collect());
+    let reserved =
+        WORDS.contains(name) || RESERVED_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
     if reserved { format!("{ESCAPE}{name}") } else { name.to_owned() }
 }
 
