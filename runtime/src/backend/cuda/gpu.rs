@@ -1,10 +1,12 @@
 //! Opens and describes GPUs.
 
 use std::sync::Arc;
+use std::thread;
 
 use cudarc::driver::sys::CUdevice_attribute as Attribute;
 use cudarc::driver::{CudaContext, CudaStream, DriverError, result};
 
+use super::Nvrtc;
 use super::driver::{Driver, During, gpu_count};
 use crate::backend::{Limits, Properties};
 use crate::error::{Error, Result};
@@ -22,8 +24,14 @@ pub fn open(ordinal: usize) -> Result<Arc<CudaStream>> {
             fix,
         ));
     }
-    Driver::recent()?.nvrtc()?;
-    CudaContext::new(ordinal).and_then(|context| context.new_stream()).during("open the GPU")
+    let driver = Driver::recent()?;
+    let (context, nvrtc) = thread::scope(|scope| {
+        // NVRTC is a large library, and making a context takes long enough to hide its loading.
+        let _ = thread::Builder::new().spawn_scoped(scope, Nvrtc::get);
+        (CudaContext::new(ordinal), driver.nvrtc())
+    });
+    nvrtc?;
+    context.and_then(|context| context.new_stream()).during("open the GPU")
 }
 
 /// This needs no context. The driver has started, and is recent.
