@@ -54,6 +54,20 @@ fn a_sort_replays_on_new_keys_while_other_memory_comes_and_goes() -> Result<()> 
 }
 
 #[test]
+fn an_argsort_replays_into_the_buffer_that_it_made() -> Result<()> {
+    let dev = device();
+    let (mut keys, mut order) = (dev.zeros::<u32>(4)?, None);
+    let graph = dev.capture(|| keys.argsort_u32().map(|made| order = Some(made)))?;
+    let mut order = order.unwrap();
+    for (given, expected) in [([7, 5, 7, 1], [3, 1, 0, 2]), ([2, 9, 0, 2], [2, 0, 3, 1])] {
+        keys.copy_from_host(&given)?;
+        graph.replay().reading(&keys).writing(&mut order).launch()?;
+        assert_eq!(order.to_vec()?, expected);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_replay_must_be_lent_the_very_buffers() -> Result<()> {
     let dev = device();
     let (mut x, mut y) = (dev.upload(&[5u32; 4])?, dev.zeros(4)?);

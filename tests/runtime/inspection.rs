@@ -51,7 +51,7 @@ mod with_nvrtc {
     use warpsmith::Result;
 
     use super::*;
-    use crate::support::{POKE_LINE, device, poke};
+    use crate::support::{POKE_LINE, device, is_child, poke};
 
     /// Has more live values than the 32 registers that its options leave it.
     #[kernel(threads = 1024, min_blocks = 2)]
@@ -92,6 +92,27 @@ mod with_nvrtc {
         let sass = poke(&mut Device::cpu()?.zeros(1)?, 0).inspect("sm_90")?.sass()?;
         assert!(sass.contains("STG") && sass.contains(&format!("support.rs\", line {POKE_LINE}")));
         Ok(())
+    }
+
+    #[test]
+    #[ignore = "needs NVRTC"]
+    fn a_disassembler_that_fails_is_an_error_with_its_fix() {
+        let fails = || {
+            let mut x = Device::cpu().unwrap().zeros(1).unwrap();
+            let inspection = increment(&mut x).inspect("sm_90").unwrap();
+            assert_error(inspection.sass(), &["bin/nvdisasm failed", "`nvidia-cuda-nvdisasm`"]);
+        };
+        if is_child() {
+            return fails();
+        }
+        // A toolkit with the real NVRTC, whose path the doctor gives in brackets.
+        let nvrtc = warpsmith::doctor().pieces.into_iter().find(|piece| piece.name == "NVRTC");
+        let nvrtc = nvrtc.unwrap().state.unwrap();
+        let libraries = Path::new(nvrtc.split_once('(').unwrap().1).parent().unwrap();
+        let toolkit = TempDir::new().unwrap();
+        std::os::unix::fs::symlink(libraries, toolkit.path().join("lib")).unwrap();
+        fs::create_dir_all(toolkit.path().join("bin/nvdisasm")).unwrap();
+        in_process(&[("WARPSMITH_NVRTC", toolkit.path().to_str().unwrap())], fails);
     }
 
     #[test]

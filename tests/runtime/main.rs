@@ -22,4 +22,5 @@ mod streams;
 mod stress;
 mod support;
 mod survivors;
+mod unrelated_crate;
 mod warps;
