@@ -10,7 +10,7 @@ use tracing::span::{Attributes, Id, Record};
 use tracing::{Event, Metadata, Subscriber};
 use warpsmith::prelude::*;
 
-use crate::support::{assert_error, device, in_process, increment, launch_on_cpu};
+use crate::support::{assert_error, device, in_process, increment, launch_on_cpu, poke};
 
 /// Prints each event on a line.
 struct Printer;
@@ -105,4 +105,30 @@ fn a_prepared_kernel_has_not_run_and_needs_no_compiler() {
         assert_eq!(x.to_vec().unwrap(), [1]);
     })
     .inspect(|printed| assert!(!printed.contains("warpsmith:"), "{printed}"));
+}
+
+#[test]
+fn preparing_work_loads_each_of_its_kernels_and_runs_nothing() {
+    let prepare_and_run = || {
+        tracing::subscriber::set_global_default(Printer).unwrap();
+        let dev = device();
+        let mut x = dev.zeros(2)?;
+        let work = |x: &mut Slice<u32>| {
+            x.fill(1)?;
+            poke(x, 0).launch(&dev, 1)?;
+            (0..2).try_for_each(|_| increment(x).launch(&dev, 2))
+        };
+        dev.prepare(|| work(&mut x))?;
+        assert_error(dev.prepare(|| dev.sync()), &["cannot wait for the device"]);
+        println!("prepared {:?}", x.to_vec()?);
+        work(&mut x)?;
+        x.to_vec()
+    };
+    if let Some(printed) = in_process(&[], || assert_eq!(prepare_and_run().unwrap(), [9, 3])) {
+        let (before, after) = printed.split_once("prepared [0, 0]").unwrap();
+        assert!(
+            before.matches("=loaded").count() == 2 && !after.contains("warpsmith:"),
+            "{printed}"
+        );
+    }
 }

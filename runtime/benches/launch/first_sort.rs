@@ -1,4 +1,4 @@
-//! What a new process spends, after it has a context, until its first sort has finished.
+//! How long a new process takes to finish its first sort, beside one that only makes a context.
 
 use std::env;
 use std::path::Path;
@@ -11,49 +11,60 @@ use warpsmith::cudarc::driver::CudaContext;
 
 use crate::median;
 
-/// The argument that makes this program the new process.
-pub const CHILD: &str = "--first-sort";
+/// The variable that makes this program the new process, and says which start it takes.
+pub const START: &str = "WARPSMITH_BENCH_START";
 const KEYS: u32 = 1 << 20;
 const COLD_RUNS: usize = 3;
-const WARM_RUNS: usize = 7;
+const WARM_RUNS: usize = 11;
+
+/// Milliseconds until there is a context, a device, and a sorted buffer.
+type Times = [f64; 3];
 
 pub fn run() -> Result<()> {
-    let cache = tempfile::tempdir()?;
-    let cache = |run: usize| cache.path().join(run.to_string());
-    let cold = (0..COLD_RUNS).map(|run| spawn(&cache(run))).collect::<Result<Vec<_>>>()?;
-    let warm = (0..WARM_RUNS).map(|_| spawn(&cache(0))).collect::<Result<Vec<_>>>()?;
-    println!("cache\tcontext_ms\tdevice_ms\tupload_ms\tsort_ms\tadded_ms");
-    for (name, runs) in [("cold", cold), ("warm", warm)] {
-        let column = |at: usize| format!("{:.1}", median(runs.iter().map(|run| run[at]).collect()));
-        println!("{name}\t{}", [0, 1, 2, 3, 4].map(column).join("\t"));
+    let caches = tempfile::tempdir()?;
+    let cache = |run: usize| caches.path().join(run.to_string());
+    let cold = (0..COLD_RUNS).map(|run| spawn("ours", &cache(run))).collect::<Result<Vec<_>>>()?;
+    let (mut warm, mut late) = (Vec::new(), Vec::new());
+    for _ in 0..WARM_RUNS {
+        warm.push(spawn("ours", &cache(0))?);
+        late.push(spawn("cudarc's", &cache(0))?);
+    }
+    let column = |runs: &[Times], at: usize| median(runs.iter().map(|run| run[at]).collect());
+    let context = column(&late, 0);
+    println!("cache\tcontext\tbare_context_ms\tdevice_ms\tsorted_ms\tadded_ms");
+    for (name, runs) in [("cold\tours", cold), ("warm\tours", warm), ("warm\tcudarc's", late)] {
+        let (device, sorted) = (column(&runs, 1), column(&runs, 2));
+        println!("{name}\t{context:.1}\t{device:.1}\t{sorted:.1}\t{:.1}", sorted - context);
     }
     Ok(())
 }
 
-fn spawn(cache: &Path) -> Result<Vec<f64>> {
+fn spawn(start: &str, cache: &Path) -> Result<Times> {
     let output = Command::new(env::current_exe()?)
-        .arg(CHILD)
+        .env(START, start)
         .env("WARPSMITH_CACHE", cache)
         .env("CUDA_CACHE_DISABLE", "1")
         .stderr(Stdio::inherit())
         .output()?;
     ensure!(output.status.success(), "the first sort failed");
-    String::from_utf8(output.stdout)?.split_whitespace().map(|time| Ok(time.parse()?)).collect()
+    let printed = String::from_utf8(output.stdout)?;
+    let times = printed.split_whitespace().map(str::parse).collect::<Result<Vec<_>, _>>()?;
+    Ok(times[..].try_into()?)
 }
 
-/// Prints one row of milliseconds. The context is made by cudarc alone, so all of Warpsmith's
-/// own start, with the loading of NVRTC, counts as added.
-pub fn child() -> Result<()> {
+/// Prints its [`Times`]. If cudarc makes the context first, that time is the bare driver's, and
+/// Warpsmith can do nothing meanwhile.
+pub fn child(start: &str) -> Result<()> {
     let keys: Vec<u32> = (0..KEYS).map(|key| key.wrapping_mul(0x9e37_79b9)).collect();
-    let mut last = Instant::now();
-    let mut lap = || std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64() * 1e3;
-    let (_context, context) = (CudaContext::new(0)?, lap());
-    let (dev, device) = (Device::cuda(0)?, lap());
-    let (mut buffer, upload) = (dev.upload(&keys)?, lap());
+    let begun = Instant::now();
+    let now = || begun.elapsed().as_secs_f64() * 1e3;
+    let (_context, context) = ((start != "ours").then(|| CudaContext::new(0)).transpose()?, now());
+    let (dev, device) = (Device::cuda(0)?, now());
+    let mut buffer = dev.upload(&keys)?;
     buffer.sort()?;
     dev.sync()?;
-    let sort = lap();
+    let sorted = now();
     ensure!(buffer.to_vec()?.is_sorted(), "the keys are not sorted");
-    println!("{context} {device} {upload} {sort} {}", device + upload + sort);
+    println!("{context} {device} {sorted}");
     Ok(())
 }

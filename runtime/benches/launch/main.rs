@@ -13,8 +13,8 @@ use anyhow::{Result, ensure};
 use warpsmith::Device;
 
 fn main() -> Result<()> {
-    if env::args().any(|argument| argument == first_sort::CHILD) {
-        return first_sort::child();
+    if let Ok(start) = env::var(first_sort::START) {
+        return first_sort::child(&start);
     }
     let dev = Device::auto()?;
     ensure!(dev.is_gpu(), "the comparison with the driver needs a GPU, and the device is {dev}");

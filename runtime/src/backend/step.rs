@@ -9,32 +9,41 @@ use smallvec::SmallVec;
 use super::{Address, Backend, Kernel, Shape};
 use crate::error::Result;
 
-/// The values of a kernel's parameters, laid out as the fields of a C struct. Those of most kernels
-/// need no allocation.
+type Word = [MaybeUninit<u8>; 8];
+
+/// The values of a kernel's parameters, each from the start of a word. Those of most kernels need
+/// no allocation.
 #[derive(Clone, Default)]
 pub struct Parameters {
-    bytes: SmallVec<[MaybeUninit<u8>; 256]>,
-    offsets: SmallVec<[u32; 32]>,
+    words: SmallVec<[Word; 32]>,
+    /// In words.
+    starts: SmallVec<[u32; 32]>,
+    size: usize,
 }
 
 impl Parameters {
     #[inline]
     pub fn push(&mut self, value: &[MaybeUninit<u8>], align: usize) {
-        let offset = self.bytes.len().next_multiple_of(align);
-        self.bytes.resize(offset, MaybeUninit::uninit());
-        self.bytes.extend_from_slice(value);
+        self.size = self.size.next_multiple_of(align) + value.len();
         // A launch refuses parameters long before they are this large.
-        self.offsets.push(offset as u32);
+        self.starts.push(self.words.len() as u32);
+        for part in value.chunks(size_of::<Word>()) {
+            let mut word: Word = [MaybeUninit::uninit(); _];
+            word[..part.len()].copy_from_slice(part);
+            self.words.push(word);
+        }
     }
 
+    /// Their bytes as the fields of a C struct, which is how a GPU gets them.
     pub fn size(&self) -> usize {
-        self.bytes.len()
+        self.size
     }
 
     /// A pointer to each parameter. Both back ends only read them, and need no alignment.
+    #[inline]
     pub fn pointers(&self) -> SmallVec<[*mut c_void; 32]> {
-        let start = self.bytes.as_ptr().cast_mut();
-        self.offsets.iter().map(|&offset| start.wrapping_add(offset as usize).cast()).collect()
+        let first = self.words.as_ptr().cast_mut();
+        self.starts.iter().map(|&start| first.wrapping_add(start as usize).cast()).collect()
     }
 }
 

@@ -28,6 +28,7 @@ pub(super) struct SliceArgument<'l> {
 
 impl<'l> Arguments<'l> {
     /// No arguments yet.
+    #[inline]
     pub fn new() -> Self {
         Self::default()
     }
@@ -50,10 +51,12 @@ impl<'l> Arguments<'l> {
     }
 
     /// Joins the arguments to their kernel, whose parameters the macro has made them match.
+    #[inline]
     pub fn finish(self, kernel: &'static Function) -> Launch<'l> {
         Launch { kernel, arguments: self }
     }
 
+    #[inline]
     fn push_slice<T>(&mut self, slice: &'l Slice<T>, is_mut: bool) {
         self.count += 1;
         let (device, region) = (slice.device(), slice.region());
@@ -62,6 +65,7 @@ impl<'l> Arguments<'l> {
         self.push(slice.len());
     }
 
+    #[inline]
     fn push<T>(&mut self, value: T) {
         if size_of::<T>() > 0 {
             self.parameters.push(bytes_of(&[value]), align_of::<T>());

@@ -1,5 +1,6 @@
 //! A GPU or the CPU, as one ordered queue of work.
 
+use std::any::TypeId;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::Instant;
 use std::{env, fmt};
@@ -35,6 +36,8 @@ struct Shared {
     queue: Queue,
     /// By the address of the program.
     kernels: OnceMap<usize, Arc<dyn Kernel>>,
+    /// The closures that have been rehearsed.
+    prepared: OnceMap<TypeId, ()>,
     /// The devices whose events this one has waited for.
     upstream: Mutex<Vec<Weak<Shared>>>,
     backend: Arc<dyn Backend>,
@@ -131,7 +134,8 @@ impl Device {
         let queue = Queue::new(backend.clone())?;
         Ok(Self(Arc::new(Shared {
             queue,
-            kernels: OnceMap::default(),
+            kernels: OnceMap::new(),
+            prepared: OnceMap::new(),
             upstream: Mutex::default(),
             backend,
         })))
@@ -207,7 +211,11 @@ impl Device {
         &self.0.queue
     }
 
-    pub(super) fn kernel(&self, program: &'static Program) -> Result<Arc<dyn Kernel>> {
+    pub(super) fn prepared(&self) -> &OnceMap<TypeId, ()> {
+        &self.0.prepared
+    }
+
+    pub(super) fn kernel(&self, program: &'static Program) -> Result<&Arc<dyn Kernel>> {
         let key = std::ptr::from_ref(program).addr();
         self.0.kernels.get_or_make(key, || {
             dump(program, self.limits())?;

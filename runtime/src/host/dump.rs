@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -13,19 +12,25 @@ use crate::error::{Error, Result};
 
 /// Does nothing unless the variable is set.
 pub fn dump(program: &'static Program, limits: &Limits) -> Result<()> {
-    static DUMPED: LazyLock<OnceMap<(usize, String), ()>> = LazyLock::new(OnceMap::default);
+    static DUMPED: OnceMap<(usize, String), ()> = OnceMap::new();
     let Some(folder) = installed::variable("WARPSMITH_DUMP").map(PathBuf::from) else {
         return Ok(());
     };
     let target = limits.target();
-    DUMPED.get_or_make((std::ptr::from_ref(program).addr(), target.clone()), || {
-        write_files(program, &target, &folder).map_err(|error| {
-            Error::setup(
-                format!("cannot dump kernel `{}` in {}: {error}", program.name, folder.display()),
-                "set WARPSMITH_DUMP to a folder that can be written",
-            )
+    DUMPED
+        .get_or_make((std::ptr::from_ref(program).addr(), target.clone()), || {
+            write_files(program, &target, &folder).map_err(|error| {
+                Error::setup(
+                    format!(
+                        "cannot dump kernel `{}` in {}: {error}",
+                        program.name,
+                        folder.display()
+                    ),
+                    "set WARPSMITH_DUMP to a folder that can be written",
+                )
+            })
         })
-    })
+        .copied()
 }
 
 /// A tool that is missing or refuses must not cost the user the other files, so its error goes

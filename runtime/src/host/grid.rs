@@ -94,7 +94,10 @@ impl Grid {
         }
         within_limit(kernel, "threads per block", per_block, limits.threads_per_block.into())?;
         if !matches!(self.layout, Layout::Exactly { .. }) {
-            blocks = std::array::from_fn(|axis| blocks[axis].div_ceil(threads[axis]));
+            blocks = std::array::from_fn(|axis| {
+                // Both are at most a `usize`, and wider division is slow.
+                (blocks[axis] as u64).div_ceil(threads[axis] as u64).into()
+            });
         }
         for axis in 0..3 {
             let along = ["threads along x", "threads along y", "threads along z"][axis];

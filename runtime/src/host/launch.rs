@@ -1,12 +1,13 @@
 //! A kernel with its arguments, ready to run.
 
 use std::fmt;
-use std::sync::LazyLock;
+use std::sync::Arc;
 use std::time::Instant;
 
 use tracing::trace;
 
 use super::grid::check_shared;
+use super::recording::Recording;
 use super::{Arguments, Device, Grid, recording};
 use crate::backend::{Limits, OnceMap, Resources, Shape, Step, cuda, within_limit};
 use crate::code::{Function, Program, Recipe, link};
@@ -28,6 +29,7 @@ impl Launch<'_> {
     ///
     /// If a slice belongs to another device, the grid does not suit the kernel, a limit is
     /// exceeded, or the kernel cannot be compiled. Nothing has run then.
+    #[inline]
     pub fn launch(self, device: &Device, grid: impl Into<Grid>) -> Result<()> {
         self.launch_on(device, grid.into())
     }
@@ -39,6 +41,9 @@ impl Launch<'_> {
     ///
     /// If the kernel cannot be compiled.
     pub fn prepare(&self, device: &Device) -> Result<()> {
+        if self.is_rehearsed(device) {
+            return Ok(());
+        }
         device.kernel(self.program()?).map(drop)
     }
 
@@ -52,6 +57,10 @@ impl Launch<'_> {
     }
 
     fn launch_on(&self, device: &Device, grid: Grid) -> Result<()> {
+        let is_recorded = recording::is_on(device);
+        if is_recorded && self.is_rehearsed(device) {
+            return Ok(());
+        }
         let (program, arguments) = (self.program()?, &self.arguments);
         let name = program.name;
         if let Some(foreign) = arguments.slices.iter().find(|slice| slice.device != device) {
@@ -65,8 +74,9 @@ impl Launch<'_> {
         };
         let kernel = device.kernel(program)?;
         check_resources(name, kernel.resources(), &shape, device.limits())?;
-        if recording::is_on(device) {
-            let step = Step::Launch { kernel, shape, parameters: arguments.parameters.clone() };
+        if is_recorded {
+            let (kernel, parameters) = (Arc::clone(kernel), arguments.parameters.clone());
+            let step = Step::Launch { kernel, shape, parameters };
             let uses = arguments.slices.iter().map(|slice| (slice.region, slice.is_mut));
             recording::with(device, |recording| recording.add(step, uses));
             return Ok(());
@@ -78,19 +88,32 @@ impl Launch<'_> {
     }
 
     pub(super) fn program(&self) -> Result<&'static Program> {
-        static LINKED: LazyLock<OnceMap<usize, &Program>> = LazyLock::new(OnceMap::default);
-        static FUSED: LazyLock<OnceMap<(usize, Recipe), &Program>> =
-            LazyLock::new(OnceMap::default);
-        let (key, recipe) = (std::ptr::from_ref(self.kernel).addr(), self.arguments.recipe);
-        let make = || {
-            let (start, program) = (Instant::now(), link(self.kernel, recipe)?);
-            trace!(target: "warpsmith", kernel = program.name, elapsed = ?start.elapsed(), "linked");
-            Ok(&*Box::leak(Box::new(program)))
-        };
-        match recipe {
-            None => LINKED.get_or_make(key, make),
-            Some(recipe) => FUSED.get_or_make((key, recipe.clone()), make),
-        }
+        linked(self.kernel, self.arguments.recipe)
+    }
+
+    /// In a rehearsal, notes the kernel and says so.
+    fn is_rehearsed(&self, device: &Device) -> bool {
+        let note =
+            |recording: &mut Recording| recording.rehearse(self.kernel, self.arguments.recipe);
+        recording::with(device, note) == Some(true)
+    }
+}
+
+pub(super) fn linked(
+    kernel: &'static Function,
+    recipe: Option<&Recipe>,
+) -> Result<&'static Program> {
+    static LINKED: OnceMap<usize, Program> = OnceMap::new();
+    static FUSED: OnceMap<(usize, Recipe), Program> = OnceMap::new();
+    let key = std::ptr::from_ref(kernel).addr();
+    let make = || {
+        let (start, program) = (Instant::now(), link(kernel, recipe)?);
+        trace!(target: "warpsmith", kernel = program.name, elapsed = ?start.elapsed(), "linked");
+        Ok(program)
+    };
+    match recipe {
+        None => LINKED.get_or_make(key, make),
+        Some(recipe) => FUSED.get_or_make((key, recipe.clone()), make),
     }
 }
 

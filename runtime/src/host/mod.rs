@@ -18,6 +18,7 @@ mod occupancy;
 mod pinned;
 mod queue;
 mod recording;
+mod rehearsal;
 mod reports;
 mod slice;
 mod streams;

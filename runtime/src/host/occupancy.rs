@@ -45,7 +45,7 @@ impl Launch<'_> {
                 kernel.resources().static_shared_bytes + shared_bytes,
                 limits,
             )?;
-            crate::backend::cuda::resident_blocks(&*kernel, &shape)?
+            crate::backend::cuda::resident_blocks(&**kernel, &shape)?
         } else {
             let kernel = Inspection::of(program, &limits.target())?;
             check_shared(program.name, kernel.shared_bytes + shared_bytes, limits)?;

@@ -16,6 +16,9 @@ use crate::backend::{Backend, Kernel};
 use crate::code::Program;
 use crate::error::{Error, Panic, Result};
 
+// Quicker than asking each time.
+thread_local!(static ME: ThreadId = thread::current().id());
+
 pub struct Queue {
     backend: Arc<dyn Backend>,
     reports: Reports,
@@ -60,7 +63,7 @@ impl Queue {
     /// Calls `launch`, which queues kernels from this queue's `load`, unless they are to be skipped.
     /// No other thread launches meanwhile.
     pub fn submit(&self, launch: impl FnOnce() -> Result<()>) -> Result<()> {
-        let (mut ledger, me) = (self.ledger(), thread::current().id());
+        let (mut ledger, me) = (self.ledger(), ME.with(|&me| me));
         if ledger.launchers.len() == CHECKPOINTS && !ledger.launchers.contains(&me) {
             self.settle(&mut ledger)?;
         }

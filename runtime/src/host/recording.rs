@@ -2,10 +2,12 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::ptr;
 
 use super::Device;
 use super::memory::{AllocationId, Region};
 use crate::backend::Step;
+use crate::code::{Function, Recipe};
 use crate::error::{Error, Result};
 
 thread_local!(static RECORDING: RefCell<Option<Recording>> = const { RefCell::new(None) });
@@ -21,10 +23,28 @@ pub struct Recording {
     constants: Vec<Region>,
     /// New allocations that have been dropped again, and that later steps can reuse.
     scratch: Vec<Region>,
+    /// In a rehearsal, the kernels that were launched. They are not among the steps.
+    rehearsed: Option<Vec<Unlinked>>,
 }
+
+/// All that a program is linked from.
+pub type Unlinked = (&'static Function, Option<Recipe>);
 
 /// What `work` gives `device` from this thread, without doing any of it.
 pub fn record(device: &Device, work: impl FnOnce() -> Result<()>) -> Result<Recording> {
+    run(device, None, work)
+}
+
+/// The kernels that `work` would launch on `device`, none of which is compiled for that.
+pub fn rehearse(device: &Device, work: impl FnOnce() -> Result<()>) -> Result<Vec<Unlinked>> {
+    Ok(run(device, Some(Vec::new()), work)?.rehearsed.take().unwrap_or_default())
+}
+
+fn run(
+    device: &Device,
+    rehearsed: Option<Vec<Unlinked>>,
+    work: impl FnOnce() -> Result<()>,
+) -> Result<Recording> {
     /// Ends the capture even if `work` panics.
     struct Stop;
     impl Drop for Stop {
@@ -43,6 +63,7 @@ pub fn record(device: &Device, work: impl FnOnce() -> Result<()>) -> Result<Reco
         new: BTreeSet::new(),
         constants: Vec::new(),
         scratch: Vec::new(),
+        rehearsed,
     }));
     let _stop = Stop;
     work()?;
@@ -71,6 +92,15 @@ impl Recording {
     pub fn add(&mut self, step: Step, uses: impl Iterator<Item = (Region, bool)>) {
         self.steps.push(step);
         self.uses.extend(uses.filter(|(region, _)| region.bytes > 0));
+    }
+
+    /// Notes the kernel if this is a rehearsal, and says whether it is.
+    pub fn rehearse(&mut self, kernel: &'static Function, recipe: Option<&Recipe>) -> bool {
+        let Some(kernels) = &mut self.rehearsed else { return false };
+        if !kernels.iter().any(|known| ptr::eq(known.0, kernel) && known.1.as_ref() == recipe) {
+            kernels.push((kernel, recipe.cloned()));
+        }
+        true
     }
 
     pub fn allocate(&mut self, bytes: u128) -> Result<Region> {

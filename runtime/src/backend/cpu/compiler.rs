@@ -1,6 +1,6 @@
 //! Builds a program with the system's C++ compiler, and loads it.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::{env, fs, io};
 
 use libloading::Library;
@@ -37,11 +37,11 @@ pub struct Compiled {
 }
 
 pub fn compile(program: &Program, mode: Mode) -> Result<Arc<Compiled>> {
-    static COMPILED: LazyLock<OnceMap<String, Arc<Compiled>>> = LazyLock::new(OnceMap::default);
+    static COMPILED: OnceMap<String, Arc<Compiled>> = OnceMap::new();
     let hooks = if mode == Mode::Checked { include_str!("check/hooks.h") } else { "" };
     let source =
         program.source(&[include_str!("cpu.h"), include_str!("../status.h"), hooks].concat());
-    COMPILED.get_or_make(source.clone(), || build(program, mode, &source).map(Arc::new))
+    COMPILED.get_or_make(source.clone(), || build(program, mode, &source).map(Arc::new)).cloned()
 }
 
 fn build(program: &Program, mode: Mode, source: &str) -> Result<Compiled> {

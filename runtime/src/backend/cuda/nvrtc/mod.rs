@@ -5,7 +5,7 @@ mod output;
 
 use std::ffi::c_int;
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use self::library::Library;
 pub use self::library::OLDEST;
@@ -35,7 +35,7 @@ pub struct Nvrtc {
     library: Library,
     identity: String,
     /// By the keys of their recipes.
-    made: OnceMap<u128, Arc<MachineCode>>,
+    made: OnceMap<u128, MachineCode>,
 }
 
 impl Nvrtc {
@@ -44,7 +44,7 @@ impl Nvrtc {
             let library = Library::find()?;
             let identity =
                 format!("{:?} {}", library.version, installed::fingerprint(&library.path));
-            Ok(Nvrtc { library, identity, made: OnceMap::default() })
+            Ok(Nvrtc { library, identity, made: OnceMap::new() })
         });
         NVRTC.as_ref().map_err(Error::clone)
     }
@@ -58,7 +58,7 @@ impl Nvrtc {
     }
 
     /// Machine code for a `target` such as `sm_90`.
-    pub fn cubin(&self, program: &Program, target: &str) -> Result<Arc<MachineCode>> {
+    pub fn cubin(&self, program: &Program, target: &str) -> Result<&MachineCode> {
         let floats = if program.fast_math { "--use_fast_math" } else { "--fmad=false" };
         let architecture = format!("--gpu-architecture={target}");
         let options =
@@ -72,7 +72,7 @@ impl Nvrtc {
                     (0, outputs) => Ok(outputs),
                     (code, outputs) => Err(self.explain(program, target, code, &outputs.into())),
                 })?;
-            Ok(Arc::new(outputs.into()))
+            Ok(outputs.into())
         })
     }
 
