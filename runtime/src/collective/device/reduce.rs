@@ -1,9 +1,10 @@
 //! Reduces each tile to its total, and then the totals in the same way until one is left.
 
-use super::runs::Runs;
+use super::look_back::append;
 use super::tile::Tile;
-use super::tuning::{resident_blocks, with_tile_shape};
+use super::tuning::with_tile_shape;
 use crate::Result;
+use crate::collective::warp::scan_lanes;
 use crate::prelude::*;
 
 /// `items` must not be empty.
@@ -35,16 +36,41 @@ fn launch<T: DeviceData, const WARPS: usize, const WIDTH: usize, const ROWS: usi
     launch::<T, WARPS, WIDTH, ROWS>(&totals, identity, op, total)
 }
 
-#[kernel(threads = WARPS * 32, min_blocks = resident_blocks::<T>())]
+#[kernel(threads = WARPS * 32)]
 fn reduce_tiles<T: DeviceData, const WARPS: usize, const WIDTH: usize, const ROWS: usize>(
     items: &[T],
     identity: T,
     op: impl Fn(T, T) -> T,
     totals: &mut [T],
 ) {
-    let (_, total) = Runs::<T, WARPS, WIDTH, ROWS>::load(items).totals(&op);
+    let (tile, mut stretch) = (Tile::<WARPS, WIDTH, ROWS>::own(items.len()), None);
+    tile.read(items, |_: u32, piece: [T; WIDTH], held: u32| {
+        if let Some(row) = total_of_row(piece, held, &op) {
+            stretch = Some(append(stretch, row, &op));
+        }
+    });
+    // The total of a stretch beyond the end is ignored.
+    let (_, total) = tile.join_stretches(stretch.unwrap_or(identity), &op);
     if thread::idx().x == 0 {
         let is_last_pass = totals.len() == 1;
         totals[block::idx().x as usize] = if is_last_pass { op(identity, total) } else { total };
     }
+}
+
+/// Combines the first `held` elements of each lane's piece, if there are any.
+#[device]
+fn total_of_row<T: DeviceData, const WIDTH: usize>(
+    piece: [T; WIDTH],
+    held: u32,
+    op: &impl Fn(T, T) -> T,
+) -> Option<T> {
+    let last_lane = warp::ballot(held > 0).count_ones().checked_sub(1)?;
+    let mut own = piece[0];
+    #[unroll]
+    for i in 1..WIDTH {
+        if (i as u32) < held {
+            own = op(own, piece[i]);
+        }
+    }
+    Some(warp::shuffle(scan_lanes(own, last_lane + 1, op), last_lane))
 }
