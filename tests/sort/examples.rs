@@ -32,19 +32,30 @@ fn npy(version: u8, descr: &str, fortran_order: &str, shape: &str, data: &[u8]) 
     [b"\x93NUMPY", &[version, 0][..], length, header.as_bytes(), data].concat()
 }
 
-/// The type and the values that the example writes for this input.
+/// The type and the values that the example writes for this input, in one dimension.
 fn sorted<T: npyz::Deserialize>(input: &[u8], options: &[&str]) -> (String, Vec<T>) {
+    let (descr, shape, values) = written(input, options);
+    assert_eq!(shape.len(), 1);
+    (descr, values)
+}
+
+fn written<T: npyz::Deserialize>(input: &[u8], options: &[&str]) -> (String, Vec<u64>, Vec<T>) {
     let folder = tempdir().unwrap();
     fs::write(folder.path().join("in"), input).unwrap();
     stdout_of_success(run("sort", folder.path(), &[&["in", "-o", "out.npy"], options].concat()));
     let output =
         npyz::NpyFile::new(fs::File::open(folder.path().join("out.npy")).unwrap()).unwrap();
-    assert_eq!(output.shape().len(), 1);
-    (output.dtype().descr(), output.into_vec().unwrap())
+    assert_eq!(output.order(), npyz::Order::C);
+    (output.dtype().descr(), output.shape().to_vec(), output.into_vec().unwrap())
 }
 
 #[track_caller]
 fn assert_refused(input: &[u8], options: &[&str], cause: &str) {
+    assert_fails(input, options, "error: cannot read in: ", cause);
+}
+
+#[track_caller]
+fn assert_fails(input: &[u8], options: &[&str], start: &str, cause: &str) {
     let folder = tempdir().unwrap();
     fs::write(folder.path().join("in"), input).unwrap();
     fs::write(folder.path().join("old.npy"), "precious").unwrap();
@@ -52,10 +63,7 @@ fn assert_refused(input: &[u8], options: &[&str], cause: &str) {
         let output = run("sort", folder.path(), &[&["in", "-o", target], options].concat());
         let message = String::from_utf8_lossy(&output.stderr);
         assert_eq!(output.status.code(), Some(1), "{message}");
-        assert!(
-            message.starts_with("error: cannot read in: ") && message.contains(cause),
-            "{message}"
-        );
+        assert!(message.starts_with(start) && message.contains(cause), "{message}");
     }
     assert_eq!(fs::read(folder.path().join("old.npy")).unwrap(), b"precious");
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
@@ -81,6 +89,60 @@ fn a_fortran_matrix_of_big_endian_floats() {
     assert_eq!(sorted(&npy(1, "'>f8'", "True", "(2, 3)", &data), &[]), ("'>f8'".into(), expected));
 }
 
+/// `[[[3, 9], [1, 9], [5, 0]], [[2, 4], [8, 7], [2, 6]]]`, as big-endian floats in Fortran order.
+fn cube() -> Vec<u8> {
+    let stored = [3u8, 2, 1, 8, 5, 2, 9, 4, 9, 7, 0, 6].map(|x| f32::from(x).to_be_bytes());
+    npy(1, "'>f4'", "True", "(2, 3, 2)", &stored.concat())
+}
+
+#[test]
+fn values_along_an_axis() {
+    for (options, shape, expected) in [
+        ("--axis 0", &[2, 3, 2][..], &[2u8, 4, 1, 7, 2, 0, 3, 9, 8, 9, 5, 6][..]),
+        ("--axis -2 --descending", &[2, 3, 2], &[5, 9, 3, 9, 1, 0, 8, 7, 2, 6, 2, 4]),
+        ("--axis=-1 --top-k 1", &[2, 3, 1], &[9, 9, 5, 4, 8, 6]),
+        ("--top-k 3", &[3], &[9, 9, 8]),
+        ("--axis 1 --top-k 0", &[2, 0, 2], &[]),
+    ] {
+        let expected = expected.iter().copied().map(f32::from).collect();
+        let options: Vec<&str> = options.split(' ').collect();
+        assert_eq!(written(&cube(), &options), ("'>f4'".into(), shape.to_vec(), expected));
+    }
+}
+
+#[test]
+fn indices_count_in_row_major_order() {
+    for (options, shape, expected) in [
+        ("--argsort", &[12][..], &[5i64, 2, 6, 10, 0, 7, 4, 11, 9, 8, 1, 3][..]),
+        ("--argsort --axis 1 --descending", &[2, 3, 2], &[2, 0, 0, 1, 1, 2, 1, 1, 0, 2, 2, 0]),
+        ("--argsort --top-k 3", &[3], &[1, 3, 8]),
+    ] {
+        let options: Vec<&str> = options.split(' ').collect();
+        assert_eq!(written(&cube(), &options), ("'<i8'".into(), shape.to_vec(), expected.to_vec()));
+    }
+}
+
+#[test]
+fn a_bad_axis_or_k_is_named() {
+    let refused =
+        |input: &[u8], options: &[&str], cause| assert_fails(input, options, "error: ", cause);
+    refused(&cube(), &["--axis", "3"], "axis 3 is out of range for an array of rank 3");
+    refused(&cube(), &["--axis", "-4"], "axis -4 is out of range for an array of rank 3");
+    refused(&cube(), &["--axis", "1", "--top-k", "4"], "cannot take the top 4 of 3 elements");
+    refused(&npy(1, "'|u1'", "False", "()", &[1]), &["--axis", "-1"], "of rank 0");
+}
+
+#[test]
+fn bools_and_halves() {
+    assert_eq!(
+        sorted::<bool>(&npy(1, "'|b1'", "False", "(3,)", &[1, 0, 1]), &[]).1,
+        [false, true, true]
+    );
+    let [low, high] = [-2.0, 0.5].map(half::f16::from_f32);
+    let input = npy(1, "'>f2'", "False", "(2,)", &[high, low].map(half::f16::to_be_bytes).concat());
+    assert_eq!(sorted(&input, &[]), ("'>f2'".into(), vec![low, high]));
+}
+
 #[test]
 fn later_header_versions() {
     for version in [2, 3] {
@@ -93,6 +155,7 @@ fn later_header_versions() {
 fn a_scalar_and_an_empty_array() {
     assert_eq!(sorted::<u16>(&npy(1, "'<u2'", "False", "()", &[1, 2]), &[]).1, [513]);
     assert_eq!(sorted::<i64>(&npy(1, "'<i8'", "False", "(4, 0)", &[]), &[]).1, []);
+    assert_eq!(written::<i64>(&npy(1, "'<i8'", "True", "(4, 0)", &[]), &["--axis", "0"]).1, [4, 0]);
 }
 
 #[test]
@@ -114,7 +177,7 @@ fn a_truncated_file_is_refused() {
 
 #[test]
 fn another_type_is_refused() {
-    for descr in ["'<c8'", "'<f2'", "'|b1'", "'<U3'", "'|O'", "'<M8[ns]'", "[('x', '<f4'), ]"] {
+    for descr in ["'<c8'", "'<f16'", "'<U3'", "'|O'", "'<M8[ns]'", "[('x', '<f4'), ]"] {
         assert_refused(
             &npy(1, descr, "False", "(1,)", &[0; 16]),
             &[],
