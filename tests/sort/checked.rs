@@ -8,7 +8,8 @@ use warpsmith::prelude::*;
 use warpsmith::{Limits, Result};
 
 use crate::distributions::Distribution::{self, *};
-use crate::oracle::{check, draw};
+use crate::key_types::draw;
+use crate::oracle::check;
 
 /// Between them: buckets on a line and by search, lopsided tiles, buckets of one value, and leaves
 /// that need their merge sort.

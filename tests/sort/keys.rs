@@ -1,15 +1,12 @@
-//! Types, lengths and distributions.
+//! Keys that are sorted alone, in one slice: types, lengths and distributions.
 
 use clap::ValueEnum;
-use warpsmith::Limits;
+use half::f16;
 use warpsmith::prelude::*;
 
 use crate::distributions::Distribution::{self, *};
-use crate::oracle::{Key, assert_sorted, check, check_keys, draw};
-
-fn device() -> Device {
-    Device::auto().unwrap()
-}
+use crate::key_types::{Key, draw};
+use crate::oracle::{Expected, Options, between, check, check_keys, device, either_side_of};
 
 fn every_distribution<T: Key>(dev: &Device, len: usize) {
     for &distribution in Distribution::value_variants() {
@@ -17,40 +14,52 @@ fn every_distribution<T: Key>(dev: &Device, len: usize) {
     }
 }
 
-fn either_side_of(sizes: &[usize]) -> impl Iterator<Item = usize> {
-    sizes.iter().flat_map(|size| size - 1..=size + 1)
+/// Types of one width share their kernels.
+#[test]
+fn every_distribution_of_each_width() {
+    for len in [3001, 20_011] {
+        every_distribution::<i8>(&device(), len);
+        every_distribution::<u16>(&device(), len);
+        every_distribution::<f32>(&device(), len);
+        every_distribution::<i64>(&device(), len);
+    }
 }
 
-macro_rules! for_each_type {
-    ($($key:ident)*) => {$(
-        mod $key {
-            use super::*;
-
-            #[test]
-            fn every_distribution_is_sorted() {
-                every_distribution::<std::primitive::$key>(&device(), 3001);
-                every_distribution::<std::primitive::$key>(&device(), 20_011);
-            }
-
-            #[test]
-            fn short_lengths_are_sorted() {
-                for len in (0..=4).chain(either_side_of(&[15, 32, 256, 512])) {
-                    check::<std::primitive::$key>(&device(), AnyBits, len);
-                }
+#[test]
+fn ramps_and_random_keys_in_both_directions() {
+    fn check_type<T: Key>() {
+        for distribution in [Sorted, Reversed, AnyBits] {
+            for options in [Options::ASCENDING, Options::DESCENDING] {
+                check_keys(&device(), &draw::<T>(distribution, 10_000), &options, distribution);
             }
         }
-    )*};
+    }
+    check_type::<i8>();
+    check_type::<i16>();
+    check_type::<i32>();
+    check_type::<i64>();
+    check_type::<f16>();
+    check_type::<f32>();
+    check_type::<f64>();
+    check_type::<(i64, i64)>();
 }
 
-for_each_type!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64);
+#[test]
+fn short_lengths() {
+    let dev = device();
+    for len in (0..=4).chain(either_side_of(&[16, 32, 256, 512, 1920])) {
+        check::<u8>(&dev, AnyBits, len);
+        check::<f16>(&dev, AnyBits, len);
+        check::<f32>(&dev, AnyBits, len);
+        check::<i64>(&dev, AnyBits, len);
+    }
+}
 
 #[test]
 fn lengths_just_past_65536() {
     let dev = device();
     for len in [0, 1, 31, 32, 33, 127, 128, 129].map(|extra| 65_536 + extra) {
-        check::<i16>(&dev, Uniform, len);
         check::<f32>(&dev, Normal, len);
-        check::<i64>(&dev, Uniform, len);
     }
 }
 
@@ -58,51 +67,28 @@ fn lengths_just_past_65536() {
 fn either_side_of_a_leaf_a_tile_and_a_row_of_labels() {
     let dev = device();
     for len in either_side_of(&[7680, 8192, 16_384, 16_384 + 2048]) {
-        for distribution in [Uniform, Zipf, Clusters] {
-            check::<u32>(&dev, distribution, len);
-            check::<u64>(&dev, distribution, len);
-        }
+        check::<u32>(&dev, [Uniform, Zipf, Clusters][len % 3], len);
+        check::<u64>(&dev, [Clusters, Uniform, Zipf][len % 3], len);
     }
 }
 
 #[test]
-fn either_side_of_a_second_level() {
+fn either_side_of_a_chunk_in_the_counting_sort_and_of_a_piece_of_equal_keys() {
     let dev = device();
-    check::<u32>(&dev, Uniform, 256 * 5760);
-    check::<u32>(&dev, Uniform, 256 * 5760 + 1);
-    check::<f64>(&dev, AnyBits, 256 * 5760 + 1);
-}
-
-#[test]
-fn either_side_of_a_chunk_and_of_longer_pieces_in_the_counting_sort() {
-    let dev = device();
-    for len in either_side_of(&[1 << 14, 257 * 2048]) {
+    for len in either_side_of(&[1 << 14]) {
         check::<u8>(&dev, Magnitudes, len);
         check::<i16>(&dev, Uniform, len);
     }
-}
-
-#[test]
-fn either_side_of_a_piece_of_equal_keys() {
     for len in either_side_of(&[32_768]) {
-        check::<i32>(&device(), Equal, len);
+        check::<i32>(&dev, Equal, len);
     }
-}
-
-#[test]
-fn a_million_keys() {
-    let dev = device();
-    check::<i32>(&dev, Sorted, 1_000_000);
-    check::<i64>(&dev, Reversed, 1_000_000);
-    check::<f32>(&dev, Clusters, 1_000_000);
-    check::<i8>(&dev, Uniform, 4_000_000);
 }
 
 #[test]
 fn skewed_bytes() {
     let cubed = |u: f64| (255.0 * u.powi(3)) as u8;
     let keys: Vec<u8> = draw(Uniform, 100_000).into_iter().map(cubed).collect();
-    check_keys(&device(), &keys, "255 u^3");
+    check_keys(&device(), &keys, &Options::ASCENDING, "255 u^3");
 }
 
 #[test]
@@ -127,7 +113,7 @@ fn many_copies_of_the_edge_floats() {
             };
             for len in [100, 30_000] {
                 let keys: Vec<$float> = draw(Uniform, len).into_iter().map(edge).collect();
-                check_keys(&device(), &keys, "edges");
+                check_keys(&device(), &keys, &Options::ASCENDING, "edges");
             }
         };
     }
@@ -137,45 +123,21 @@ fn many_copies_of_the_edge_floats() {
 
 #[test]
 fn a_view_is_sorted_and_its_neighbours_are_left_alone() {
-    fn check_view<T: Key>(range: std::ops::Range<usize>) {
-        let keys = draw::<T>(Uniform, range.end + 40);
+    fn check_view<T: Key>(offsets: [usize; 2]) {
+        let [start, end] = offsets;
+        let keys = draw::<T>(Uniform, end + 40);
         let mut buffer = device().upload(&keys).unwrap();
-        buffer.slice_mut(range.clone()).sort().unwrap();
-        let got = buffer.to_vec().unwrap();
-        assert_eq!(got[..range.start], keys[..range.start]);
-        assert_eq!(got[range.end..], keys[range.end..]);
-        assert_sorted(got[range.clone()].to_vec(), &keys[range.clone()], range);
+        buffer.slice_mut(start..end).sort().unwrap();
+        let offsets: Vec<usize> = (0..=start).chain(end..=keys.len()).collect();
+        let expected = Expected::new(&keys, &between(&offsets), &Options::ASCENDING, start..end);
+        expected.assert_keys("sort", &buffer, &keys);
     }
-    for range in [5..5, 3..1000, 33..40_002] {
-        check_view::<u8>(range.clone());
-        check_view::<i16>(range.clone());
-        check_view::<f32>(range.clone());
-        check_view::<u64>(range);
+    for offsets in [[5, 5], [3, 300], [3, 1000], [33, 40_002]] {
+        check_view::<u8>(offsets);
+        check_view::<i16>(offsets);
+        check_view::<f32>(offsets);
+        check_view::<u64>(offsets);
     }
-}
-
-#[test]
-fn fits_the_shared_memory_of_sm_75() {
-    let dev = Device::cpu_with(Limits::T4).unwrap();
-    every_distribution::<f32>(&dev, 20_011);
-    every_distribution::<i64>(&dev, 20_011);
-    for len in either_side_of(&[3840, 4096, 8192]) {
-        check::<u32>(&dev, Uniform, len);
-        check::<u64>(&dev, Zipf, len);
-    }
-    check::<u32>(&dev, Normal, 256 * 2880 + 1);
-    check::<i16>(&dev, Uniform, 100_000);
-    check::<u8>(&dev, Uniform, 100_000);
-}
-
-#[test]
-fn no_room_for_scratch_is_an_error_that_leaves_the_keys() {
-    let mut limits = Limits::H100;
-    limits.memory_bytes = 100_000;
-    let keys = draw::<u16>(Uniform, 1000);
-    let mut buffer = Device::cpu_with(limits).unwrap().upload(&keys).unwrap();
-    assert!(matches!(buffer.sort(), Err(warpsmith::Error::OutOfMemory { .. })));
-    assert_eq!(buffer.to_vec().unwrap(), keys);
 }
 
 #[test]

@@ -1,14 +1,22 @@
-//! `sort()` against the standard library's sort, the block collectives, and the examples.
+//! The sorts, selections and collectives against the standard library, and the examples.
 
 mod checked;
 mod collectives;
 mod comparators;
 mod device_wide;
-#[path = "../../runtime/benches/sort/distributions.rs"]
-mod distributions;
 mod examples;
 mod keys;
-mod large;
+mod lanes;
+mod long;
+mod own_types;
+mod refusals;
+mod selection;
+mod stable;
+
+mod case;
+mod key_types;
 mod manners;
 mod oracle;
-mod own_types;
+
+#[path = "../../runtime/benches/sort/distributions.rs"]
+mod distributions;

@@ -1,65 +1,161 @@
-//! Inputs of any key type, and the order that a sort must give them.
+//! What the standard library's stable sort makes of a request, and comparisons with that.
 
 use std::any::type_name;
-use std::cmp::Ordering;
 use std::fmt::Debug;
+use std::ops::Range;
 
-use bytemuck::{Pod, bytes_of};
-use warpsmith::SortKey;
+use clap::ValueEnum;
+use fastrand::Rng;
 use warpsmith::prelude::*;
 
-use crate::distributions::{Distribution, Format};
+use crate::distributions::Distribution;
+use crate::key_types::{Key, draw};
 
-pub trait Key: SortKey + Pod + PartialOrd + Debug {}
-impl<T: SortKey + Pod + PartialOrd + Debug> Key for T {}
+pub fn device() -> Device {
+    Device::auto().unwrap()
+}
 
-pub fn draw<T: Key>(distribution: Distribution, len: usize) -> Vec<T> {
-    let key = |i| {
-        let bits = distribution.draw(Format::of::<T>(), len as u32, i, len as u64);
-        bytemuck::pod_read_unaligned(&bits.to_le_bytes()[..size_of::<T>()])
+pub fn either_side_of(sizes: &[usize]) -> impl Iterator<Item = usize> {
+    sizes.iter().flat_map(|size| size - 1..=size + 1)
+}
+
+/// An order, in a form that the host can follow too.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub descending: bool,
+    pub bits: Option<Range<u32>>,
+}
+
+impl Options {
+    pub const ASCENDING: Self = Self { descending: false, bits: None };
+    pub const DESCENDING: Self = Self { descending: true, bits: None };
+
+    pub fn random<T: Key>(rng: &mut Rng) -> Self {
+        let start = if rng.bool() { 0 } else { rng.u32(..=T::WIDTH) };
+        let bits = start..rng.u32(start..=T::WIDTH);
+        Self { descending: rng.bool(), bits: (rng.u8(..3) == 0).then_some(bits) }
+    }
+
+    pub fn order(&self) -> Order {
+        let order = if self.descending { Order::descending() } else { Order::ascending() };
+        self.bits.clone().map_or(order, |bits| order.bits(bits))
+    }
+
+    /// Keys go in the rising order of this.
+    pub fn rank<T: Key>(&self, key: T) -> u128 {
+        let Range { start, end } = self.bits.clone().unwrap_or(0..128);
+        let compared = (key.image() & !u128::MAX.unbounded_shl(end)).unbounded_shr(start);
+        if self.descending { !compared } else { compared }
+    }
+}
+
+pub fn any_distribution(rng: &mut Rng) -> Distribution {
+    *rng.choice(Distribution::value_variants()).unwrap()
+}
+
+/// Every number of digits is as likely.
+pub fn any_len(rng: &mut Rng, limit: usize) -> usize {
+    (limit as f64 + 1.0).powf(rng.f64()) as usize
+}
+
+/// For each lane, the places of its elements.
+pub type Places = Vec<Vec<usize>>;
+
+pub fn along(shape: &[usize], axis: usize) -> Places {
+    let [outer, inner] =
+        [&shape[..axis], &shape[axis + 1..]].map(|part| part.iter().product::<usize>());
+    let lane = |number| {
+        let first = number / inner * shape[axis] * inner + number % inner;
+        (0..shape[axis]).map(|position| first + position * inner).collect()
     };
-    (0..len as u64).map(key).collect()
+    (0..outer * inner).map(lane).collect()
 }
 
-fn bits<T: Key>(key: &T) -> u64 {
-    let mut bytes = [0; 8];
-    bytes[..size_of::<T>()].copy_from_slice(bytes_of(key));
-    u64::from_le_bytes(bytes)
+pub fn between(offsets: &[usize]) -> Places {
+    offsets.windows(2).map(|pair| (pair[0]..pair[1]).collect()).collect()
 }
 
-fn is_nan<T: Key>(key: &T) -> bool {
-    key.partial_cmp(key).is_none()
+/// A stable sort of each lane, laid out as the input is.
+pub struct Expected {
+    /// Where in its lane each element came from.
+    pub positions: Vec<usize>,
+    /// Where in the input it came from.
+    sources: Vec<usize>,
+    /// For a failure to name.
+    pub what: String,
 }
 
-/// By value, with -0.0 before +0.0, and then the NaNs in the order of their bits.
-fn order<T: Key>(a: &T, b: &T) -> Ordering {
-    match a.partial_cmp(b) {
-        Some(by_value) => by_value.then(bits(b).cmp(&bits(a))),
-        None => (is_nan(a), bits(a)).cmp(&(is_nan(b), bits(b))),
+impl Expected {
+    pub fn new<T: Key>(keys: &[T], lanes: &Places, options: &Options, what: impl Debug) -> Self {
+        let ranks: Vec<u128> = keys.iter().map(|&key| options.rank(key)).collect();
+        let what = format!("{} {} keys, {what:?}, {options:?}", keys.len(), type_name::<T>());
+        Self::by_rank(&ranks, lanes, what)
+    }
+
+    pub fn by_rank(ranks: &[u128], lanes: &Places, what: String) -> Self {
+        let (mut positions, mut sources) = (vec![0; ranks.len()], vec![0; ranks.len()]);
+        for places in lanes {
+            let mut order: Vec<usize> = (0..places.len()).collect();
+            order.sort_by(|&a, &b| ranks[places[a]].cmp(&ranks[places[b]]));
+            for (&place, position) in places.iter().zip(order) {
+                (positions[place], sources[place]) = (position, places[position]);
+            }
+        }
+        Self { positions, sources, what }
+    }
+
+    pub fn moved<V: Copy>(&self, values: &[V]) -> Vec<V> {
+        self.sources.iter().map(|&source| values[source]).collect()
+    }
+
+    #[track_caller]
+    pub fn assert_same<V: PartialEq + Debug>(&self, call: &str, got: &[V], expected: &[V]) {
+        assert_eq!(got.len(), expected.len(), "{call} of {}", self.what);
+        if got != expected {
+            let at = (0..).find(|&i| got[i] != expected[i]).unwrap();
+            panic!("{call} of {}: [{at}] is {:?}, not {:?}", self.what, got[at], expected[at]);
+        }
+    }
+
+    /// Compares bit for bit.
+    #[track_caller]
+    pub fn assert_keys<T: Key>(&self, call: &str, got: &Slice<T>, input: &[T]) {
+        self.assert_same(call, &bits(&got.to_vec().unwrap()), &bits(&self.moved(input)));
+    }
+
+    /// The same, but for the order among NaNs, which is unspecified when keys are sorted alone.
+    #[track_caller]
+    pub fn assert_lone_keys<T: Key>(&self, call: &str, got: &Slice<T>, input: &[T]) {
+        let [got, expected] = [got.to_vec().unwrap(), self.moved(input)].map(|keys| {
+            let mut all = bits(&keys);
+            let places: Vec<usize> = (0..keys.len()).filter(|&i| is_plain_nan(keys[i])).collect();
+            let mut nans: Vec<u128> = places.iter().map(|&i| all[i]).collect();
+            nans.sort_unstable();
+            places.into_iter().zip(nans).for_each(|(i, nan)| all[i] = nan);
+            all
+        });
+        self.assert_same(call, &got, &expected);
     }
 }
 
-/// Compares bit for bit. The order among NaNs is unspecified, so theirs is made the same first.
-#[track_caller]
-pub fn assert_sorted<T: Key>(mut got: Vec<T>, input: &[T], what: impl Debug) {
-    let mut expected = input.to_vec();
-    expected.sort_unstable_by(order);
-    assert_eq!(got.len(), expected.len());
-    got[expected.partition_point(|key| !is_nan(key))..].sort_unstable_by(order);
-    if let Some(at) = (0..got.len()).find(|&i| bits(&got[i]) != bits(&expected[i])) {
-        let (len, key_type) = (got.len(), type_name::<T>());
-        panic!("{what:?}, {len} {key_type} keys: [{at}] is {:?}, not {:?}", got[at], expected[at]);
-    }
+pub fn bits<T: Key>(keys: &[T]) -> Vec<u128> {
+    keys.iter().map(|key| key.bits()).collect()
 }
 
+pub fn is_plain_nan<T: Key>(key: T) -> bool {
+    T::IS_FLOAT && key.image().count_ones() == T::WIDTH
+}
+
+/// Sorts one slice of keys alone.
 #[track_caller]
-pub fn check_keys<T: Key>(dev: &Device, keys: &[T], what: impl Debug) {
+pub fn check_keys<T: Key>(dev: &Device, keys: &[T], options: &Options, what: impl Debug) {
     let mut buffer = dev.upload(keys).unwrap();
-    buffer.sort().unwrap();
-    assert_sorted(buffer.to_vec().unwrap(), keys, what);
+    buffer.sort_with(options.order()).unwrap();
+    Expected::new(keys, &along(&[keys.len()], 0), options, what)
+        .assert_lone_keys("sort", &buffer, keys);
 }
 
 #[track_caller]
 pub fn check<T: Key>(dev: &Device, distribution: Distribution, len: usize) {
-    check_keys(dev, &draw::<T>(distribution, len), distribution);
+    check_keys(dev, &draw::<T>(distribution, len), &Options::ASCENDING, distribution);
 }

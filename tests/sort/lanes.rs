@@ -1,0 +1,139 @@
+//! Many sorts at once: along an axis of an array, and in ragged segments.
+
+use fastrand::Rng;
+use warpsmith::Result;
+use warpsmith::prelude::*;
+
+use crate::case::Case;
+use crate::distributions::Distribution::*;
+use crate::key_types::{Bid, Key, draw};
+use crate::manners::scramble;
+use crate::oracle::{
+    Expected, Options, any_distribution, any_len, between, device, either_side_of,
+};
+
+#[test]
+fn a_small_matrix_along_each_axis() -> Result<()> {
+    let matrix = [[7.0f32, 1.0, 9.0, 4.0], [2.0, 8.0, 0.0, 5.0], [6.0, 3.0, -1.0, 5.5]];
+    let upload = || device().upload(matrix.as_flattened())?.reshape(&[3, 4]);
+    let (mut rows, mut columns) = (upload()?, upload()?);
+    assert_eq!(
+        columns.argsort_with(Order::ascending().axis(0))?.to_vec()?,
+        [1, 0, 2, 0, 2, 2, 1, 1, 0, 1, 0, 2]
+    );
+    rows.sort()?;
+    columns.sort_with(Order::ascending().axis(0))?;
+    assert_eq!(rows.to_vec()?, [1.0, 4.0, 7.0, 9.0, 0.0, 2.0, 5.0, 8.0, -1.0, 3.0, 5.5, 6.0]);
+    assert_eq!(columns.to_vec()?, [2.0, 1.0, -1.0, 4.0, 6.0, 3.0, 0.0, 5.0, 7.0, 8.0, 9.0, 5.5]);
+    Ok(())
+}
+
+#[test]
+fn empty_arrays_and_axes_of_one() {
+    for shape in [&[0][..], &[2, 0], &[0, 2], &[3, 0, 2], &[1], &[1, 700], &[700, 1], &[2, 1, 3]] {
+        for axis in 0..shape.len() {
+            let case = Case::<f32>::new(&device(), AnyBits, shape, axis, Options::ASCENDING);
+            case.check_sort();
+            case.check_argsorts();
+            case.check_pairs(scramble);
+        }
+    }
+}
+
+#[test]
+fn random_shapes_and_axes() {
+    fn check_type<T: Key>(rounds: usize) {
+        let (dev, mut rng) = (device(), Rng::with_seed(rounds as u64));
+        for _ in 0..rounds {
+            let case = Case::<T>::random(&dev, &mut rng, 4, 40_000);
+            case.check_sort();
+            case.check_argsorts();
+            case.check_pairs(scramble);
+        }
+    }
+    check_type::<f32>(36);
+    check_type::<i64>(16);
+    check_type::<i8>(12);
+    check_type::<Bid>(13);
+}
+
+#[test]
+fn rows_either_side_of_each_change_of_algorithm() {
+    for len in either_side_of(&[2, 16, 32, 64, 128, 256, 512, 1920, 3840, 7680, 16_384]) {
+        let (shape, distribution) = ([2 + 3000 / len, len], [Normal, Zipf, AnyBits][len % 3]);
+        let case = Case::<f32>::new(&device(), distribution, &shape, 1, Options::ASCENDING);
+        case.check_sort();
+        case.check_sort_and_argsort();
+    }
+}
+
+fn check_segments<T: Key>(dev: &Device, rng: &mut Rng, lengths: &[usize]) -> Result<()> {
+    let mut offsets = vec![0];
+    lengths.iter().for_each(|len| offsets.push(offsets[offsets.len() - 1] + len));
+    let (distribution, options) = (any_distribution(rng), Options::random::<T>(rng));
+    let keys = draw::<T>(distribution, offsets[lengths.len()]);
+    let values: Vec<u32> = (0..keys.len()).map(scramble).collect();
+    let expected = Expected::new(&keys, &between(&offsets), &options, (distribution, lengths));
+    let (offsets, order) = (dev.upload(&offsets)?, options.order());
+
+    let mut sorted = dev.upload(&keys)?;
+    let positions = sorted.argsort_segments(&offsets, order)?.to_vec()?;
+    expected.assert_same("argsort_segments", &positions, &expected.positions);
+    sorted.sort_segments(&offsets, order)?;
+    expected.assert_lone_keys("sort_segments", &sorted, &keys);
+
+    let (mut sorted, mut carried) = (dev.upload(&keys)?, dev.upload(&values)?);
+    sorted.sort_pairs_segments(&mut carried, &offsets, order)?;
+    expected.assert_keys("sort_pairs_segments", &sorted, &keys);
+    expected.assert_same("sort_pairs_segments", &carried.to_vec()?, &expected.moved(&values));
+    Ok(())
+}
+
+/// A quarter of them are empty.
+fn any_lengths(rng: &mut Rng) -> Vec<usize> {
+    let longest = any_len(rng, 30_000);
+    let count = any_len(rng, 4 + 30_000 / longest.max(100));
+    (0..count).map(|_| if rng.u8(..4) == 0 { 0 } else { any_len(rng, longest) }).collect()
+}
+
+#[test]
+fn random_segments() -> Result<()> {
+    let (dev, rng) = (&device(), &mut Rng::with_seed(3));
+    for round in 0..48 {
+        let lengths = &any_lengths(rng);
+        match round % 6 {
+            0 => check_segments::<i8>(dev, rng, lengths)?,
+            1 => check_segments::<Bid>(dev, rng, lengths)?,
+            2 => check_segments::<f64>(dev, rng, lengths)?,
+            _ => check_segments::<f32>(dev, rng, lengths)?,
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn segments_of_every_kind_side_by_side() -> Result<()> {
+    let (dev, rng) = (&device(), &mut Rng::with_seed(4));
+    let mut mixed: Vec<usize> = either_side_of(&[1, 16, 512, 1920, 7680]).chain([20_000]).collect();
+    rng.shuffle(&mut mixed);
+    for lengths in [&mixed[..], &[], &[0, 0], &[0, 9000, 0], &[1; 100], &[513; 9]] {
+        check_segments::<f32>(dev, rng, lengths)?;
+        check_segments::<f64>(dev, rng, lengths)?;
+    }
+    Ok(())
+}
+
+#[test]
+fn within_the_limits_of_sm_75() -> Result<()> {
+    let (dev, rng) = (&Device::cpu_with(Limits::T4)?, &mut Rng::with_seed(5));
+    for len in either_side_of(&[3840, 8192]).chain([20_011]) {
+        let floats = Case::<f32>::new(dev, any_distribution(rng), &[len], 0, Options::ASCENDING);
+        floats.check_sort();
+        floats.check_sort_and_argsort();
+        Case::<i64>::new(dev, any_distribution(rng), &[len], 0, Options::ASCENDING).check_sort();
+    }
+    // The widest keys and values need the most shared memory.
+    Case::<i64>::new(dev, Zipf, &[9000, 2], 0, Options::DESCENDING).check_pairs(|i| !i);
+    Case::<i16>::new(dev, Uniform, &[50_000], 0, Options::ASCENDING).check_sort();
+    check_segments::<f32>(dev, rng, &[3, 600, 0, 3841, 20_000])
+}
