@@ -31,7 +31,6 @@ impl Device {
 
     /// Does `work`, after [preparing](Self::prepare) it if this device has not seen that closure.
     /// So it must change nothing on the host.
-    #[allow(dead_code)]
     pub(crate) fn run_prepared<F: FnMut() -> Result<()>>(&self, mut work: F) -> Result<()> {
         // An error of the rehearsal is either its own, or comes again.
         let rehearse = || self.prepare(&mut work).or(Ok::<_, ()>(()));

@@ -17,6 +17,10 @@ pub struct Pairs<'a, K, V> {
 }
 
 impl<K, V> Pairs<'_, K, V> {
+    pub fn reborrow(&mut self) -> Pairs<'_, K, V> {
+        Pairs { keys: self.keys, values: self.values, widened: self.widened, ..*self }
+    }
+
     pub fn len(&self) -> usize {
         self.source.len().max(self.keys.len())
     }

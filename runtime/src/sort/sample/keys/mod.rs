@@ -23,13 +23,18 @@ pub fn sort<K: UnsignedInt, const N: usize>(
     lanes: Lanes,
     ranks: Range<usize>,
 ) -> Result<()> {
-    let plan = |threads| Plan::new(keys.len(), lanes, threads, N);
+    let (dev, len) = (keys.device().clone(), keys.len());
+    let plan = |threads| Plan::new(len, lanes, threads, N);
     if lanes.longest() <= short::LONGEST {
         short::sort_keys(keys, codec, lanes)
-    } else if keys.device().limits().shared_bytes_per_block >= WIDE_BLOCK_SHARED_BYTES {
-        run::<K, WIDE_BLOCK, N>(&plan(WIDE_BLOCK), keys, codec, lanes, ranks)
+    } else if dev.limits().shared_bytes_per_block >= WIDE_BLOCK_SHARED_BYTES {
+        dev.run_prepared(|| {
+            run::<K, WIDE_BLOCK, N>(&plan(WIDE_BLOCK), keys, codec, lanes, ranks.clone())
+        })
     } else {
-        run::<K, NARROW_BLOCK, N>(&plan(NARROW_BLOCK), keys, codec, lanes, ranks)
+        dev.run_prepared(|| {
+            run::<K, NARROW_BLOCK, N>(&plan(NARROW_BLOCK), keys, codec, lanes, ranks.clone())
+        })
     }
 }
 

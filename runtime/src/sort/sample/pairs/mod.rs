@@ -29,17 +29,33 @@ pub fn sort<K: UnsignedInt, W: UnsignedInt, V: UnsignedInt, const N: usize>(
     lanes: Lanes,
     ranks: Range<usize>,
 ) -> Result<()> {
-    let plan = |threads| Plan::new(pairs.len(), lanes, threads, N);
+    let (dev, len) = (pairs.source.device(), pairs.len());
+    let plan = |threads| Plan::new(len, lanes, threads, N);
     let needed =
         scatter::shared_bytes::<K, V>(WIDE_BLOCK, N)
             .max(finish::shared_bytes::<K, V, WIDE_BLOCK>());
     if lanes.longest() <= short::LONGEST {
         short::sort_pairs::<K, W, V>(&mut pairs, codec, lanes)
-    } else if pairs.source.device().limits().shared_bytes_per_block >= needed + STATIC_SHARED_BYTES
-    {
-        run::<K, W, V, WIDE_BLOCK, N>(&plan(WIDE_BLOCK), pairs, codec, lanes, ranks)
+    } else if dev.limits().shared_bytes_per_block >= needed + STATIC_SHARED_BYTES {
+        dev.run_prepared(|| {
+            run::<K, W, V, WIDE_BLOCK, N>(
+                &plan(WIDE_BLOCK),
+                pairs.reborrow(),
+                codec,
+                lanes,
+                ranks.clone(),
+            )
+        })
     } else {
-        run::<K, W, V, NARROW_BLOCK, N>(&plan(NARROW_BLOCK), pairs, codec, lanes, ranks)
+        dev.run_prepared(|| {
+            run::<K, W, V, NARROW_BLOCK, N>(
+                &plan(NARROW_BLOCK),
+                pairs.reborrow(),
+                codec,
+                lanes,
+                ranks.clone(),
+            )
+        })
     }
 }
 
