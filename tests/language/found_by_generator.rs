@@ -61,6 +61,6 @@ fn zero_sized_fields_of_one_type_can_be_in_a_parameter() {
     }
     let device = Device::auto().unwrap();
     let mut out = device.zeros(1).unwrap();
-    first((7, (), ()), &mut out).launch(&device, 1).unwrap();
+    first((7, (), ()), &mut out).launch(&device, Grid::new(1, 1)).unwrap();
     assert_eq!(out.to_vec().unwrap(), [7]);
 }
