@@ -255,6 +255,7 @@ fn each_block_must_write_the_shared_memory_that_it_reads() -> Result<()> {
 }
 
 #[test]
+#[allow(clippy::while_immutable_condition, reason = "another thread is to change it")]
 fn waits_that_cannot_end_name_their_lines() -> Result<()> {
     #[kernel]
     fn wait(how: u32, flags: &mut [u32]) {

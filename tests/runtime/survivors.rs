@@ -27,6 +27,7 @@ fn barriers_and_shuffles_do_not_wait_for_a_panicked_thread() -> Result<()> {
 }
 
 #[test]
+#[allow(clippy::while_immutable_condition, reason = "another thread is to change it")]
 fn spin_waits_notice_a_panic() -> Result<()> {
     #[device]
     fn is_set(flag: &mut u32) -> bool {
