@@ -35,8 +35,7 @@ fn draw(bench: &Bench, side: usize) -> Result<Array<f32>> {
 fn map(bench: &Bench, x: &Array<f32>) -> Result<()> {
     const CASE: &str = "abs(x) + 1";
     let (ms, y) = time(bench, x, || (x.abs() + 1.0).eval())?;
-    let (input, output): (&Slice<f32>, &Slice<f32>) = (x, &y);
-    let wrong = device_fn!(move |i: usize| -> bool { output[i] != input[i].abs() + 1.0 });
+    let wrong = device_fn!(move |i: usize| -> bool { y[i] != x[i].abs() + 1.0 });
     expect_none(bench.dev, x.len(), "elements are wrong", wrong)?;
     let (copy_ms, ..) = bench.time(|| copy_of(x), |copy| Ok(copy.copy_from(x)?))?;
     report(CASE, x.shape(), Normal, ms, Some(("a device copy", copy_ms)));
@@ -48,8 +47,7 @@ fn map(bench: &Bench, x: &Array<f32>) -> Result<()> {
 
 fn sum(bench: &Bench, x: &Array<f32>) -> Result<()> {
     let (ms, total) = time(bench, x, || x.sum().eval())?;
-    let input: &Slice<f32> = x;
-    let quarters = device_fn!(move |i: usize| -> u64 { (input[i] * 4.0) as i64 as u64 });
+    let quarters = device_fn!(move |i: usize| -> u64 { (x[i] * 4.0) as i64 as u64 });
     let expected = on_device::sum(bench.dev, x.len(), quarters)? as i64 as f32 / 4.0;
     ensure!(total.to_vec()? == [expected], "the sum is {total}, not {expected}");
     // SAFETY: the algorithm takes `f32`s, and there is room for one result.
@@ -63,10 +61,10 @@ fn sum(bench: &Bench, x: &Array<f32>) -> Result<()> {
 
 fn sum_along(bench: &Bench, x: &Array<f32>, axis: usize) -> Result<()> {
     let (ms, sums) = time(bench, x, || x.along(&[axis]).sum().eval())?;
-    let (input, output, side): (&Slice<f32>, &Slice<f32>, _) = (x, &sums, x.shape()[axis]);
+    let side = x.shape()[axis];
     let (across, along) = if axis == 0 { (1, side) } else { (side, 1) };
     let wrong = device_fn!(move |lane: usize| -> bool {
-        output[lane] != (0..side).fold(0.0, |sum, i| sum + input[lane * across + i * along])
+        sums[lane] != (0..side).fold(0.0, |sum, i| sum + x[lane * across + i * along])
     });
     expect_none(bench.dev, side, "sums are wrong", wrong)?;
     let peer = bench.time_torch(Operation::Sum { axis }, x, &sums)?;
@@ -76,9 +74,8 @@ fn sum_along(bench: &Bench, x: &Array<f32>, axis: usize) -> Result<()> {
 
 fn gradient(bench: &Bench, x: &Array<f32>) -> Result<()> {
     let (ms, slopes) = time(bench, x, || (x.abs() + 1.0).sum().grad(x))?;
-    let (input, output): (&Slice<f32>, &Slice<f32>) = (x, &slopes);
     let wrong = device_fn!(move |i: usize| -> bool {
-        output[i] != if input[i] == 0.0 { 0.0 } else { input[i].signum() }
+        slopes[i] != if x[i] == 0.0 { 0.0 } else { x[i].signum() }
     });
     expect_none(bench.dev, x.len(), "slopes are wrong", wrong)?;
     let peer = bench.time_torch(Operation::Gradient, x, &slopes)?;

@@ -28,10 +28,10 @@ pub fn pass_back<T: Num>(node: &Rc<Node>, adjoint: &Rc<Node>, number: usize) -> 
     let term = match (&node.rule, number) {
         (Rule::Add, _) | (Rule::Sub | Rule::Rem, 0) => g,
         (Rule::Sub | Rule::Neg, _) => Term::from(T::ZERO) - g,
-        (Rule::Mul, _) => g * input(1 - number),
-        (Rule::Div, 0) => g / input(1),
-        (Rule::Div, _) => Term::from(T::ZERO) - g * result / input(1),
-        (Rule::Rem, _) => g * ((result - input(0)) / input(1)),
+        (Rule::Mul, _) => unless_zero(&g, &g * input(1 - number)),
+        (Rule::Div, 0) => unless_zero(&g, &g / input(1)),
+        (Rule::Div, _) => unless_zero(&g, Term::from(T::ZERO) - &g * result / input(1)),
+        (Rule::Rem, _) => unless_zero(&g, &g * ((result - input(0)) / input(1))),
         (Rule::Abs, _) => (g, input(0)).map(device_fn!(|g: T, x: T| -> T {
             if x > T::ZERO {
                 g
@@ -58,7 +58,7 @@ pub fn pass_back<T: Num>(node: &Rc<Node>, adjoint: &Rc<Node>, number: usize) -> 
             let others = stretch(axes, g * factors.along_axes(axes.clone()).product()) / factors;
             let zeros =
                 Term::<usize>::of(axes.stretch(&count(&is_zero, axes).node, &others.node.shape));
-            zeros.eq(is_zero.select(1usize, 0usize)).select(others, T::ZERO)
+            zeros.eq(is_zero.cast::<usize>()).select(others, T::ZERO)
         }
         (Rule::Flat | Rule::Unknown(_) | Rule::Custom(_), _) => {
             unreachable!("the caller follows these")
@@ -67,8 +67,14 @@ pub fn pass_back<T: Num>(node: &Rc<Node>, adjoint: &Rc<Node>, number: usize) -> 
     term.node
 }
 
+/// An adjoint of zero stays zero where the slope is not finite, as a [`Dual`]'s derivative does. So
+/// what a `select` did not choose adds no NaN.
+fn unless_zero<T: Num>(adjoint: &Term<T>, term: Term<T>) -> Term<T> {
+    (adjoint, term).map(device_fn!(|g: T, term: T| -> T { if g == T::ZERO { g } else { term } }))
+}
+
 fn count(tests: &Term<bool>, axes: &Axes) -> Term<usize> {
-    tests.select(1usize, 0usize).along_axes(axes.clone()).sum()
+    tests.cast::<usize>().along_axes(axes.clone()).sum()
 }
 
 /// Sums over the axes that the view stretched, puts the rest back in their order, and fills in zeros

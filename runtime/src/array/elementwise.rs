@@ -41,6 +41,12 @@ operand_methods! {
             let choose = device_fn!(|test: bool, a: T, b: T| -> T { if test { a } else { b } });
             Expr::step(choose, &[&self.node, &if_true.into().node, &if_false.into().node], Rule::Select)
         }
+
+        /// 1 where this is true, and 0 elsewhere.
+        fn cast[U: Num](&self) -> Expr<'a, U> {
+            let number = device_fn!(|test: bool| -> U { if test { U::ONE } else { U::ZERO } });
+            Expr::step(number, &[&self.node], Rule::Flat)
+        }
     }
 }
 

@@ -28,8 +28,10 @@ impl Evaluation {
     pub fn of(root: &Rc<Node>) -> Result<Self> {
         root.check()?;
         let problem = || "an expression needs an array, to have a device to run on".into();
-        let dev = root.in_order().into_iter().find_map(|node| Some(array(node)?.device()));
-        dev.map(Self::on).ok_or_else(|| Error::Array { problem: problem() })
+        let nodes = root.in_order();
+        let dev = nodes.iter().find_map(|node| Some(array(node)?.device()));
+        let evaluation = dev.map(Self::on).ok_or_else(|| Error::Array { problem: problem() })?;
+        evaluation.check_devices(&nodes).map(|()| evaluation)
     }
 
     /// `T` is the type of the expression's elements, here and below.
@@ -46,9 +48,7 @@ impl Evaluation {
     pub fn run_stages(&mut self, root: &Rc<Node>) -> Result<()> {
         root.check()?;
         let nodes = root.in_order();
-        if nodes.iter().any(|node| array(node).is_some_and(|array| *array.device() != self.dev)) {
-            return Err(Error::WrongDevice { what: "an array of the expression".into() });
-        }
+        self.check_devices(&nodes)?;
         for node in nodes {
             if let Kind::Stage(run) = &node.kind
                 && !self.stages.contains_key(&Rc::as_ptr(node))
@@ -56,6 +56,13 @@ impl Evaluation {
                 let result = run(self, node)?;
                 self.stages.insert(Rc::as_ptr(node), (node.clone(), result));
             }
+        }
+        Ok(())
+    }
+
+    fn check_devices(&self, nodes: &[&Rc<Node>]) -> Result<()> {
+        if nodes.iter().any(|node| array(node).is_some_and(|array| *array.device() != self.dev)) {
+            return Err(Error::WrongDevice { what: "an array of the expression".into() });
         }
         Ok(())
     }

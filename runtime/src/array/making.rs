@@ -50,7 +50,11 @@ impl<T: DeviceData> Array<T> {
         }
         if const { is_float::<T>() } {
             let element = device_fn!(move |i: usize| -> T { T::cast_from(from + i as f64 * by) });
-            return Self::from_fn(dev, &[((to - from) / by).ceil() as usize], element);
+            // Rounding in the arguments can leave a sliver of a step, whose element is the end itself.
+            let steps = (to - from) / by;
+            let last = T::cast_from(from + steps.floor() * by).cast::<f64>();
+            let len = if (to - last) / by > 0.0 { steps.ceil() } else { steps.floor() };
+            return Self::from_fn(dev, &[len as usize], element);
         }
         // Differences of any integers are exact when they wrap at 128 bits.
         let [from, to, by] = [start, end, step].map(|number| number.cast::<u128>());
@@ -73,7 +77,7 @@ impl<T: DeviceData> Array<T> {
 impl<T: Float> Array<T> {
     /// Numbers spread evenly over `0..1`, with the same bits on every device.
     pub fn uniform(dev: &Device, shape: &[usize], seed: u64) -> Result<Self> {
-        let (stream, spacing) = (mix(seed), T::EPSILON.cast::<f64>() / 2.0);
+        let (stream, spacing) = (stream_of(seed), T::EPSILON.cast::<f64>() / 2.0);
         let unused_bits = 64 - (spacing.recip() as u64).ilog2();
         let element = device_fn!(move |i: usize| -> T {
             T::cast_from((mix(stream.wrapping_add(i as u64)) >> unused_bits) as f64 * spacing)
@@ -84,7 +88,7 @@ impl<T: Float> Array<T> {
     /// Numbers of the standard normal distribution. Devices agree on them to within rounding.
     pub fn normal(dev: &Device, shape: &[usize], seed: u64) -> Result<Self> {
         // Another stream than the uniform numbers of this seed, so that the two are independent.
-        let stream = mix(!mix(seed));
+        let stream = mix(!stream_of(seed));
         let element = device_fn!(move |i: usize| -> T {
             let unit = |draw: u64| {
                 ((mix(stream.wrapping_add(2 * i as u64 + draw)) >> 12) as f64 + 0.5) * f64::EPSILON
@@ -93,6 +97,11 @@ impl<T: Float> Array<T> {
         });
         Self::from_fn(dev, shape, element)
     }
+}
+
+/// `mix` keeps 0, and the seed that people try first must not start with an exact zero.
+fn stream_of(seed: u64) -> u64 {
+    mix(seed ^ 0x5555_5555_5555_5555)
 }
 
 fn len_of(shape: &[usize]) -> Result<usize> {

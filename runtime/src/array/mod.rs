@@ -39,7 +39,8 @@ use std::any::type_name;
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
-use crate::{Buffer, Error, Result, Slice};
+use crate::host::Capture;
+use crate::{Buffer, DeviceData, Error, Result, Slice};
 
 /// Elements on a device in a row-major shape of any rank. It dereferences to the [`Slice`] of all of
 /// them, but sorts, selects and searches along an axis: the last, unless the order names another.
@@ -117,6 +118,24 @@ impl<T> Deref for Array<T> {
 impl<T> DerefMut for Array<T> {
     fn deref_mut(&mut self) -> &mut Slice<T> {
         &mut self.elements
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<'a, T: DeviceData> Capture<'a> for Array<T> {
+    type Held = &'a Slice<T>;
+
+    fn capture(&'a self) -> Self::Held {
+        self
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<'b, T: DeviceData> Capture<'_> for &'b Array<T> {
+    type Held = &'b Slice<T>;
+
+    fn capture(&self) -> Self::Held {
+        self
     }
 }
 

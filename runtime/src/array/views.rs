@@ -1,5 +1,6 @@
 //! The same elements in another arrangement, without a copy.
 
+use std::fmt;
 use std::ops::RangeBounds;
 
 use super::expr::operand_methods;
@@ -36,7 +37,12 @@ operand_methods! {
         /// range's end.
         fn slice_axis(&self, axis: usize, range: impl RangeBounds<usize>, step: isize) -> Expr<'a, T> {
             Expr::of(self.node.and_then(|node| {
-                let range = resolve_range(range, node.extent(axis)?)?;
+                let range = resolve_range(range, node.extent(axis)?).map_err(|error| match error {
+                    Error::OutOfRange { start, end, .. } => {
+                        beyond(format_args!("range {start}..{end}"), axis, &node.shape)
+                    }
+                    other => other,
+                })?;
                 if step == 0 {
                     return Err(Error::Array { problem: "a slice's step cannot be 0".into() });
                 }
@@ -52,11 +58,13 @@ operand_methods! {
         /// A view of one index of an axis, without that axis.
         fn index_axis(&self, axis: usize, index: usize) -> Expr<'a, T> {
             Expr::of(self.node.and_then(|node| {
-                let start = resolve_range(index..=index, node.extent(axis)?)?.start;
+                if index >= node.extent(axis)? {
+                    return Err(beyond(format_args!("index {index}"), axis, &node.shape));
+                }
                 let mut shape = node.shape.clone();
                 shape.remove(axis);
                 let mut runs: Vec<Run> = (0..shape.len()).map(Run::along).collect();
-                runs.insert(axis, Run { start, along: None });
+                runs.insert(axis, Run { start: index, along: None });
                 Ok(node.view(shape, runs))
             }))
         }
@@ -77,5 +85,11 @@ operand_methods! {
         fn broadcast_to(&self, shape: &[usize]) -> Expr<'a, T> {
             Expr::of(self.node.broadcast(shape))
         }
+    }
+}
+
+fn beyond(indices: fmt::Arguments, axis: usize, shape: &[usize]) -> Error {
+    Error::Array {
+        problem: format!("{indices} is out of range for axis {axis} of shape {shape:?}"),
     }
 }

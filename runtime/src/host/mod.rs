@@ -26,7 +26,7 @@ mod view;
 
 pub use arguments::Arguments;
 pub use buffer::Buffer;
-pub use closure::DeviceFn;
+pub use closure::{Capture, DeviceFn};
 pub use device::Device;
 pub use event::Event;
 pub use fused::{Fused, Part};
