@@ -69,6 +69,7 @@ pub fn hash_each(items: &mut [u32]) {
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/arrays.md")]
 #[doc = include_str!("../../docs/language.md")]
 #[doc = include_str!("../../docs/runtime.md")]
 struct Manual;

@@ -75,6 +75,11 @@ fn axpy_passes_its_own_check() {
 }
 
 #[test]
+fn fit_line_passes_its_own_check() {
+    assert!(stdout_of_success(run("fit_line", Path::new("."), &[])).starts_with("slope "));
+}
+
+#[test]
 fn with_no_arguments_it_names_the_device_and_checks_the_result() {
     let printed = stdout_of_success(run("sort", Path::new("."), &[]));
     for part in ["device: ", "million keys a second", "the result equals"] {
