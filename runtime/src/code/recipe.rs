@@ -23,7 +23,8 @@ pub struct Recipe {
 pub struct RecipeCall {
     pub closure: ClosureCode,
     pub inputs: Vec<usize>,
-    /// Whether the inputs are arrays, for each place of which the closure is called.
+    /// Whether the inputs are arrays, for each place of which the closure is called. Only other
+    /// such calls can take its result, and if there are any, the last call is one.
     pub lanewise: bool,
     /// The line that the closure's panics name in place of theirs.
     pub blamed: Option<Location>,

@@ -1,5 +1,7 @@
 //! A kernel's entry point: how its parameters arrive.
 
+use std::collections::BTreeSet;
+
 use super::names::identifier;
 use super::{LinkError, Linker};
 use crate::code::function::{Fill, Function, Kind};
@@ -37,30 +39,40 @@ impl Linker {
         Ok(parameter)
     }
 
+    /// The lanewise calls are written once, in a lambda that each lane calls. With a copy of them for
+    /// each lane, the time to compile would grow much faster than their number.
     fn follow_recipe(&mut self, name: &str, parameter: &mut Parameter) -> Result<(), LinkError> {
         let recipe = self.recipe.take().expect("a launch has one recipe for one parameter");
-        let own: Vec<String> = (0..recipe.arguments).map(|i| format!("auto v{i}")).collect();
-        let mut body = vec![format!("auto {name} = [=]({}) {{", own.join(", "))];
+        let own = value_list(0..recipe.arguments, "auto ", "");
+        let mut body = vec![format!("auto {name} = [=]({own}) {{")];
+        let (mut of_lane, mut arrays) = (Vec::new(), BTreeSet::new());
         for (call, result) in recipe.calls.iter().zip(recipe.arguments..) {
-            let captures = self.captures(call.closure.captures, &format!("v{result}"), parameter);
+            let mut inputs = self.captures(call.closure.captures, &format!("v{result}"), parameter);
+            inputs.extend(call.inputs.iter().map(|input| format!("v{input}")));
             self.blamed = call.blamed;
             let callee = self.helper(call.closure.function)?;
-            let called_on = |lane: &str| {
-                let inputs = call.inputs.iter().map(|input| format!("v{input}{lane}"));
-                let arguments: Vec<String> = captures.iter().cloned().chain(inputs).collect();
-                format!("dev::{callee}({})", arguments.join(", "))
-            };
-            let value = if call.lanewise {
-                let lanes: Vec<String> =
-                    (0..recipe.lanes).map(|lane| called_on(&format!(".items[{lane}]"))).collect();
-                format!("ws::array_of({})", lanes.join(", "))
+            let line = format!("  auto v{result} = dev::{callee}({});", inputs.join(", "));
+            if call.lanewise {
+                let is_array = |input: &usize| !recipe.calls[input - recipe.arguments].lanewise;
+                arrays.extend(call.inputs.iter().copied().filter(is_array));
+                of_lane.push(format!("  {line}"));
             } else {
-                called_on("")
-            };
-            body.push(format!("  auto v{result} = {value};"));
+                body.push(line);
+            }
         }
         self.blamed = recipe.blamed;
-        body.push(format!("  return v{};", recipe.arguments + recipe.calls.len() - 1));
+
+        let last = format!("  return v{};", recipe.arguments + recipe.calls.len() - 1);
+        if of_lane.is_empty() {
+            body.push(last);
+        } else {
+            let listed = |before, after: &str| value_list(arrays.iter().copied(), before, after);
+            let lane = |lane| format!("lane({})", listed("", &format!(".items[{lane}]")));
+            let lanes: Vec<String> = (0..recipe.lanes).map(lane).collect();
+            body.push(format!("  auto lane = [=]({}) {{", listed("auto ", "")));
+            body.extend(of_lane.into_iter().chain([format!("  {last}"), "  };".to_owned()]));
+            body.push(format!("  return ws::array_of({});", lanes.join(", ")));
+        }
         parameter.assembly.extend(body.into_iter().chain(["};".to_owned()]));
         Ok(())
     }
@@ -133,6 +145,11 @@ impl Linker {
         }
         lines.join("\n  ")
     }
+}
+
+/// Names some of a recipe's values, each between two texts.
+fn value_list(numbers: impl Iterator<Item = usize>, before: &str, after: &str) -> String {
+    numbers.map(|number| format!("{before}v{number}{after}")).collect::<Vec<_>>().join(", ")
 }
 
 /// The suffix keeps clear of C's and CUDA's own functions.
