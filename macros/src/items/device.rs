@@ -179,7 +179,7 @@ pub fn mirror_impl(block: &mut ItemImpl, errors: &mut Errors) -> TokenStream {
     let family = mirror.filter(|mirror| mirror.ident == "Ord").map(|_| {
         quote!(#allow_lints impl #parameters #private::Supports<#private::ops::Ordered> for #ty #predicates {})
     });
-    quote!(#allow_lints impl #parameters #private::ops::#mirror for #ty #predicates { #(#constants)* } #family)
+    quote!(#allow_lints #[diagnostic::do_not_recommend] impl #parameters #private::ops::#mirror for #ty #predicates { #(#constants)* } #family)
 }
 
 fn device_trait(mut definition: ItemTrait, errors: &mut Errors) -> TokenStream {

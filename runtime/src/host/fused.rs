@@ -87,6 +87,7 @@ impl Fused {
 }
 
 /// A kernel can take one of these.
+#[diagnostic::do_not_recommend]
 impl<Signature> DeviceFn<Signature> for &Fused {
     const FILL: Fill = Fill::Recipe;
 
