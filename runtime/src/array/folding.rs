@@ -10,7 +10,7 @@ use super::evaluation::{Evaluation, store_group};
 use super::listing::Listing;
 use super::load::LANES;
 use super::node::Node;
-use super::tuning::{BATCH, BUSY, COLUMN_SHARE, COLUMN_TEAM, ROW_SHARE, THREADS};
+use super::tuning::{BATCH, BUSY, COLUMN_SHARE, COLUMN_TEAM, COLUMN_THREADS, ROW_SHARE, THREADS};
 use super::walk::{Counts, Walk};
 use crate::Result;
 use crate::code::Location;
@@ -78,7 +78,8 @@ fn cut_rows(counts: Counts) -> (usize, usize) {
 
 /// The same, when the rows are reduced and not their columns.
 fn cut_columns(counts: Counts) -> (usize, usize) {
-    let threads = (BUSY / (counts.kept * counts.groups())).min(counts.reduced / COLUMN_SHARE);
+    let threads =
+        (COLUMN_THREADS / (counts.kept * counts.groups())).min(counts.reduced / COLUMN_SHARE);
     let team = if threads < COLUMN_TEAM { 1 } else { COLUMN_TEAM };
     (team, (threads / COLUMN_TEAM).max(1))
 }

@@ -10,6 +10,9 @@ pub const BUSY: usize = 1 << 19;
 pub const BATCH: usize = 4;
 /// The groups of a row that a thread should combine, if the device stays busy.
 pub const ROW_SHARE: usize = 32;
+/// Threads that share the rows of all columns: no more than run at once, for a second wave would be
+/// partly idle.
+pub const COLUMN_THREADS: usize = 1 << 18;
 /// The fewest rows that are worth a thread of their own.
 pub const COLUMN_SHARE: usize = 8;
 /// Threads of a warp that share a group of columns. With more, it would read less than a cache line.
