@@ -18,21 +18,21 @@ impl<T> Slice<T> {
     }
 
     pub(crate) fn set_lineage(&mut self, lineage: Lineage) {
-        *self.region().allocation.lineage() = Some(lineage);
+        self.region().allocation.with_lineage(|own| *own = Some(lineage));
     }
 }
 
 impl<T> Buffer<T> {
     /// For indices, which have no slope.
     pub(crate) fn without_lineage(self) -> Self {
-        *self.region().allocation.lineage() = None;
+        self.region().allocation.with_lineage(|own| *own = None);
         self
     }
 }
 
 impl Region {
     fn source(&self) -> Source {
-        self.allocation.lineage().get_or_insert_with(|| Lineage::new([])).source()
+        self.allocation.with_lineage(|own| own.get_or_insert_with(|| Lineage::new([])).source())
     }
 }
 
@@ -46,17 +46,19 @@ pub fn captured_arrays<Signature>(closure: &impl DeviceFn<Signature>) -> Vec<Sou
 /// Notes that the library computes what it writes from all that it does not wholly overwrite.
 pub(in crate::host) fn derive<'r>(uses: impl Iterator<Item = (&'r Region, Access)> + Clone) {
     let uses = uses.filter(|(region, _)| region.bytes > 0 && !region.allocation.is_foreign());
-    if !uses.clone().any(|(region, _)| region.allocation.may_have_lineage()) {
+    if !uses.clone().any(|(region, _)| region.allocation.has_lineage()) {
         return;
     }
     let is_read = |(region, access): &(&Region, Access)| {
         *access < Access::Overwrite || region.bytes < region.allocation.bytes()
     };
-    let source =
-        |(region, _): (&Region, _)| region.allocation.lineage().as_ref().map(Lineage::source);
+    let source = |(region, _): (&Region, _)| {
+        region.allocation.with_lineage(|own| own.as_ref().map(Lineage::source))
+    };
     let sources = Vec::from_iter(uses.clone().filter(is_read).filter_map(source));
     for (region, _) in uses.filter(|&(_, access)| access != Access::Read) {
-        *region.allocation.lineage() = (!sources.is_empty()).then(|| Lineage::new(sources.clone()));
+        let lineage = (!sources.is_empty()).then(|| Lineage::new(sources.clone()));
+        region.allocation.with_lineage(|own| *own = lineage);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use super::caller::Witness;
 use super::failure::Loss;
@@ -28,7 +28,7 @@ pub struct Allocation {
     /// None until an array's gradient may depend on it.
     lineage: Mutex<Option<Lineage>>,
     /// Spares most launches that lock.
-    may_have_lineage: AtomicBool,
+    has_lineage: AtomicBool,
     /// Where a journal may have its last write.
     pub(super) last_entry: AtomicUsize,
     is_marked: AtomicBool,
@@ -86,13 +86,15 @@ impl Allocation {
         self.bytes
     }
 
-    pub fn lineage(&self) -> MutexGuard<'_, Option<Lineage>> {
-        self.may_have_lineage.store(true, Relaxed);
-        lock(&self.lineage)
+    pub fn with_lineage<R>(&self, change: impl FnOnce(&mut Option<Lineage>) -> R) -> R {
+        let mut lineage = lock(&self.lineage);
+        let result = change(&mut lineage);
+        self.has_lineage.store(lineage.is_some(), Relaxed);
+        result
     }
 
-    pub fn may_have_lineage(&self) -> bool {
-        self.may_have_lineage.load(Relaxed)
+    pub fn has_lineage(&self) -> bool {
+        self.has_lineage.load(Relaxed)
     }
 
     #[inline]
