@@ -37,19 +37,17 @@ fn sort_key_leaves<K: UnsignedInt, const THREADS: usize>(
     let items = shared::slice::<K>(DistributionSort::<K, THREADS>::ITEMS);
     let mut sorter = DistributionSort::<K, THREADS>::new(bins, items);
 
-    // The usual leaf has a fast path of its own, where the rarer cases do not take its registers.
-    let (first, mut finished) = (block::idx().x, 0);
+    // The usual leaves have a fast path of their own, where the rarer cases do not take its registers.
+    let first = block::idx().x;
     let listed = if leaves.list.is_some() { leaves.count() } else { 0 };
-    if first < listed
-        && try_sort_uniform(leaves.get(first as usize), codec, &mut sorter, alternate, primary)
-    {
-        if first + grid::dim().x >= listed {
-            return;
-        }
-        finished = 1;
+    let is_finished = first < listed
+        && try_finish(leaves.get(first as usize), codec, &mut sorter, alternate, primary);
+    if is_finished && first + grid::dim().x >= leaves.count_again() {
+        return;
     }
 
-    for_each_of_block(finished, leaves.count(), |id| {
+    // Whatever the loop shared with that path would be spilled there too, so it gets new values.
+    for_each_of_block(block::sync_or(is_finished) as u32, leaves.count_again(), |id| {
         let leaf = leaves.get(id);
         if matches!(leaf.task, Task::Copy | Task::Fill) {
             store_unsorted::<K, THREADS>(leaves.get(id), codec, alternate, primary);
@@ -63,9 +61,10 @@ fn sort_key_leaves<K: UnsignedInt, const THREADS: usize>(
     });
 }
 
-/// Gives whether the leaf was uniform, and is now done. Otherwise it is left as it was.
+/// Gives whether the leaf was uniform or needed no sorting, and is now done. Otherwise it is left as it
+/// was.
 #[device]
-fn try_sort_uniform<K: UnsignedInt, const THREADS: usize>(
+fn try_finish<K: UnsignedInt, const THREADS: usize>(
     leaf: Leaf<K>,
     codec: Codec<K>,
     sorter: &mut DistributionSort<K, THREADS>,
@@ -73,6 +72,10 @@ fn try_sort_uniform<K: UnsignedInt, const THREADS: usize>(
     primary: &mut [K],
 ) -> bool {
     let Leaf { start, alternate_start, len, location, task, .. } = leaf;
+    if matches!(task, Task::Copy | Task::Fill) {
+        store_unsorted::<K, THREADS>(leaf, codec, alternate, primary);
+        return true;
+    }
     let len = len as usize;
     let is_sorted = (location == Location::Alternate) & (task == Task::SortUniform)
         && sorter

@@ -86,6 +86,11 @@ impl<K: UnsignedInt> Leaves<'_, K> {
         if self.list.is_some() { self.counters[0].leaves } else { grid::dim().x }
     }
 
+    /// A [`count`](Self::count) that is loaded anew, and not kept in a register since the last.
+    pub fn count_again(&self) -> u32 {
+        if self.list.is_some() { atomic::load(&self.counters[0].leaves) } else { grid::dim().x }
+    }
+
     pub fn get(&self, id: usize) -> Leaf<K> {
         match self.list {
             Some(list) => list[id],

@@ -58,8 +58,9 @@ impl<const THREADS: usize> Exchange<'_, THREADS> {
         let (start, index, len) = (before & 0xffff, before >> 16, total & 0xffff);
         let (end, shift) = (start + count, Self::log_share(len));
         let warps_before = |position: u32| (position + (1 << shift) - 1) >> shift;
-        // The `min` changes nothing, and spares the loop its bounds check.
-        for warp in warps_before(start)..warps_before(end).min(32) {
+        // The narrow counter spares the loop its poll for panics.
+        #[unroll(1)]
+        for warp in warps_before(start) as u8..warps_before(end) as u8 {
             self.first_runs[warp as usize] = index;
         }
         (StagedRun { start, end, index }, len)
@@ -78,8 +79,12 @@ impl<const THREADS: usize> Exchange<'_, THREADS> {
         let (warp, share) = (tid() as u32 / warp::SIZE, 1 << Self::log_share(len));
         let mut from = warp * share;
         let end = len.min(from + share);
-        let mut next = if from < end { self.first_runs[warp as usize] } else { 0 };
-        while from < end {
+        if from >= end {
+            return;
+        }
+        // Unlike a `while`, this loop is plainly short, and needs no poll and no bounds check.
+        #[unroll(1)]
+        for next in self.first_runs[warp as usize] as u8 as u32..BUCKETS as u32 {
             let run = self.runs[next as usize];
             let to = run.end.min(end);
             if run.fits != 0 {
@@ -87,7 +92,9 @@ impl<const THREADS: usize> Exchange<'_, THREADS> {
                 copy_aligned(&staged[from as usize..][..(to - from) as usize], output, destination);
             }
             from = to;
-            next += 1;
+            if from == end {
+                break;
+            }
         }
     }
 
