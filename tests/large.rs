@@ -94,6 +94,36 @@ fn either_side_of_full_leaves() -> Result<()> {
     check_floats::<f64, u64>(dev, (1 << 24) + 1)
 }
 
+/// Those of the radix sort: its short tiles, its single wave, its longest input, and its 32-bit counts.
+#[test]
+#[ignore = "needs a GPU"]
+fn either_side_of_each_length_that_changes_the_plan() -> Result<()> {
+    fn check_both<T: Int + SortKey>(
+        dev: &Device,
+        distribution: Distribution,
+        len: usize,
+    ) -> Result<()> {
+        check::<T>(dev, distribution, len)?;
+        let keys = draw::<T>(dev, distribution, len)?;
+        expect_argsort(&keys, &keys.argsort_u32()?, Segments::of(&[len], 0))
+            .with_context(|| format!("{len} keys, {distribution:?}"))
+    }
+    let WholeGpu { dev, .. } = &whole_gpu()?;
+    let wave = 2 * dev.limits().multiprocessors as usize;
+    for last in [4096 * wave, 8192 * wave, 16_384 * wave, 1 << 22, (1 << 23) - 1] {
+        for (&distribution, len) in
+            itertools::iproduct!(Distribution::value_variants(), [last, last + 1])
+        {
+            check_both::<u32>(dev, distribution, len)?;
+            check_both::<i16>(dev, distribution, len)?;
+        }
+    }
+    for (distribution, len) in itertools::iproduct!([MostlyOne, Small], [(1 << 30) - 1, 1 << 30]) {
+        check_both::<u32>(dev, distribution, len)?;
+    }
+    Ok(())
+}
+
 #[test]
 #[ignore = "needs a GPU"]
 fn keys_that_leave_no_room_for_scratch_are_left_as_they_were() -> Result<()> {

@@ -94,6 +94,7 @@ pub use lang::gpu::{Dim3, atomic, grid, mem, shared, thread};
 pub use lang::std::num;
 #[cfg(feature = "sort")]
 pub use sort::api::{
+    columns::Columns,
     key::SortKey,
     order::{Algorithm, Order, OrderOf},
     search::Side,

@@ -126,6 +126,31 @@ fn summarise<T: Int>(staying: u32, x: &[T], totals: &mut [[T; 6]], matches: &mut
     }
 }
 
+#[test]
+fn bytes_match_in_all_their_bits() -> Result<()> {
+    #[kernel]
+    fn match_bytes(staying: u32, bytes: &[u8], matches: &mut [u32]) {
+        if staying >> warp::lane() & 1 == 1 {
+            matches[thread::global_id()] =
+                warp::match_byte(bytes[thread::global_id()]) & warp::ballot(true);
+        }
+    }
+    // Some differ from each of the two most frequent in a single bit.
+    let byte = |thread: u32| [0x00, 0xa5][thread as usize / 32] ^ (1u32 << (thread % 11)) as u8;
+    let dev = device();
+    let bytes = dev.upload(&Vec::from_iter((0..64).map(byte)))?;
+    for crowd in CROWDS {
+        let mut matches = dev.zeros(64)?;
+        match_bytes(crowd.1, &bytes, &mut matches).launch(&dev, Grid::new(1, crowd.0))?;
+        let matches = matches.to_vec()?;
+        for thread in present(crowd) {
+            let same = mask(peers(crowd, thread).filter(|&peer| byte(peer) == byte(thread)));
+            assert_eq!(matches[thread as usize], same, "{crowd:?}, thread {thread}");
+        }
+    }
+    Ok(())
+}
+
 macro_rules! reductions_and_matches {
     ($($name:ident: $int:ty),*) => {$(
         #[test]

@@ -99,30 +99,28 @@ fn each_group_of_a_merge_sort_sorts_its_own_slice() -> Result<()> {
 }
 
 #[test]
-fn integers_are_merge_sorted_by_their_keys() -> Result<()> {
-    /// The greatest item has the greatest key, so it can be the padding.
-    #[device]
-    fn key(item: u32) -> u64 {
-        (((item % 256) as u64) << 32) | item as u64
+fn a_pass_by_a_digit_is_stable_in_blocks_of_any_size() -> Result<()> {
+    const N: usize = 3;
+    #[kernel(threads = THREADS)]
+    fn pass<const THREADS: usize>(items: &mut [u32], rows: u32, mask: u32) {
+        let counters = shared::slice::<u32>(block::RadixRank::<THREADS>::COUNTERS);
+        let mut ranker = block::RadixRank::<THREADS>::new(counters);
+        ranker.sort_by_digit::<u32, N>(items, rows, |item| (item & mask) as u8);
     }
-    #[kernel]
-    fn sort(items: &mut [u32], len: u32) {
-        block::merge_sort_integers::<u32, u64, 5>(items, len, &|item: u32| key(item));
-    }
-    let dev = Device::auto()?;
-    for (len, nearly_sorted) in itertools::iproduct!([0, 1, 5, 6, 161, 499, 500], [false, true]) {
-        let mut input = keys(len);
-        if nearly_sorted && len > 0 {
-            input.sort_by_key(|&item| key(item));
-            input.swap(len / 3, len / 2);
+    fn check<const THREADS: usize>() -> Result<()> {
+        let dev = Device::auto()?;
+        for (rows, mask) in itertools::iproduct!(0..=N, [0xff, 0x81, 0]) {
+            let mut expected = Vec::from_iter((0..THREADS * N).map(scramble));
+            let mut items = dev.upload(&expected)?;
+            let bytes = 4 * block::RadixRank::<THREADS>::COUNTERS;
+            pass::<THREADS>(&mut items, rows as u32, mask)
+                .launch(&dev, Grid::new(1, THREADS).shared_bytes(bytes))?;
+            expected[..rows * THREADS].sort_by_key(|item| item & mask);
+            assert!(items.to_vec()? == expected, "{rows} rows of {THREADS}, mask {mask}");
         }
-        input.resize(len.next_multiple_of(5), u32::MAX);
-        let mut items = dev.upload(&input)?;
-        sort(&mut items, len as u32).launch(&dev, Grid::new(1, 100))?;
-        input.sort_by_key(|&item| key(item));
-        assert!(items.to_vec()? == input, "{len}");
+        Ok(())
     }
-    Ok(())
+    check::<32>().and(check::<128>()).and(check::<1024>())
 }
 
 #[test]
@@ -198,15 +196,11 @@ fn a_look_back_for_each_bin_sums_its_earlier_counts() -> Result<()> {
         block::sync_all();
         let tile = own_ticket[0] as usize;
         let count = counts[tile][bin];
-        let mut look_back = block::CountLookBack::<BINS>::new(&mut status[..=tile], bin);
+        let mut look_back = block::CountLookBack::new(&mut status[..=tile], bin, 0);
         look_back.publish_aggregate(count);
         let (earlier_bins, total) = block::prefix_sum(count);
-        let earlier_tiles = look_back.exclusive_prefix();
-        // Most tiles leave later ones to add up their aggregates.
-        if tile % 9 == 8 {
-            look_back.publish_inclusive_prefix(earlier_tiles + count as usize);
-        }
-        out[tile][bin] = [earlier_tiles, earlier_bins as usize, total as usize];
+        let earlier_tiles = look_back.exclusive_prefix(count);
+        out[tile][bin] = [earlier_tiles as usize, earlier_bins as usize, total as usize];
     }
     let (dev, tiles) = (Device::auto()?, 50);
     let count = |tile: usize, bin: usize| scramble(tile * BINS + bin) as usize % 5;

@@ -28,8 +28,19 @@ impl<T: Key> Case<T> {
         options: Options,
     ) -> Self {
         let keys = draw(distribution, shape.iter().product());
-        let expected =
-            Expected::new(&keys, &along(shape, axis), &options, (distribution, shape, axis));
+        Self::of(dev, keys, shape, axis, options, distribution)
+    }
+
+    /// A failure names `what` the keys are.
+    pub fn of(
+        dev: &Device,
+        keys: Vec<T>,
+        shape: &[usize],
+        axis: usize,
+        options: Options,
+        what: impl Debug,
+    ) -> Self {
+        let expected = Expected::new(&keys, &along(shape, axis), &options, (what, shape, axis));
         Self { dev: dev.clone(), keys, shape: shape.to_vec(), axis, options, expected }
     }
 

@@ -7,14 +7,15 @@ use std::cmp::Ordering;
 use warpsmith::prelude::*;
 use warpsmith::{Limits, Result};
 
+use crate::case::Case;
 use crate::distributions::Distribution::{self, *};
 use crate::key_types::draw;
-use crate::oracle::check;
+use crate::oracle::{Options, check};
 
 /// Between them: linear and search-tree classifiers, lopsided tiles, buckets of one value, and leaves
-/// that need their merge sort.
+/// that need their radix sort.
 const SPREADS: [Distribution; 5] = [Uniform, MostlyOne, Distinct16, Magnitudes, Clusters];
-/// For a warp, several warps, all pairs, a leaf, and a level that has a whole tile.
+/// For a warp, several warps, all pairs, a leaf, and several tiles.
 const LENGTHS: [usize; 5] = [30, 1500, 4100, 5200, 17_000];
 const SEGMENTS: [usize; 8] = [0, 0, 1, 40, 500, 1300, 4000, 13_000];
 
@@ -48,11 +49,13 @@ fn keys_alone() {
     for (spread, len) in itertools::iproduct!(SPREADS, LENGTHS) {
         check::<u32>(&dev, spread, len);
     }
-    check::<u32>(&Device::cpu_checked_with(Limits::T4).unwrap(), Magnitudes, 9000);
+    // Keys with more digits take the sample sort.
+    SPREADS.into_iter().for_each(|spread| check::<u64>(&dev, spread, 17_000));
+    check::<u64>(&Device::cpu_checked_with(Limits::T4).unwrap(), Magnitudes, 9000);
 }
 
 #[test]
-fn counted_keys() {
+fn short_keys() {
     let dev = device();
     for spread in [Uniform, MostlyOne] {
         check::<u8>(&dev, spread, 17_000);
@@ -67,6 +70,9 @@ fn keys_with_positions() -> Result<()> {
         let keys = draw::<u32>(spread, len);
         let found = dev.upload(&keys)?.sort_and_argsort()?.to_vec()?;
         assert!(found == positions(&keys, &[0, len]), "{spread:?}, {len}");
+    }
+    for spread in SPREADS {
+        Case::<u64>::new(&dev, spread, &[17_000], 0, Options::ASCENDING).check_sort_and_argsort();
     }
     Ok(())
 }

@@ -35,10 +35,11 @@ fn prepare<T: AnyBits>(
 fn sorts_of_keys() -> Result<()> {
     prepare::<u32>(&SHAPES, Array::sort)?;
     prepare::<u64>(&SHAPES, Array::sort)?;
-    prepare::<u8>(&[[1, 50_000]], Array::sort)?;
-    prepare::<u16>(&[[1, 1 << 20]], Array::sort)?;
+    prepare::<u8>(&[[1, 5000], [1, 50_000]], Array::sort)?;
+    prepare::<u16>(&[[1, 1 << 25]], Array::sort)?;
     prepare::<u16>(&[[64, 32]], Array::sort)?;
     prepare::<u128>(&[[64, 32]], Array::sort)?;
+    prepare::<(u8, u8)>(&[[64, 32]], Array::sort)?;
     prepare::<u32>(&[[70, 40]], |keys| keys.sort_with(Order::ascending().axis(0)))
 }
 
@@ -62,7 +63,7 @@ fn sorts_by_a_comparator() -> Result<()> {
     prepare(&[[1, 1 << 20]], |keys| keys.sort_with(order.algorithm(Algorithm::Quick)))
 }
 
-/// These wait for the device, so they have to run.
+/// Some of these wait for the device, so they have to run.
 #[test]
 #[ignore = "slow; `tests/kernels` runs it"]
 fn segments_selection_and_search() -> Result<()> {

@@ -86,13 +86,16 @@ fn by(behaviour: Behaviour) -> impl DeviceFn<fn(u32, u32) -> std::cmp::Ordering>
 }
 
 /// One length of each algorithm that takes a comparator.
-const COMPARED: [(&str, usize, Moves, Sort); 7] = [
+const COMPARED: [(&str, usize, Moves, Sort); 8] = [
     ("merge", 40_000, Moves::Keys, |t, m| t.keys.sort_by(by(m))),
     ("merge of pairs", 70_000, Moves::Words, |t, m| {
         t.keys.sort_pairs_with(&mut t.words, Order::ascending().by(by(m)))
     }),
     ("merge with wide values", 20_000, Moves::Wides, |t, m| {
         t.keys.sort_pairs_with(&mut t.wides, Order::ascending().by(by(m)))
+    }),
+    ("merge with short values", 20_000, Moves::BytesAndWords, |t, m| {
+        t.words.sort_pairs_with(&mut t.bytes, Order::ascending().by(by(m)))
     }),
     ("ragged merge", 70_000, Moves::Words, |t, m| {
         t.keys.sort_pairs_segments(&mut t.words, &t.offsets, Order::ascending().by(by(m)))
@@ -106,7 +109,7 @@ const COMPARED: [(&str, usize, Moves, Sort); 7] = [
     }),
 ];
 
-const OTHERS: [(&str, usize, Moves, Sort); 10] = [
+const OTHERS: [(&str, usize, Moves, Sort); 14] = [
     ("rows", 1000, Moves::Keys, |t, _| t.keys.sort()),
     ("tiny pairs", 1000, Moves::Words, |t, _| t.keys.sort_pairs(&mut t.words)),
     ("sample", 30_000, Moves::Keys, |t, _| t.keys.sort()),
@@ -115,8 +118,18 @@ const OTHERS: [(&str, usize, Moves, Sort); 10] = [
     ("segments", 20_000, Moves::Words, |t, _| {
         t.keys.sort_pairs_segments(&mut t.words, &t.offsets, Order::ascending())
     }),
-    ("counting", 20_000, Moves::Keys, |t, _| t.bytes.sort()),
-    ("widened", 8000, Moves::BytesAndWords, |t, _| t.bytes.sort_pairs(&mut t.words)),
+    ("bytes", 20_000, Moves::Keys, |t, _| t.bytes.sort()),
+    ("carried columns", 9000, Moves::BytesAndWords, |t, _| {
+        t.keys.sort_together((&mut t.bytes, &mut t.words))
+    }),
+    ("gathered columns", 9000, Moves::Wides, |t, _| {
+        t.words.sort_together((&mut t.keys, &mut t.wides))
+    }),
+    ("hinted", 20_000, Moves::Keys, |t, _| t.keys.sort_with(Order::ascending().bits(0..30))),
+    ("widened", 8000, Moves::BytesAndWords, |t, _| {
+        t.bytes.sort_pairs_segments(&mut t.words, &t.offsets, Order::ascending())
+    }),
+    ("bytes with values", 8000, Moves::BytesAndWords, |t, _| t.bytes.sort_pairs(&mut t.words)),
     ("by words", 8000, Moves::OnlyWides, |t, _| t.wides.sort()),
     ("selection", 30_000, Moves::Keys, |t, _| t.keys.select_nth(100).map(drop)),
 ];

@@ -4,6 +4,7 @@ use clap::ValueEnum;
 use half::f16;
 use warpsmith::prelude::*;
 
+use crate::case::Case;
 use crate::distributions::Distribution::{self, *};
 use crate::key_types::{Key, draw};
 use crate::oracle::{Expected, Options, between, check, check_keys, device, either_side_of};
@@ -47,7 +48,7 @@ fn ramps_and_random_keys_in_both_directions() {
 #[test]
 fn short_lengths() {
     let dev = device();
-    for len in (0..=4).chain(either_side_of(&[16, 32, 256, 512, 1024, 4096, 5120])) {
+    for len in (0..=4).chain(either_side_of(&[16, 32, 256, 512, 1024, 4096, 5120, 7168])) {
         check::<u8>(&dev, AnyBits, len);
         check::<f16>(&dev, AnyBits, len);
         check::<f32>(&dev, AnyBits, len);
@@ -64,7 +65,7 @@ fn lengths_just_past_65536() {
 }
 
 #[test]
-fn either_side_of_a_leaf_a_tile_and_a_row_of_labels() {
+fn either_side_of_a_leaf_and_a_tile() {
     let dev = device();
     for len in either_side_of(&[7680, 8192, 16_384, 16_384 + 2048]) {
         check::<u32>(&dev, [Uniform, Zipf, Clusters][len % 3], len);
@@ -73,14 +74,17 @@ fn either_side_of_a_leaf_a_tile_and_a_row_of_labels() {
 }
 
 #[test]
-fn either_side_of_a_chunk_in_the_counting_sort_and_of_a_piece_of_equal_keys() {
-    let dev = device();
-    for len in either_side_of(&[1 << 14]) {
-        check::<u8>(&dev, Magnitudes, len);
-        check::<i16>(&dev, Uniform, len);
-    }
+fn either_side_of_a_piece_of_equal_keys() {
     for len in either_side_of(&[32_768]) {
-        check::<i32>(&dev, Equal, len);
+        Case::<i32>::new(&device(), Equal, &[2, len], 1, Options::ASCENDING).check_sort();
+    }
+}
+
+/// A single segment of these lengths takes the radix sort, and several take the sample sort.
+#[test]
+fn every_distribution_in_two_long_rows() {
+    for &distribution in Distribution::value_variants() {
+        Case::<f32>::new(&device(), distribution, &[2, 10_007], 1, Options::ASCENDING).check_sort();
     }
 }
 

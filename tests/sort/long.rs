@@ -77,20 +77,27 @@ fn four_million_bytes() {
 }
 
 #[test]
-fn either_side_of_longer_pieces_in_the_counting_sort() {
-    check::<u8>(Magnitudes, 257 * 2048 - 1, false);
-    check::<i16>(Uniform, 257 * 2048, false);
+fn either_side_of_the_counting_sort() {
+    check::<u8>(Magnitudes, (1 << 24) - 1, false);
+    check::<u8>(Magnitudes, 1 << 24, true);
+    check::<i16>(Uniform, 1 << 23, false);
+}
+
+#[test]
+fn either_side_of_the_longest_radix_sort() {
+    check::<u32>(Zipf, 1 << 22, false);
+    check::<u32>(Zipf, (1 << 22) + 1, true);
 }
 
 #[test]
 fn either_side_of_a_second_level() {
-    check::<u32>(Uniform, 256 * 5760, false);
-    check::<f32>(Clusters, 256 * 5760 + 1, false);
+    check::<u64>(Uniform, 256 * 5760, false);
+    check::<f64>(Clusters, 256 * 5760 + 1, false);
 }
 
 #[test]
 fn ties_keep_their_order_through_a_second_level() -> warpsmith::Result<()> {
-    let keys = draw::<u32>(ZipfHashed, 256 * 5760 + 1);
+    let keys = draw::<u64>(ZipfHashed, 256 * 5760 + 1);
     let positions = device().upload(&keys)?.argsort()?.to_vec()?;
     assert_eq!(positions.len(), keys.len());
     assert!(positions.into_iter().map(|i| (keys[i], i)).is_sorted_by(|a, b| a < b));

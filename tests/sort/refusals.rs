@@ -92,24 +92,60 @@ fn ranks_and_bits_that_are_not_there() -> Result<()> {
     Ok(())
 }
 
+/// Gives what the device found wrong with the offsets of a `sort` on this `line`.
+#[track_caller]
+fn fault_in_offsets(dev: &Device, sort: Result<()>, line: u32) -> String {
+    sort.unwrap();
+    let Err(Error::Panic(panic)) = dev.sync() else { panic!("the offsets were accepted") };
+    let start = format!("bad segment offsets at {}:{line}:", file!());
+    assert!(panic.message.starts_with(&start), "{}", panic.message);
+    panic.message.split_once(": ").unwrap().1.to_owned()
+}
+
 #[test]
 fn offsets_that_do_not_cut_the_slice() -> Result<()> {
-    let dev = device();
+    let dev = &device();
     let (mut keys, mut values) = (dev.upload(&KEYS)?, dev.upload(&KEYS)?);
+    let message = "bad segment offsets: there are none, and they must run from 0 to 6";
+    assert_refused(keys.sort_segments(&dev.zeros(0)?, UP), message);
     for (offsets, problem) in [
-        (&[][..], "there are none, and they must run from 0 to 6"),
-        (&[0], "they run from 0 to 0, not from 0 to 6"),
+        (&[0][..], "they run from 0 to 0, not from 0 to 6"),
         (&[1, 6], "they run from 1 to 6, not from 0 to 6"),
         (&[0, 3, 7], "they run from 0 to 7, not from 0 to 6"),
         (&[0, 4, 3, 2, 6], "they fall from 4 to 3 at index 2"),
+        (&[1, 4, 3], "they fall from 4 to 3 at index 2"),
         (&[0, usize::MAX, 6], "they fall from 18446744073709551615 to 6 at index 2"),
     ] {
-        let (offsets, message) = (dev.upload(offsets)?, &format!("bad segment offsets: {problem}"));
-        assert_refused(keys.sort_segments(&offsets, UP), message);
-        assert_refused(keys.argsort_segments(&offsets, UP), message);
-        assert_refused(keys.sort_pairs_segments(&mut values, &offsets, UP), message);
+        let offsets = &dev.upload(offsets)?;
+        let found = [
+            fault_in_offsets(dev, keys.sort_segments(offsets, UP), line!()),
+            fault_in_offsets(dev, keys.argsort_segments(offsets, UP).map(drop), line!()),
+            fault_in_offsets(dev, keys.sort_pairs_segments(&mut values, offsets, UP), line!()),
+        ];
+        assert_eq!(found, [problem; 3]);
     }
     assert_eq!([keys.to_vec()?, values.to_vec()?], [KEYS; 2]);
+    Ok(())
+}
+
+#[test]
+fn the_first_of_many_falls_is_named_and_no_algorithm_moves_anything() -> Result<()> {
+    const LEN: usize = 40_000;
+    let (dev, input) = (&device(), Vec::from_iter((0..LEN as u32).rev()));
+    let mut offsets = Vec::from_iter((0..=LEN).step_by(4));
+    for at in [3072, 5000, 9999] {
+        offsets[at] = 7;
+    }
+    let (mut keys, offsets) = (dev.upload(&input)?, &dev.upload(&offsets)?);
+    let compared = UP.by(device_fn!(|a: u32, b: u32| a.cmp(&b)));
+    let quick = UP.algorithm(Algorithm::Quick);
+    let found = [
+        fault_in_offsets(dev, keys.sort_segments(offsets, UP), line!()),
+        fault_in_offsets(dev, keys.sort_segments(offsets, compared), line!()),
+        fault_in_offsets(dev, keys.sort_segments(offsets, quick), line!()),
+    ];
+    assert_eq!(found, ["they fall from 12284 to 7 at index 3072"; 3]);
+    assert!(keys.to_vec()? == input);
     Ok(())
 }
 
@@ -163,7 +199,8 @@ fn starve<T: Key>(shape: &[usize], sort: impl Fn(&mut Array<T>, &mut Array<u32>)
 
 #[test]
 fn too_little_memory() {
-    starve::<u16>(&[1000], |keys, _| keys.sort());
+    starve::<f32>(&[9000], |keys, _| keys.sort());
+    starve::<u16>(&[9000], |keys, values| keys.sort_pairs(values));
     starve::<f32>(&[9000], |keys, _| keys.sort_and_argsort().map(drop));
     starve::<f32>(&[9000, 2], |keys, _| keys.sort_and_argsort_with(UP.axis(0)).map(drop));
     starve::<f32>(&[9000], |keys, _| keys.top_k(9000).map(drop));

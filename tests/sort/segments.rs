@@ -134,3 +134,30 @@ fn segments_of_every_kind_side_by_side() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_graph_sorts_whatever_segments_it_finds() -> Result<()> {
+    const LEN: usize = 30_000;
+    let (dev, input) = (&device(), draw::<u32>(Zipf, LEN));
+    let [mut keys, mut compared, mut values] = [(); 3].map(|()| dev.zeros::<u32>(LEN).unwrap());
+    let mut offsets = dev.zeros::<usize>(5)?;
+    let by_comparing = Order::ascending().by(device_fn!(|a: u32, b: u32| a.cmp(&b)));
+    let graph = dev.capture(|| {
+        keys.sort_pairs_segments(&mut values, &offsets, Order::ascending())?;
+        compared.sort_segments(&offsets, by_comparing)
+    })?;
+    let numbers = Vec::from_iter(0..LEN as u32);
+    for cuts in [[0, 3, 900, 5000, LEN], [0, 0, LEN, LEN, LEN], [0, 9000, 18_000, 29_990, LEN]] {
+        keys.copy_from_host(&input)?;
+        compared.copy_from_host(&input)?;
+        values.copy_from_host(&numbers)?;
+        offsets.copy_from_host(&cuts)?;
+        let replay = graph.replay().reading(&offsets).writing(&mut compared);
+        replay.writing(&mut keys).writing(&mut values).launch()?;
+        let expected = Expected::new(&input, &between(&cuts), &Options::ASCENDING, cuts);
+        expected.assert_keys("a replay", &keys, &input);
+        expected.assert_keys("a replay by a comparator", &compared, &input);
+        expected.assert_same("a replay", &values.to_vec()?, &expected.moved(&numbers));
+    }
+    Ok(())
+}

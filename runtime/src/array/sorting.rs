@@ -8,8 +8,9 @@ use std::ops::RangeBounds;
 use crate::host::memory::lineage::Lineage;
 use crate::prelude::*;
 use crate::sort::api::{along_axis, search, select};
+use crate::sort::common::columns::Column;
 use crate::sort::common::job::{ALL_RANKS, Keys};
-use crate::{Error, Result};
+use crate::{Columns, Error, Result};
 
 /// # Sorting along the last axis
 ///
@@ -44,6 +45,11 @@ impl<T: Sortable> Array<T> {
     /// Sorts each segment of these keys, and moves a value with each. The shapes must be equal.
     pub fn sort_pairs<V: DeviceData>(&mut self, values: &mut Array<V>) -> Result<()> {
         self.sort_pairs_with(values, Order::ascending())
+    }
+
+    /// Sorts each segment of these keys, and moves an element of each column with each.
+    pub fn sort_together<'a>(&mut self, columns: impl Columns<'a>) -> Result<()> {
+        self.sort_together_with(columns, Order::ascending())
     }
 
     /// The `k` largest elements of each segment and their indices, in arrays with `k` on the axis.
@@ -112,11 +118,17 @@ impl<T: DeviceData> Array<T> {
         values: &mut Array<V>,
         order: impl OrderOf<T>,
     ) -> Result<()> {
-        if values.shape != self.shape {
-            let (expected, found) = (self.shape.clone(), values.shape.clone());
-            return Err(Error::ShapeMismatch { expected, found });
-        }
+        expect_shape(values, &self.shape)?;
         along_axis::sort_pairs(&mut self.elements, values, &self.shape, order)
+    }
+
+    /// [`sort_together`](Self::sort_together) in this order.
+    pub fn sort_together_with<'a>(
+        &mut self,
+        columns: impl Columns<'a>,
+        order: impl OrderOf<T>,
+    ) -> Result<()> {
+        along_axis::sort_together(&mut self.elements, columns, &self.shape, order)
     }
 
     /// The first `k` elements of each segment in this order, and their indices.
@@ -165,4 +177,18 @@ impl<T: DeviceData> Array<T> {
     fn selection(&self, elements: Buffer<T>, shape: &[usize]) -> Result<Self> {
         Ok(elements.reshape(shape)?.with_lineage(Lineage::new([self.source()])))
     }
+}
+
+impl<'a, V: DeviceData> Columns<'a> for &'a mut Array<V> {
+    fn checked<T>(self, keys: &Slice<T>, shape: Option<&[usize]>) -> Result<Vec<Column<'a>>> {
+        shape.map_or(Ok(()), |shape| expect_shape(self, shape))?;
+        (&mut self.elements).checked(keys, shape)
+    }
+}
+
+fn expect_shape<V>(values: &Array<V>, shape: &[usize]) -> Result<()> {
+    if values.shape != shape {
+        return Err(Error::ShapeMismatch { expected: shape.to_vec(), found: values.shape.clone() });
+    }
+    Ok(())
 }

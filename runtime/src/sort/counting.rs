@@ -5,6 +5,8 @@ use super::common::codec::Codec;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 
+/// The radix sort is quicker for fewer bytes of keys than this.
+pub const MIN_BYTES: usize = 16 << 20;
 /// Threads in a block that counts or scans.
 const COUNTING_BLOCK: usize = 1024;
 /// Keys that a thread loads before it counts any of them.
@@ -12,6 +14,10 @@ const ITEMS_PER_THREAD: usize = 16;
 const TILE: usize = COUNTING_BLOCK * ITEMS_PER_THREAD;
 /// The most bins that a block has in shared memory. With more values, several blocks read each key.
 const MAX_BINS: usize = 32_768;
+/// A longer chunk could overflow a count.
+const MAX_CHUNK_LEN: usize = 1 << 31;
+const WARP: usize = warp::SIZE as usize;
+const ADDING_BLOCK: usize = 256;
 /// Threads in a block that writes keys from their counts.
 const FILL_BLOCK: usize = 256;
 /// The most keys that such a block writes.
@@ -23,14 +29,22 @@ pub fn sort<K: UnsignedInt>(keys: &mut Slice<K>, codec: Codec<K>) -> crate::Resu
     let bins_that_fit = dev.limits().shared_bytes_per_block / size_of::<u32>();
     let bins = values.min(MAX_BINS).min(1 << bins_that_fit.ilog2());
     let blocks_per_chunk = values / bins;
-    let chunk_len = (keys.len() / 256).next_power_of_two().clamp(TILE, 1 << 18);
+    // Each chunk has counts of its own to add up, so the chunks are as few as fill the device.
+    let resident = (dev.limits().shared_bytes_per_block / size_of::<u32>() / bins).min(2);
+    let blocks = resident * dev.limits().multiprocessors as usize;
+    let chunk_len = keys.len().div_ceil((blocks / blocks_per_chunk).max(1)).next_multiple_of(TILE);
+    let chunk_len = chunk_len.min(MAX_CHUNK_LEN);
+    let chunks = keys.len().div_ceil(chunk_len);
     let fill_len = (keys.len() / 2048).next_power_of_two().clamp(FILL_BLOCK, MAX_FILL_LEN);
-    let counters = Grid::new(keys.len().div_ceil(chunk_len) * blocks_per_chunk, COUNTING_BLOCK);
+    let counters = Grid::new(chunks * blocks_per_chunk, COUNTING_BLOCK);
     let writers = Grid::new(keys.len().div_ceil(fill_len), FILL_BLOCK);
 
-    let (mut totals, mut ends) = (dev.zeros::<usize>(values)?, dev.uninit::<usize>(values)?);
-    histogram(keys, codec, chunk_len, bins as u32, &mut totals)
+    let (mut counts, mut totals, mut ends) = dev.scratch(|scratch| {
+        (scratch.take(chunks * values), scratch.take(values), scratch.take(values))
+    })?;
+    histogram(keys, codec, chunk_len, bins as u32, &mut counts)
         .launch(&dev, counters.shared_bytes(bins * size_of::<u32>()))?;
+    add_counts(&counts, &mut totals).launch(&dev, Grid::new(values / WARP, ADDING_BLOCK))?;
     scan_counts(&totals, &mut ends).launch(&dev, Grid::each())?;
     fill_keys(&ends, codec, fill_len, keys).launch(&dev, writers)
 }
@@ -43,12 +57,12 @@ fn histogram<K: UnsignedInt>(
     codec: Codec<K>,
     chunk_len: usize,
     bins: u32,
-    totals: &mut [usize],
+    of_chunks: &mut [u32],
 ) {
     let bins = bins as usize;
     let counts = shared::slice::<u32>(bins);
     let (tid, id) = (thread::idx().x as usize, block::idx().x as usize);
-    let blocks_per_chunk = totals.len() / bins;
+    let blocks_per_chunk = (1 << K::BITS) / bins;
     let first_value = id % blocks_per_chunk * bins;
     let rest = &keys[id / blocks_per_chunk * chunk_len..];
     let chunk = &rest[..rest.len().min(chunk_len)];
@@ -74,16 +88,31 @@ fn histogram<K: UnsignedInt>(
         }
     }
     block::sync();
+    let own = &mut of_chunks[id * bins..][..bins];
     for value in (tid..bins).step_by(COUNTING_BLOCK) {
-        if counts[value] > 0 {
-            atomic::add(&mut totals[first_value + value], counts[value] as usize);
-        }
+        own[value] = counts[value];
+    }
+}
+
+/// Adds up each value's counts in all the chunks. A block has a value for each lane, and its warps share the
+/// chunks.
+#[kernel(threads = ADDING_BLOCK, starts_early)]
+fn add_counts(of_chunks: &[u32], totals: &mut [usize]) {
+    let of_warps = shared::array::<[usize; WARP], { ADDING_BLOCK / WARP }>();
+    let (lane, own_warp) = (warp::lane() as usize, warp::id() as usize);
+    let value = block::id() * WARP + lane;
+    let own =
+        (own_warp * totals.len() + value..of_chunks.len()).step_by(of_warps.len() * totals.len());
+    of_warps[own_warp][lane] = own.map(|i| of_chunks[i] as usize).sum();
+    block::sync();
+    if own_warp == 0 {
+        totals[value] = of_warps.iter().map(|counts| counts[lane]).sum();
     }
 }
 
 /// Finds the position where each value's copies end. There are so few values that each block adds
 /// up those before its own by itself.
-#[kernel(threads = COUNTING_BLOCK)]
+#[kernel(threads = COUNTING_BLOCK, starts_early)]
 fn scan_counts(totals: &[usize], ends: &mut [usize]) {
     let (tid, value) = (thread::idx().x as usize, thread::global_id());
     let earlier_blocks =
@@ -97,7 +126,7 @@ fn scan_counts(totals: &[usize], ends: &mut [usize]) {
 }
 
 /// Each block writes `fill_len` of the sorted keys.
-#[kernel(threads = FILL_BLOCK)]
+#[kernel(threads = FILL_BLOCK, starts_early)]
 fn fill_keys<K: UnsignedInt>(ends: &[usize], codec: Codec<K>, fill_len: usize, keys: &mut [K]) {
     let end = keys.len().min((block::id() + 1) * fill_len);
     let mut at = block::id() * fill_len + thread::idx().x as usize;
@@ -131,4 +160,30 @@ fn value_at(position: usize, ends: &[usize], mut low: usize) -> usize {
         }
     }
     low
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Limits;
+    use crate::sort::common::codec::Format;
+
+    fn check<K: UnsignedInt>(dev: &Device, len: usize) -> crate::Result<()> {
+        let _one_call = dev.transaction();
+        let key = |i: usize| K::cast_from((i as u32).wrapping_mul(0x9e37_79b9) >> (16 + i % 16));
+        let mut expected = Vec::from_iter((0..len).map(key));
+        let mut keys = dev.upload(&expected)?;
+        sort(&mut keys, Codec::total(Format::Unsigned, true))?;
+        expected.sort_by(|a, b| b.cmp(a));
+        assert!(keys.to_vec()? == expected, "{len} keys of {} bits", K::BITS);
+        Ok(())
+    }
+
+    /// Users' sorts are too long for the checking mode.
+    #[test]
+    fn one_chunk_and_several_pass_the_checking_mode() -> crate::Result<()> {
+        check::<u8>(&Device::cpu_checked()?, TILE)?;
+        check::<u8>(&Device::cpu_checked()?, TILE + 1)?;
+        check::<u16>(&Device::cpu_checked_with(Limits::T4)?, TILE + 1)
+    }
 }

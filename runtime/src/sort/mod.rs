@@ -11,11 +11,13 @@
 )]
 
 pub mod api;
+mod block_radix_sort;
 pub mod common;
 mod counting;
 mod dispatch;
 mod merge;
 mod quick;
+mod radix;
 mod rank_sort;
 mod register_sort;
 mod sample;

@@ -14,12 +14,14 @@ const WARP: usize = warp::SIZE as usize;
 const WARPS: usize = THREADS / WARP;
 /// Longer segments are left as they are.
 pub const MAX_LEN: usize = ITEMS_PER_THREAD * WARP;
+/// A warp takes ragged segments for about this many tiles, so that neighbours can fill each.
+const RAGGED_TILES: usize = 4;
 /// The slots that a warp's items take in shared memory.
 const SLOTS: usize = MAX_LEN + MAX_LEN / WARP;
 
 /// Whether any of the segments may be short enough.
 pub fn has_work(segments: Segments) -> bool {
-    segments.longest() <= MAX_LEN || matches!(segments, Segments::Ragged { .. })
+    segments.longest() <= MAX_LEN || segments.are_ragged()
 }
 
 pub fn sort_keys<K: UnsignedInt>(
@@ -27,8 +29,10 @@ pub fn sort_keys<K: UnsignedInt>(
     codec: Codec<K>,
     segments: Segments,
 ) -> Result<()> {
-    let dev = &keys.device().clone();
-    warp_sort_keys(segments.map(), codec, keys).launch(dev, grid(segments))
+    let (dev, (per_warp, grid)) = (&keys.device().clone(), share_out(segments));
+    let sort =
+        if segments.are_ragged() { warp_sort_keys::<K, true> } else { warp_sort_keys::<K, false> };
+    sort(segments.map(), per_warp, codec, keys).launch(dev, grid)
 }
 
 /// `W` is twice as wide as `K`.
@@ -37,40 +41,57 @@ pub fn sort_pairs<K: UnsignedInt, W: UnsignedInt, V: UnsignedInt>(
     codec: Codec<K>,
     segments: Segments,
 ) -> Result<()> {
-    let dev = &pairs.device().clone();
-    warp_sort_pairs::<K, W, V>(segments.map(), codec, pairs.reborrow()).launch(dev, grid(segments))
+    let (dev, (per_warp, grid)) = (&pairs.device().clone(), share_out(segments));
+    let sort = if segments.are_ragged() {
+        warp_sort_pairs::<K, W, V, true>
+    } else {
+        warp_sort_pairs::<K, W, V, false>
+    };
+    sort(segments.map(), per_warp, codec, pairs.reborrow()).launch(dev, grid)
 }
 
-fn grid(segments: Segments) -> Grid {
-    let per_block = THREADS / sub_warp_size(segments.longest()) as usize;
-    Grid::new(segments.count().div_ceil(per_block), THREADS)
+/// How many segments each warp takes, a power of two, and the grid for that.
+fn share_out(segments: Segments) -> (u32, Grid) {
+    let typical = match segments {
+        Segments::Equal { len, .. } => len,
+        Segments::Ragged { len, .. } => len / segments.count() / RAGGED_TILES,
+    };
+    let per_warp = warp::SIZE / sub_warp_size(typical);
+    (per_warp, Grid::new(segments.count().div_ceil(per_warp as usize * WARPS), THREADS))
 }
 
-/// The lanes that share a segment.
+/// The lanes that share a segment of this length.
 #[device]
-fn sub_warp_size(longest: usize) -> u32 {
-    (longest.min(MAX_LEN) as u32).div_ceil(ITEMS_PER_THREAD as u32).next_power_of_two()
+fn sub_warp_size(len: usize) -> u32 {
+    (len.min(MAX_LEN) as u32).div_ceil(ITEMS_PER_THREAD as u32).next_power_of_two()
 }
 
 #[kernel(threads = THREADS)]
-fn warp_sort_keys<K: UnsignedInt>(segments: SegmentMap<'_>, codec: Codec<K>, keys: &mut [K]) {
+fn warp_sort_keys<K: UnsignedInt, const RAGGED: bool>(
+    segments: SegmentMap<'_>,
+    per_warp: u32,
+    codec: Codec<K>,
+    keys: &mut [K],
+) {
     let staging = &mut shared::array::<[K; SLOTS], WARPS>()[warp::id() as usize];
-    let Some(tile) = WarpTile::of(segments) else { return };
-    let keys = &mut keys[tile.start..][..tile.len];
-    load_striped(keys, staging);
+    WarpTile::for_each_of_warp::<RAGGED>(segments, per_warp, |tile| {
+        let keys = &mut keys[tile.start..][..tile.len];
+        load_striped(keys, staging);
 
-    let mut items = [K::MAX; ITEMS_PER_THREAD];
-    tile.for_each(|i, at| items[i] = codec.encode(staging[slot(at)]));
-    sort_in_sub_warp(&mut items, segments);
-    tile.for_each(|i, at| staging[slot(at)] = codec.decode(items[i]));
-    warp::sync();
-    store_striped::<K, WARP, ITEMS_PER_THREAD>(keys, warp::lane(), |at| staging[slot(at)]);
+        let mut items = [K::MAX; ITEMS_PER_THREAD];
+        tile.for_each(|i, at| items[i] = codec.encode(staging[slot(at)]));
+        warp::SortingNetwork::for_flat_grid().sort_in_warp(&mut items, tile.lanes);
+        tile.for_each(|i, at| staging[slot(at)] = codec.decode(items[i]));
+        warp::sync();
+        store_striped::<K, WARP, ITEMS_PER_THREAD>(keys, warp::lane(), |at| staging[slot(at)]);
+    });
 }
 
 /// Sorts each key with its slot in the low bits, so that no two are equal and ties keep their order.
 #[kernel(threads = THREADS)]
-fn warp_sort_pairs<K: UnsignedInt, W: UnsignedInt, V: UnsignedInt>(
+fn warp_sort_pairs<K: UnsignedInt, W: UnsignedInt, V: UnsignedInt, const RAGGED: bool>(
     segments: SegmentMap<'_>,
+    per_warp: u32,
     codec: Codec<K>,
     mut pairs: Pairs<'_, K, V>,
 ) {
@@ -78,41 +99,40 @@ fn warp_sort_pairs<K: UnsignedInt, W: UnsignedInt, V: UnsignedInt>(
     let keys = &mut shared::array::<[K; SLOTS], WARPS>()[own_warp];
     let values = &mut shared::array::<[V; SLOTS], WARPS>()[own_warp];
     let origins = &mut shared::array::<[u16; SLOTS], WARPS>()[own_warp];
-    let Some(tile) = WarpTile::of(segments) else { return };
-    let WarpTile { start, len, .. } = tile;
-    match pairs.unsorted_values() {
-        Some(unsorted) => load_striped(&unsorted[start..][..len], values),
-        None => {
-            tile.for_each(|_, at| values[slot(at)] = V::cast_from(at as u32 - tile.segment_start))
+    WarpTile::for_each_of_warp::<RAGGED>(segments, per_warp, |tile| {
+        let WarpTile { start, len, .. } = tile;
+        match pairs.unsorted_values() {
+            Some(unsorted) => load_striped(&unsorted[start..][..len], values),
+            None => tile
+                .for_each(|_, at| values[slot(at)] = V::cast_from(at as u32 - tile.segment_start)),
         }
-    }
-    load_striped(&pairs.unsorted_keys()[start..][..len], keys);
+        load_striped(&pairs.unsorted_keys()[start..][..len], keys);
 
-    let mut items = [W::MAX; ITEMS_PER_THREAD];
-    tile.for_each(|i, at| {
-        items[i] = (codec.rank(keys[slot(at)]).cast::<W>() << K::BITS) | W::cast_from(slot(at));
-    });
-    sort_in_sub_warp(&mut items, segments);
-    tile.for_each(|i, at| origins[slot(at)] = items[i].cast());
-    warp::sync();
+        let mut items = [W::MAX; ITEMS_PER_THREAD];
+        tile.for_each(|i, at| {
+            items[i] = (codec.rank(keys[slot(at)]).cast::<W>() << K::BITS) | W::cast_from(slot(at));
+        });
+        warp::SortingNetwork::for_flat_grid().sort_in_warp(&mut items, tile.lanes);
+        tile.for_each(|i, at| origins[slot(at)] = items[i].cast());
+        warp::sync();
 
-    let origin = |at: usize| origins[slot(at)] as usize;
-    pairs.write_keys::<WARP, ITEMS_PER_THREAD>((start, len), warp::lane(), |at| keys[origin(at)]);
-    pairs.write_values::<WARP, ITEMS_PER_THREAD>((start, len), warp::lane(), |at| {
-        values[origin(at)]
+        let origin = |at: usize| origins[slot(at)] as usize;
+        pairs.write_keys::<WARP, ITEMS_PER_THREAD>((start, len), warp::lane(), |at| {
+            keys[origin(at)]
+        });
+        pairs.write_values::<WARP, ITEMS_PER_THREAD>((start, len), warp::lane(), |at| {
+            values[origin(at)]
+        });
     });
 }
 
-#[device]
-fn sort_in_sub_warp<K: UnsignedInt>(items: &mut [K; ITEMS_PER_THREAD], segments: SegmentMap) {
-    warp::SortingNetwork::for_flat_grid().sort_in_warp(items, sub_warp_size(segments.longest));
-}
-
-/// A warp's segments, which are neighbours in memory, and this thread's blocked part of one.
+/// Neighbouring segments that a warp sorts at once, and this thread's blocked part of one.
 #[derive(Clone, Copy, DeviceType)]
 struct WarpTile {
     start: usize,
     len: usize,
+    /// The size of the sub-warp that each segment has.
+    lanes: u32,
     // The rest count from `start`.
     segment_start: u32,
     first: u32,
@@ -121,22 +141,59 @@ struct WarpTile {
 
 #[device]
 impl WarpTile {
-    /// Nothing if the warp has no short segment. Where some are long, each segment has its own warp.
-    fn of(segments: SegmentMap) -> Option<Self> {
-        let lane_bits = sub_warp_size(segments.longest).trailing_zeros();
-        let start_of = |segment: usize| segments.start(segment.min(segments.count));
-        let segment = thread::global_id() >> lane_bits;
-        let first_segment = (thread::global_id() / WARP * WARP) >> lane_bits;
-        let start = start_of(first_segment);
-        let len = start_of(first_segment + (WARP >> lane_bits)) - start;
-        if len == 0 || len > MAX_LEN {
-            return None;
+    /// Visits tiles that cover the short ones of this warp's segments. Equal segments make one tile.
+    fn for_each_of_warp<const RAGGED: bool>(
+        segments: SegmentMap,
+        per_warp: u32,
+        mut visit: impl FnMut(Self),
+    ) {
+        let first = thread::global_id() / WARP * per_warp as usize;
+        if first >= segments.count {
+            return;
         }
-        let segment_start = (start_of(segment) - start) as u32;
-        let segment_end = (start_of(segment + 1) - start) as u32;
-        let rank = warp::lane() & ((1 << lane_bits) - 1);
-        let first = segment_start + rank * ITEMS_PER_THREAD as u32;
-        Some(Self { start, len, segment_start, first, segment_end })
+        let count = (segments.count - first).min(per_warp as usize) as u32;
+        if !RAGGED {
+            let lane_bits = warp::SIZE.ilog2() - per_warp.trailing_zeros();
+            return visit(Self::new(count, lane_bits, |i| (first + i as usize) * segments.longest));
+        }
+        let start_of = |i: u32| segments.start(first + i.min(count) as usize);
+        let len = start_of(warp::lane() + 1) - start_of(warp::lane());
+        let own_bits = if len > MAX_LEN { u32::MAX } else { sub_warp_size(len).trailing_zeros() };
+        let mut left = warp::ballot(len > 0 && len <= MAX_LEN);
+        #[unroll(1)]
+        while left != 0 {
+            let next = left.trailing_zeros();
+            let (taken, lane_bits) = Self::most_segments(next, own_bits);
+            visit(Self::new(taken, lane_bits, |i| start_of(next + i)));
+            warp::sync();
+            left &= u32::MAX.unbounded_shl(next + taken);
+        }
+    }
+
+    /// The most segments from lane `first`'s on that fit one tile, and the logarithm of the lanes that each
+    /// then gets. This lane's segment needs `own_bits`.
+    fn most_segments(first: u32, own_bits: u32) -> (u32, u32) {
+        let mut best = (0, 0);
+        #[unroll]
+        for lane_bits in 0..const { warp::SIZE.ilog2() + 1 } {
+            let too_long = warp::ballot(own_bits > lane_bits) >> first;
+            let count =
+                too_long.trailing_zeros().min(warp::SIZE >> lane_bits).min(warp::SIZE - first);
+            if count > best.0 {
+                best = (count, lane_bits);
+            }
+        }
+        best
+    }
+
+    /// For `count` segments, of which number `i` starts at `start_of(i)`.
+    fn new(count: u32, lane_bits: u32, start_of: impl Fn(u32) -> usize) -> Self {
+        let (start, segment) = (start_of(0), warp::lane() >> lane_bits);
+        let offset = |i: u32| (start_of(i.min(count)) - start) as u32;
+        let (segment_start, segment_end, lanes) =
+            (offset(segment), offset(segment + 1), 1 << lane_bits);
+        let first = segment_start + (warp::lane() & (lanes - 1)) * ITEMS_PER_THREAD as u32;
+        Self { start, len: offset(count) as usize, lanes, segment_start, first, segment_end }
     }
 
     /// Visits this thread's items, with the number of each and its position in the tile.

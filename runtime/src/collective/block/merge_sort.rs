@@ -2,7 +2,6 @@
 //! [`merge_path`](super::merge_path) merges double the sorted runs, in place.
 
 use super::merge_path::Runs;
-use crate::num::UnsignedInt;
 use crate::prelude::*;
 
 /// The bytes of items that a thread of a device-wide sort aims to hold.
@@ -207,56 +206,5 @@ impl<const N: usize> MergeSort<N> {
             all |= block::sync_and(vote || group != own) && group == own;
         }
         all
-    }
-}
-
-/// Sorts `items[..len]` by an integer `key`, whose low bits must be the item itself, with up to `N`
-/// items for each thread.
-///
-/// This is quicker than a [`MergeSort`]. Such keys are consistent and need no stable sort, so each
-/// thread uses a [`SortingNetwork`](warp::SortingNetwork) and no merge needs checking. Parts that a
-/// merge would not change are skipped.
-///
-/// The items must be padded to a multiple of `N` with ones of the greatest key. Every thread of a
-/// one-dimensional block must make the call. It needs a barrier before it, and ends with one.
-#[device]
-pub fn merge_sort_integers<T: UnsignedInt, K: UnsignedInt, const N: usize>(
-    items: &mut [T],
-    len: u32,
-    key: &impl Fn(T) -> K,
-) {
-    let (me, each) = (thread::idx().x, N as u32);
-    let (own, end) = (me * each, len.next_multiple_of(each));
-    if own < end {
-        warp::SortingNetwork::new().sort_slice::<T, K, N, 1>(&mut items[own as usize..], key);
-    }
-    block::sync();
-    #[unroll(1)]
-    for round in 0..u32::BITS - (end / each).saturating_sub(1).leading_zeros() {
-        let per_run = 1u32 << round;
-        let (start, middle) = ((me & !(2 * per_run - 1)) * each, per_run * each);
-        let first = own - start;
-        // The `min` changes nothing, and unlike a bounds check it needs no branch.
-        let read = |i: u32| key(items[(start + i).min(items.len() as u32 - 1) as usize]);
-        // Items of the first run stay unless the second run's first goes before their last, and
-        // items of the second stay unless their first goes before the first run's last.
-        let changes = own < end
-            && start + middle < end
-            && read(first.max(middle)) < read((first + each).min(middle) - 1);
-        let mut merged = [T::ZERO; N];
-        if changes {
-            let runs = Runs { middle, len: (end - start).min(2 * middle) };
-            let keys = runs.merge::<K, N>(first, each, &read, &|a: K, b: K| a < b).items;
-            merged = std::array::from_fn(|i| keys[i].cast());
-        }
-        block::sync();
-        if changes {
-            let target = &mut items[own as usize..][..N];
-            #[unroll]
-            for i in 0..N {
-                target[i] = merged[i];
-            }
-        }
-        block::sync();
     }
 }

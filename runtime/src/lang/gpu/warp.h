@@ -31,6 +31,27 @@ WS_FN bool any(bool vote, Site) { return __any_sync(ALL, vote); }
 WS_FN bool all(bool vote, Site) { return __all_sync(ALL, vote); }
 template <class Word> WS_FN u32 match_word(Word word, Site) { return __match_any_sync(ALL, word); }
 
+// A ballot for each bit. Multiplying by numbers that the compiler cannot see keeps the complements off
+// the unit which does all the rest. It also keeps the nibbles apart: ptxas would test seven bits at once,
+// and can then fail for want of predicates.
+WS_FN u32 match_byte(u32 value, Site) {
+  u32 ones, same[8], peers;
+  asm("{ .reg .b32 le, gt; mov.b32 le, %%lanemask_le; mov.b32 gt, %%lanemask_gt; or.b32 %0, le, gt; }" : "=r"(ones));
+#pragma unroll
+  for (u32 bit = 0; bit < 8; bit++) {
+    asm volatile(
+        "{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0; vote.sync.ballot.b32 %0, set, -1;"
+        " @!set mad.lo.u32 %0, %0, %3, %3; }"
+        : "=&r"(same[bit]) : "r"(bit < 4 ? value : value * (ones & 16)), "r"(bit < 4 ? 1 << bit : 16 << bit), "r"(ones));
+  }
+  peers = same[0] & same[1];
+#pragma unroll
+  for (u32 bit = 2; bit < 8; bit += 2) {
+    asm("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(peers) : "r"(same[bit]), "r"(same[bit + 1]));
+  }
+  return peers;
+}
+
 using ShuffleWord = u32;
 
 template <From FROM>
@@ -59,6 +80,8 @@ WS_FN u32 ballot(bool vote, Site site) { return lanes_with(meet(vote, site), tru
 WS_FN bool any(bool vote, Site site) { return ballot(vote, site) != 0; }
 WS_FN bool all(bool vote, Site site) { return ballot(!vote, site) == 0; }
 WS_FN u32 match_word(u64 word, Site site) { return lanes_with(meet(word, site), word); }
+
+WS_FN u32 match_byte(u32 value, Site site) { return match_word(value, site); }
 
 using ShuffleWord = u64;
 
@@ -161,6 +184,9 @@ WS_FN T reduce(T value, Site site) {
     auto upper = reduce<OP>(Half<T>(value >> 32), site);
     u32 loser = OP == Reduce::Min ? MAX<u32> : 0;
     return T(u64(upper) << 32 | reduce<OP>(value >> 32 == upper ? u32(value) : loser, site));
+  } else if constexpr (is_int<T> && sizeof(T) == 8 && OP != Reduce::Add) {
+    u64 upper = reduce<OP>(u32(value >> 32), site);
+    return T(upper << 32 | reduce<OP>(u32(value), site));
   }
 #elif !defined(__CUDACC__)
   // Floats take the GPU's path, for the order of their additions shows.

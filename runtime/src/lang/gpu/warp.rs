@@ -90,6 +90,13 @@ pub fn match_any<T: Int>(value: T) -> u32 {
     kernel_only("warp::match_any")
 }
 
+/// A [`match_any`] of bytes, whose time on a GPU does not grow with the number of different values. The
+/// bits of lanes that are not present are unspecified.
+#[intrinsic(warp, "ws::warp::match_byte($0, $site)")]
+pub fn match_byte(value: u8) -> u32 {
+    kernel_only("warp::match_byte")
+}
+
 /// Whether every present lane has the same `value`.
 #[intrinsic(warp, "ws::warp::match_all<$T>($0, $site)")]
 pub fn match_all<T: Int>(value: T) -> bool {

@@ -2,12 +2,16 @@
 
 use std::ops::Range;
 
+use super::columns::Columns;
 use super::order::OrderOf;
 use super::segmented::{self, Index, Layout};
 use crate::Result;
 use crate::prelude::*;
 use crate::sort::common::axis::Axis;
-use crate::sort::common::job::Keys;
+use crate::sort::common::columns::{self, Column};
+use crate::sort::common::job::{ALL_RANKS, Keys, Values};
+use crate::sort::common::moves::tabulate;
+use crate::sort::common::segments::Segments;
 use crate::sort::quick;
 
 pub fn sort<T: DeviceData>(
@@ -69,4 +73,32 @@ pub fn sort_pairs<T: DeviceData, V: DeviceData>(
     segmented::sort_pairs(&mut key_rows, &mut value_rows, Layout::Rows(axis), order)?;
     axis.restore(&value_rows, values)?;
     axis.restore(&key_rows, keys)
+}
+
+pub fn sort_together<'a, T: DeviceData>(
+    keys: &mut Slice<T>,
+    columns: impl Columns<'a>,
+    shape: &[usize],
+    order: impl OrderOf<T>,
+) -> Result<()> {
+    let (dev, axis) = (&keys.device().clone(), Axis::of(shape, order.checked_axis()?)?);
+    if axis.is_contiguous() {
+        return segmented::sort_together(keys, columns, (Layout::Rows(axis), Some(shape)), order);
+    }
+    let _one_call = dev.transaction();
+    segmented::expect_stable(order, segmented::MOVING_VALUES)?;
+    let columns = columns.checked(keys, Some(shape))?;
+    let mut places = places_of(&argsort(Keys::Read(keys), shape, ALL_RANKS, order)?, axis)?;
+    let whole = Segments::Equal { len: keys.len(), count: 1 };
+    let columns = columns.into_iter().chain([Column::of(keys)?]).collect();
+    columns::permute(dev, columns, &Values::Wide(&mut places), whole)
+}
+
+/// Where an array has the elements at these positions on an axis.
+fn places_of(positions: &Slice<usize>, axis: Axis) -> Result<Buffer<u64>> {
+    let mut places = positions.device().uninit(positions.len())?;
+    let place =
+        device_fn!(move |i: usize| -> u64 { axis.place(axis.locate(i).0, positions[i]) as u64 });
+    tabulate(&mut places, place)?;
+    Ok(places)
 }

@@ -76,11 +76,10 @@ pub const fn width<K: SortKey>() -> u32 {
 #[device]
 pub fn compare_bits<K: SortKey>(a: K, b: K, start: u32, end: u32) -> Ordering {
     let (a, b) = (a.sort_key(), b.sort_key());
-    let below = |bit: i32| shifted(u64::MAX, 64 - bit.clamp(0, 64));
     #[unroll]
     for word in (0..const { width::<K>().div_ceil(64) }).rev() {
         let low = 64 * word as i32;
-        let mask = below(end as i32 - low) & !below(start as i32 - low);
+        let mask = mask_of(start, end, low);
         let (x, y) = (a.word(low) & mask, b.word(low) & mask);
         if word == 0 || x != y {
             return x.cmp(&y);
@@ -89,9 +88,16 @@ pub fn compare_bits<K: SortKey>(a: K, b: K, start: u32, end: u32) -> Ordering {
     Ordering::Equal
 }
 
+/// Which bits of the word from bit `low` up are among a key's `start..end`.
+#[device]
+pub fn mask_of(start: u32, end: u32, low: i32) -> u64 {
+    let below = |bit: u32| shifted(u64::MAX, 64 - (bit as i32 - low).clamp(0, 64));
+    below(end) & !below(start)
+}
+
 /// `bits >> low`, for any `low`.
 #[device]
-fn shifted(bits: u64, low: i32) -> u64 {
+pub fn shifted(bits: u64, low: i32) -> u64 {
     let distance = low.unsigned_abs();
     if low < 0 { bits.unbounded_shl(distance) } else { bits.unbounded_shr(distance) }
 }

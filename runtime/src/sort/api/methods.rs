@@ -5,12 +5,14 @@
 use std::cmp::Ordering;
 use std::ops::RangeBounds;
 
+use super::columns::Columns;
 use super::search;
 use super::segmented::{self, Layout};
 use super::select;
 use crate::Result;
 use crate::prelude::*;
 use crate::sort::common::job::{ALL_RANKS, Keys};
+use crate::sort::common::offsets::Call;
 
 /// # Sorting
 ///
@@ -55,6 +57,22 @@ impl<T: Sortable> Slice<T> {
     /// Sorts these keys, and moves a value with each.
     pub fn sort_pairs<V: DeviceData>(&mut self, values: &mut Slice<V>) -> Result<()> {
         self.sort_pairs_with(values, Order::ascending())
+    }
+
+    /// Sorts these keys, and moves an element of each of several [`Columns`] with each.
+    ///
+    /// ```
+    /// use warpsmith::prelude::*;
+    ///
+    /// let dev = Device::auto()?;
+    /// let mut days = dev.upload(&[30, 10, 20])?;
+    /// let (mut prices, mut flags) = (dev.upload(&[0.3, 0.1, 0.2])?, dev.upload(b"cab")?);
+    /// days.sort_together((&mut prices, &mut flags))?;
+    /// assert_eq!((prices.to_vec()?, flags.to_vec()?), (vec![0.1, 0.2, 0.3], b"abc".to_vec()));
+    /// # warpsmith::Result::<()>::Ok(())
+    /// ```
+    pub fn sort_together<'a>(&mut self, columns: impl Columns<'a>) -> Result<()> {
+        self.sort_together_with(columns, Order::ascending())
     }
 
     /// The `k` largest elements, largest first, and their indices. Of those that tie, the ones with
@@ -135,6 +153,15 @@ impl<T: DeviceData> Slice<T> {
         segmented::sort_pairs(self, values, Layout::Whole, order)
     }
 
+    /// [`sort_together`](Self::sort_together) in this order.
+    pub fn sort_together_with<'a>(
+        &mut self,
+        columns: impl Columns<'a>,
+        order: impl OrderOf<T>,
+    ) -> Result<()> {
+        segmented::sort_together(self, columns, (Layout::Whole, None), order)
+    }
+
     /// The first `k` elements in this order, and their indices. Ascending, those are the smallest.
     pub fn top_k_with(
         &self,
@@ -180,33 +207,55 @@ impl<T: DeviceData> Slice<T> {
 
 /// # Sorting segments
 ///
-/// Segment `i` is `offsets[i]..offsets[i + 1]`. These methods wait for the device to check the offsets.
+/// Segment `i` is `offsets[i]..offsets[i + 1]`. The segments can have any lengths.
 ///
 /// # Errors
 ///
-/// Also if the offsets do not run from 0 to the slice's length without falling.
+/// Also if there are no offsets. The device checks that they run from 0 to the slice's length without
+/// falling. If not, nothing moves, and the next synchronising call gives an
+/// [`Error::Panic`](crate::Error::Panic) that names them and this call's line.
 impl<T: DeviceData> Slice<T> {
     /// Sorts each segment by itself.
+    #[track_caller]
     pub fn sort_segments(&mut self, offsets: &Slice<usize>, order: impl OrderOf<T>) -> Result<()> {
-        segmented::sort(self, Layout::Offsets(offsets), ALL_RANKS, order)
+        segmented::sort(self, Layout::Offsets(offsets, Call::here()), ALL_RANKS, order)
     }
 
     /// An [`argsort`](Self::argsort) of each segment, with indices that count from its start.
+    #[track_caller]
     pub fn argsort_segments(
         &self,
         offsets: &Slice<usize>,
         order: impl OrderOf<T>,
     ) -> Result<Buffer<usize>> {
-        segmented::argsort(Keys::Read(self), Layout::Offsets(offsets), ALL_RANKS, order)
+        segmented::argsort(
+            Keys::Read(self),
+            Layout::Offsets(offsets, Call::here()),
+            ALL_RANKS,
+            order,
+        )
     }
 
     /// Sorts each segment of these keys, and moves a value with each.
+    #[track_caller]
     pub fn sort_pairs_segments<V: DeviceData>(
         &mut self,
         values: &mut Slice<V>,
         offsets: &Slice<usize>,
         order: impl OrderOf<T>,
     ) -> Result<()> {
-        segmented::sort_pairs(self, values, Layout::Offsets(offsets), order)
+        segmented::sort_pairs(self, values, Layout::Offsets(offsets, Call::here()), order)
+    }
+
+    /// Sorts each segment of these keys, and moves an element of each column with each.
+    #[track_caller]
+    pub fn sort_together_segments<'a>(
+        &mut self,
+        columns: impl Columns<'a>,
+        offsets: &Slice<usize>,
+        order: impl OrderOf<T>,
+    ) -> Result<()> {
+        let layout = Layout::Offsets(offsets, Call::here());
+        segmented::sort_together(self, columns, (layout, None), order)
     }
 }

@@ -1,6 +1,7 @@
 //! What users call, and the checks of their requests.
 
 pub mod along_axis;
+pub mod columns;
 pub mod key;
 mod methods;
 pub mod order;

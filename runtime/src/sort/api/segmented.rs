@@ -2,20 +2,24 @@
 
 use std::ops::Range;
 
+use super::columns::Columns;
 use super::order::OrderOf;
 use crate::prelude::*;
 use crate::sort::common::axis::Axis;
-use crate::sort::common::job::{ALL_RANKS, Keys, KeysJob, PairsJob, Value, Values};
-use crate::sort::common::moves::{Permutation, Permuter};
+use crate::sort::common::columns::Column;
+use crate::sort::common::job::{ALL_RANKS, ColumnsJob, Keys, KeysJob, PairsJob, Value};
+use crate::sort::common::offsets::{self, Call};
 use crate::sort::common::segments::Segments;
 use crate::sort::quick;
 use crate::{Error, Result};
+
+pub const MOVING_VALUES: &str = "move values with their keys";
 
 /// How a slice is divided into segments.
 #[derive(Clone, Copy)]
 pub enum Layout<'a> {
     Whole,
-    Offsets(&'a Slice<usize>),
+    Offsets(&'a Slice<usize>, Call),
     /// An array in which the segments of this axis are rows.
     Rows(Axis),
 }
@@ -26,14 +30,15 @@ impl<'a> Layout<'a> {
         let number = order.checked_axis()?;
         let segments = match self {
             Self::Whole => Axis::of(&[keys.len()], number)?.rows(),
-            Self::Offsets(offsets) => {
+            Self::Offsets(offsets, call) => {
                 Axis::of(&[keys.len()], number)?;
                 keys.expect_beside(offsets, "the slice of offsets")?;
-                Segments::ragged(offsets, keys.len())?
+                offsets::check(offsets, keys.len(), call)?;
+                Segments::Ragged { offsets, len: keys.len() }
             }
             Self::Rows(axis) => axis.rows(),
         };
-        Ok(if keys.is_empty() { None } else { Some(segments) })
+        Ok(if keys.is_empty() || segments.count() == 0 { None } else { Some(segments) })
     }
 }
 
@@ -99,7 +104,10 @@ pub fn sort_pairs<T: DeviceData, V: DeviceData, O: OrderOf<T>>(
         match (size_of::<V>(), align_of::<V>()) {
             (4, 4) => carry::<T, V, u32, O>,
             (8, 8) => carry::<T, V, u64, O>,
-            _ => carry_or_permute::<T, V, O>,
+            _ => |keys, values, segments, order| {
+                let columns = vec![Column::of(values)?];
+                order.run(ColumnsJob { keys, columns, segments, ranks: ALL_RANKS })
+            },
         }
     };
     sort(keys, values, segments, order)
@@ -116,25 +124,17 @@ fn carry<T: DeviceData, V, W: Value, O: OrderOf<T>>(
     order.run(PairsJob { keys, values, numbered: false, segments, ranks: ALL_RANKS })
 }
 
-/// Values that cannot be moved as integers are permuted after the keys have been sorted.
-fn carry_or_permute<T: DeviceData, V: DeviceData, O: OrderOf<T>>(
+pub fn sort_together<'a, T: DeviceData>(
     keys: &mut Slice<T>,
-    values: &mut Slice<V>,
-    segments: Segments,
-    order: O,
+    columns: impl Columns<'a>,
+    (layout, shape): (Layout, Option<&[usize]>),
+    order: impl OrderOf<T>,
 ) -> Result<()> {
-    if Values::fits(values) {
-        let carry = if size_of::<V>() == 4 { carry::<T, V, u32, O> } else { carry::<T, V, u64, O> };
-        return carry(keys, values, segments, order);
-    }
-    let mut positions = Permutation::new(keys.device(), keys.len(), segments)?;
-    let permuter = Permuter::new(values)?;
-    let (keys, numbered, ranks) = (Keys::Sort(keys), true, ALL_RANKS);
-    match positions.values() {
-        Values::Narrow(values) => order.run(PairsJob { keys, values, numbered, segments, ranks }),
-        Values::Wide(values) => order.run(PairsJob { keys, values, numbered, segments, ranks }),
-    }?;
-    permuter.apply(&positions.values(), segments)
+    let _one_call = keys.device().transaction();
+    expect_stable(order, MOVING_VALUES)?;
+    let columns = columns.checked(keys, shape)?;
+    let Some(segments) = layout.segments(keys, order)? else { return Ok(()) };
+    order.run(ColumnsJob { keys, columns, segments, ranks: ALL_RANKS })
 }
 
 /// Checks that the values can be sorted with the keys.
@@ -143,7 +143,11 @@ pub fn expect_pairs<T, V>(
     values: &Slice<V>,
     order: impl OrderOf<T>,
 ) -> Result<()> {
-    expect_stable(order, "move values with their keys")?;
+    expect_stable(order, MOVING_VALUES)?;
+    expect_values(keys, values)
+}
+
+pub fn expect_values<T, V>(keys: &Slice<T>, values: &Slice<V>) -> Result<()> {
     if values.len() != keys.len() {
         return Err(Error::Pairs { keys: keys.len(), values: values.len() });
     }

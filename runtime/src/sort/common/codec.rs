@@ -66,6 +66,15 @@ impl<K: UnsignedInt> Codec<K> {
         if self.has_ties() { Codec { ties, ..Codec::identity() } } else { Codec::identity() }
     }
 
+    pub fn without_ties(self) -> Self {
+        Self { ties: Self::identity().ties, ..self }
+    }
+
+    /// The most passes that a radix sort can need.
+    pub fn most_digits(self) -> u32 {
+        self.ties.mask.count_ones().div_ceil(u8::BITS)
+    }
+
     fn flipping(format: Format, descending: bool) -> Self {
         let sign = if format == Format::Unsigned { K::ZERO } else { !(K::MAX >> 1) };
         let is_float = matches!(format, Format::Float { .. });
@@ -118,6 +127,28 @@ impl<K: UnsignedInt> Codec<K> {
     /// What a stable sort compares.
     pub fn rank(self, key: K) -> K {
         self.tie(self.encode(key))
+    }
+
+    /// The [`rank`](Self::rank) of each key. Testing once for all makes those of integers cheap.
+    pub fn ranks<const N: usize>(self, keys: [K; N]) -> [K; N] {
+        if self.is_integer() {
+            std::array::from_fn(|i| self.rank_of_integer(keys[i]))
+        } else {
+            std::array::from_fn(|i| self.rank(keys[i]))
+        }
+    }
+
+    /// A quicker [`rank`](Self::rank) for a codec that [`is_integer`](Self::is_integer).
+    pub fn rank_of_integer(self, key: K) -> K {
+        (key ^ self.flip) & self.ties.mask
+    }
+
+    pub fn is_integer(self) -> bool {
+        (self.flip_if_negative | self.rotation | !self.ties.span) == K::ZERO
+    }
+
+    pub fn ignored_bits(self) -> K {
+        !self.ties.mask
     }
 
     fn flip_negative(self, bits: K) -> K {

@@ -3,12 +3,18 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use super::columns::Column;
 use super::segments::Segments;
 use crate::num::UnsignedInt;
 use crate::{AnyBits, Device, DeviceData, Result, Slice, device};
 
 /// Every rank of a segment.
 pub const ALL_RANKS: Range<usize> = 0..usize::MAX;
+
+/// The most scratch that a sort takes only to be quicker.
+pub fn affordable_bytes(dev: &Device) -> usize {
+    dev.memory_limit() / 4
+}
 
 /// A stable sort of each segment of some keys. There is at least one key.
 pub struct KeysJob<'a, T> {
@@ -37,8 +43,15 @@ pub struct PairsJob<'a, T, V = Values<'a>> {
     pub ranks: Range<usize>,
 }
 
-impl<T, V: Value> PairsJob<'_, T, &mut Slice<V>> {
-    /// Runs the job with its keys' bits taken as another type, and its values as [`Values`].
+impl<'a, T, V: Value> PairsJob<'a, T, &'a mut Slice<V>> {
+    pub fn of_either_width(self) -> PairsJob<'a, T> {
+        let Self { keys, values, numbered, segments, ranks } = self;
+        PairsJob { keys, values: V::values(values), numbered, segments, ranks }
+    }
+}
+
+impl<T> PairsJob<'_, T> {
+    /// Runs the job with its keys' bits taken as another type.
     pub fn cast<U: AnyBits>(self, run: impl FnOnce(PairsJob<U>) -> Result<()>) -> Result<()> {
         let Self { keys, values, numbered, segments, ranks } = self;
         let (read, mut sorted);
@@ -52,8 +65,16 @@ impl<T, V: Value> PairsJob<'_, T, &mut Slice<V>> {
                 Keys::Sort(&mut sorted)
             }
         };
-        run(PairsJob { keys, values: V::values(values), numbered, segments, ranks })
+        run(PairsJob { keys, values, numbered, segments, ranks })
     }
+}
+
+/// A [`KeysJob`] that moves an element of each column with each key.
+pub struct ColumnsJob<'a, T> {
+    pub keys: &'a mut Slice<T>,
+    pub columns: Vec<Column<'a>>,
+    pub segments: Segments<'a>,
+    pub ranks: Range<usize>,
 }
 
 pub enum Keys<'a, T> {
@@ -99,22 +120,6 @@ pub enum Values<'a> {
 }
 
 impl Values<'_> {
-    /// Whether the elements of this slice have the size and the alignment of a [`Value`].
-    pub fn fits<V>(values: &Slice<V>) -> bool {
-        matches!(size_of::<V>(), 4 | 8) && values.address().is_multiple_of(size_of::<V>() as u64)
-    }
-
-    /// Runs something with the bits of a slice that [`fits`](Self::fits) as its values.
-    pub fn carrying<V>(
-        values: &mut Slice<V>,
-        run: impl FnOnce(Values) -> Result<()>,
-    ) -> Result<()> {
-        match size_of::<V>() {
-            4 => run(Values::Narrow(&mut values.cast_mut()?)),
-            _ => run(Values::Wide(&mut values.cast_mut()?)),
-        }
-    }
-
     pub fn reborrow(&mut self) -> Values<'_> {
         match self {
             Self::Narrow(values) => Values::Narrow(values),

@@ -39,7 +39,8 @@ pub enum Permutation {
 }
 
 impl Permutation {
-    pub fn new(dev: &Device, len: usize, segments: Segments) -> Result<Self> {
+    pub fn new(dev: &Device, segments: Segments) -> Result<Self> {
+        let len = segments.total_len();
         Ok(if segments.have_narrow_positions() {
             Self::Narrow(dev.uninit(len)?)
         } else {
@@ -55,54 +56,18 @@ impl Permutation {
     }
 }
 
-/// Permutes a slice. It gets its scratch and its kernel first, so that it cannot fail after other
-/// slices of the same sort have moved.
-pub struct Permuter<'a, T> {
-    elements: &'a mut Slice<T>,
-    copy: Buffer<T>,
-}
-
-impl<'a, T: DeviceData> Permuter<'a, T> {
-    pub fn new(elements: &'a mut Slice<T>) -> Result<Self> {
-        let copy = elements.device().uninit(elements.len())?;
-        let unmoved = OriginsArgs::new(None, Segments::Equal { len: copy.len(), count: 1 });
-        permute_elements(&copy, unmoved, elements).prepare(copy.device())?;
-        Ok(Self { elements, copy })
-    }
-
-    /// Reorders each segment as the `positions` say.
-    pub fn apply(mut self, positions: &Values, segments: Segments) -> Result<()> {
-        self.copy.copy_from(self.elements)?;
-        permute_elements(&self.copy, OriginsArgs::new(Some(positions), segments), self.elements)
-            .launch(self.copy.device(), moving_grid(self.copy.len()))
-    }
-}
-
-/// Fills each segment of `to` with `then(first(element))` for the elements at these `positions` in
-/// that segment of `from`. Without positions, the elements keep their places.
-pub fn gather<T: DeviceData, K: DeviceData, U: DeviceData>(
-    from: &Slice<T>,
-    positions: Option<&Values>,
-    segments: Segments,
-    first: impl DeviceFn<fn(T) -> K>,
-    then: impl DeviceFn<fn(K) -> U>,
-    to: &mut Slice<U>,
-) -> Result<()> {
-    gather_elements(from, OriginsArgs::new(positions, segments), first, then, to)
-        .launch(from.device(), moving_grid(from.len()))
-}
-
-/// Where each element of a gather comes from. The positions' width is chosen at run time, so that a
-/// user's crate compiles one kernel for each type of element.
+/// Where each element of a gather comes from: its position in its segment. One kernel serves
+/// positions of both widths.
 #[derive(Clone, Copy, DeviceType, Arguments)]
-struct Origins<'a> {
+pub struct Origins<'a> {
     narrow: Option<&'a [u32]>,
     wide: Option<&'a [u64]>,
     segments: SegmentMap<'a>,
 }
 
 impl<'a> OriginsArgs<'a> {
-    fn new(positions: Option<&'a Values>, segments: Segments<'a>) -> Self {
+    /// Without positions, the elements keep their places.
+    pub fn new(positions: Option<&'a Values>, segments: Segments<'a>) -> Self {
         let (narrow, wide) = match positions {
             None => (None, None),
             Some(Values::Narrow(positions)) => (Some(&**positions), None),
@@ -114,7 +79,7 @@ impl<'a> OriginsArgs<'a> {
 
 #[device]
 impl Origins<'_> {
-    fn of(self, i: usize) -> usize {
+    pub fn of(self, i: usize) -> usize {
         match (self.narrow, self.wide) {
             (Some(positions), _) => self.segments.start_around(i) + positions[i] as usize,
             (_, Some(positions)) => self.segments.start_around(i) + positions[i] as usize,
@@ -145,22 +110,6 @@ fn tabulate_elements<T: DeviceData>(element: impl Fn(usize) -> T, to: &mut [T]) 
 #[kernel(threads = MOVING_BLOCK)]
 fn number_elements<I: UnsignedInt>(segments: SegmentMap<'_>, positions: &mut [I]) {
     move_elements(positions, |i| (i, I::cast_from(i - segments.start_around(i))));
-}
-
-#[kernel(threads = MOVING_BLOCK)]
-fn permute_elements<T: DeviceData>(from: &[T], origins: Origins<'_>, to: &mut [T]) {
-    move_elements(to, |i| (i, from[origins.of(i)]));
-}
-
-#[kernel(threads = MOVING_BLOCK)]
-fn gather_elements<T: DeviceData, K: DeviceData, U: DeviceData>(
-    from: &[T],
-    origins: Origins<'_>,
-    first: impl Fn(T) -> K,
-    then: impl Fn(K) -> U,
-    to: &mut [U],
-) {
-    move_elements(to, |i| (i, then(first(from[origins.of(i)]))));
 }
 
 /// Writes the result in strips as wide as a warp, so that the stores coalesce and the rest of the

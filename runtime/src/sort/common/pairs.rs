@@ -4,7 +4,7 @@ use super::job::Keys;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 
-/// The memory of a stable sort. It has a `source` or `keys`, and `values` or `widened`.
+/// The memory of a stable sort. It has a `source` or `keys`, and any values in `values` or `widened`.
 ///
 /// Beside a `source` or `widened`, a sort may put scratch of its own in `keys` or `values`.
 #[derive(DeviceType, Arguments)]
@@ -28,6 +28,11 @@ impl<'a, K: UnsignedInt, V: UnsignedInt> PairsArgs<'a, K, V> {
     /// For a sort of positions that fit in a `V`, which it writes as 64 bits.
     pub fn widening(keys: Keys<'a, K>, positions: &'a mut Slice<u64>) -> Self {
         Self { widened: Some(positions), ..Self::without_values(keys) }
+    }
+
+    /// For keys that have no values.
+    pub fn of_keys(keys: &'a mut Slice<K>) -> Self {
+        Self { numbered: false, ..Self::without_values(Keys::Sort(keys)) }
     }
 
     fn without_values(keys: Keys<'a, K>) -> Self {
@@ -103,6 +108,24 @@ impl<K: UnsignedInt, V: UnsignedInt> Pairs<'_, K, V> {
             store_striped::<u64, STEP, N>(&mut widened[start..][..len], first, |i| value(i).cast());
         } else if let Some(values) = &mut self.values {
             store_striped::<V, STEP, N>(&mut values[start..][..len], first, value);
+        }
+    }
+}
+
+/// Both sides of the double buffer.
+#[derive(DeviceType, Arguments)]
+pub struct DoubleBuffer<'a, K: UnsignedInt, V: UnsignedInt> {
+    pub primary: Pairs<'a, K, V>,
+    pub alternate_keys: &'a mut [K],
+    pub alternate_values: &'a mut [V],
+}
+
+impl<K: UnsignedInt, V: UnsignedInt> DoubleBufferArgs<'_, K, V> {
+    pub fn reborrow(&mut self) -> DoubleBufferArgs<'_, K, V> {
+        DoubleBufferArgs {
+            primary: self.primary.reborrow(),
+            alternate_keys: self.alternate_keys,
+            alternate_values: self.alternate_values,
         }
     }
 }

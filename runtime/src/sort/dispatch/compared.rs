@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 
 use crate::Result;
 use crate::prelude::*;
-use crate::sort::common::job::{Comparator, Keys, KeysJob, PairsJob, Value};
+use crate::sort::common::columns;
+use crate::sort::common::job::{ColumnsJob, Comparator, Keys, KeysJob, PairsJob, Value, Values};
 use crate::sort::common::moves::number;
 use crate::sort::merge;
 
@@ -34,4 +35,22 @@ pub fn sort_pairs<T: DeviceData, K: DeviceData, V: Value>(
         Keys::Sort(keys) => sort(keys),
         Keys::Read(keys) => keys.to_buffer().and_then(|mut copy| sort(&mut copy)),
     }
+}
+
+pub fn sort_columns<T: DeviceData, K: DeviceData>(
+    ColumnsJob { keys, columns, segments, ranks }: ColumnsJob<T>,
+    comparator: Comparator<impl DeviceFn<fn(T) -> K>, impl DeviceFn<fn(K, K) -> Ordering>>,
+) -> Result<()> {
+    let dev = &keys.device().clone();
+    columns::gather_unless_values(dev, columns, segments, &mut |values, numbered| {
+        let (keys, ranks) = (Keys::Sort(keys), ranks.clone());
+        match values {
+            Values::Narrow(values) => {
+                sort_pairs(PairsJob { keys, values, numbered, segments, ranks }, comparator)
+            }
+            Values::Wide(values) => {
+                sort_pairs(PairsJob { keys, values, numbered, segments, ranks }, comparator)
+            }
+        }
+    })
 }

@@ -7,6 +7,7 @@
 
 mod compared;
 mod numbers;
+mod packing;
 mod words;
 
 use std::cmp::Ordering;
@@ -15,7 +16,7 @@ use std::ops::Range;
 pub use self::numbers::Bits;
 use super::api::key::SortKey;
 use super::common::codec::Format;
-use super::common::job::{Comparator, KeysJob, PairsJob, Value};
+use super::common::job::{ColumnsJob, Comparator, KeysJob, PairsJob, Value};
 use crate::Result;
 use crate::prelude::*;
 
@@ -33,7 +34,7 @@ impl KeyOrder {
     }
 }
 
-/// A sort of keys or of pairs, which its order runs in one of three ways.
+/// A sort of keys, of pairs or of columns, which its order runs in one of three ways.
 pub trait Job<T> {
     /// `T` is a number of up to 64 bits, in this format.
     fn sort_numbers(self, format: Format, order: KeyOrder) -> Result<()>;
@@ -52,7 +53,8 @@ impl<T: DeviceData> Job<T> for KeysJob<'_, T> {
     }
 
     fn sort_words<K: SortKey>(self, key: impl DeviceFn<fn(T) -> K>, order: KeyOrder) -> Result<()> {
-        words::sort_keys(self, key, order)
+        let Self { keys, segments, ranks } = self;
+        words::sort_columns(ColumnsJob { keys, columns: Vec::new(), segments, ranks }, key, order)
     }
 
     fn sort_compared<K: DeviceData>(
@@ -63,13 +65,13 @@ impl<T: DeviceData> Job<T> for KeysJob<'_, T> {
     }
 }
 
-impl<T: DeviceData, V: Value> Job<T> for PairsJob<'_, T, &mut Slice<V>> {
+impl<'a, T: DeviceData, V: Value> Job<T> for PairsJob<'a, T, &'a mut Slice<V>> {
     fn sort_numbers(self, format: Format, order: KeyOrder) -> Result<()> {
-        numbers::sort_pairs(self, format, order)
+        numbers::sort_pairs(self.of_either_width(), format, order)
     }
 
     fn sort_words<K: SortKey>(self, key: impl DeviceFn<fn(T) -> K>, order: KeyOrder) -> Result<()> {
-        words::sort_pairs(self, key, order)
+        words::sort_pairs(self.of_either_width(), key, order)
     }
 
     fn sort_compared<K: DeviceData>(
@@ -77,5 +79,22 @@ impl<T: DeviceData, V: Value> Job<T> for PairsJob<'_, T, &mut Slice<V>> {
         comparator: Comparator<impl DeviceFn<fn(T) -> K>, impl DeviceFn<fn(K, K) -> Ordering>>,
     ) -> Result<()> {
         compared::sort_pairs(self, comparator)
+    }
+}
+
+impl<T: DeviceData> Job<T> for ColumnsJob<'_, T> {
+    fn sort_numbers(self, format: Format, order: KeyOrder) -> Result<()> {
+        numbers::sort_columns(self, format, order)
+    }
+
+    fn sort_words<K: SortKey>(self, key: impl DeviceFn<fn(T) -> K>, order: KeyOrder) -> Result<()> {
+        words::sort_columns(self, key, order)
+    }
+
+    fn sort_compared<K: DeviceData>(
+        self,
+        comparator: Comparator<impl DeviceFn<fn(T) -> K>, impl DeviceFn<fn(K, K) -> Ordering>>,
+    ) -> Result<()> {
+        compared::sort_columns(self, comparator)
     }
 }

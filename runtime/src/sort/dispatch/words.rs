@@ -1,141 +1,174 @@
-//! Sorts by any [`SortKey`]: one stable pass for each word of its normalised key, from the least
-//! significant.
+//! Sorts by any [`SortKey`], as the *words* of its normalised key.
+//!
+//! A key of up to 64 bits is one word. A wider one is [packed](super::packing), and takes a stable sort
+//! for each word that it could fill, from the least significant. Where it fills fewer, the last sorts
+//! find the words of the one before still in order.
 
 use std::ops::Range;
 
 use super::KeyOrder;
 use super::numbers::Width;
+use super::packing::Packing;
 use crate::Result;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 use crate::sort::api::key::{NormalisedKey, SortKey, width};
 use crate::sort::common::codec::{Codec, Format};
-use crate::sort::common::job::{ALL_RANKS, Keys, KeysJob, PairsJob, Value, Values};
-use crate::sort::common::moves::{Permutation, Permuter, gather};
+use crate::sort::common::columns::{self, Column};
+use crate::sort::common::job::{ALL_RANKS, ColumnsJob, Keys, PairsJob, Values};
+use crate::sort::common::moves::{
+    MOVING_BLOCK, OriginsArgs, Permutation, move_elements, moving_grid,
+};
 use crate::sort::common::segments::Segments;
 
-pub fn sort_keys<T: DeviceData, K: SortKey>(
-    KeysJob { keys, segments, ranks }: KeysJob<T>,
-    key: impl DeviceFn<fn(T) -> K>,
+/// The elements that have the keys move as one more column.
+pub fn sort_columns<T: DeviceData, K: SortKey, F: DeviceFn<fn(T) -> K>>(
+    ColumnsJob { keys, columns, segments, ranks }: ColumnsJob<T>,
+    key: F,
     order: KeyOrder,
 ) -> Result<()> {
-    let (dev, len) = (&keys.device().clone(), keys.len());
-    let mut passes = Passes::new(dev, len, width::<K>(), order, segments, ranks)?;
-    // In a single pass, small elements can be the values of their own keys.
-    if passes.bits.len() <= 64 && Values::fits(keys) {
-        let low = passes.bits.start;
-        passes.read_words(keys, key, None, low)?;
-        return Values::carrying(keys, |values| passes.sort_words(low, values, false));
-    }
-    let mut positions = Permutation::new(dev, len, segments)?;
-    passes.argsort(keys, key, positions.values())?;
-    Permuter::new(keys)?.apply(&positions.values(), segments)
+    let run: fn(Sort, &mut Slice<T>, F, Vec<Column>) -> Result<()> =
+        const { if width::<K>() <= 64 { move_by_word } else { move_by_packed_words } };
+    run(Sort::new::<K>(order, segments, ranks), keys, key, columns)
 }
 
-pub fn sort_pairs<T: DeviceData, K: SortKey, V: Value>(
-    PairsJob { keys, values, numbered, segments, ranks }: PairsJob<T, &mut Slice<V>>,
-    key: impl DeviceFn<fn(T) -> K>,
+pub fn sort_pairs<T: DeviceData, K: SortKey, F: DeviceFn<fn(T) -> K>>(
+    PairsJob { keys, mut values, numbered, segments, ranks }: PairsJob<T>,
+    key: F,
     order: KeyOrder,
 ) -> Result<()> {
-    let (dev, len) = (&keys.device(), keys.get().len());
-    let passes = Passes::new(dev, len, width::<K>(), order, segments, ranks)?;
-    let mut own_positions = Permutation::new(dev, if numbered { 0 } else { len }, segments)?;
-    let (mut positions, carried) =
-        if numbered { (V::values(values), None) } else { (own_positions.values(), Some(values)) };
-    passes.argsort(keys.get(), key, positions.reborrow())?;
-
-    let Keys::Sort(keys) = keys else { return Ok(()) };
-    let keys = Permuter::new(keys)?;
-    if let Some(values) = carried {
-        Permuter::new(values)?.apply(&positions, segments)?;
+    let argsort: fn(Sort, &Slice<T>, F, Values) -> Result<()> =
+        const { if width::<K>() <= 64 { argsort_by_word } else { argsort_by_packed_words } };
+    match keys {
+        Keys::Read(keys) => argsort(Sort::new::<K>(order, segments, ranks), keys, key, values),
+        Keys::Sort(keys) if numbered => {
+            argsort(Sort::new::<K>(order, segments, ranks), keys, key, values.reborrow())?;
+            columns::permute(&keys.device().clone(), vec![Column::of(keys)?], &values, segments)
+        }
+        Keys::Sort(keys) => {
+            let columns = vec![Column::of_values(values)?];
+            sort_columns(ColumnsJob { keys, columns, segments, ranks }, key, order)
+        }
     }
-    keys.apply(&positions, segments)
 }
 
-/// The stable sorts by each word of some `bits`.
-struct Passes<'a> {
+struct Sort<'a> {
+    /// Those of the normalised key that are compared.
     bits: Range<u32>,
     descending: bool,
     segments: Segments<'a>,
     ranks: Range<usize>,
-    words: Words,
 }
 
-/// The current word of each key.
+impl<'a> Sort<'a> {
+    fn new<K: SortKey>(order: KeyOrder, segments: Segments<'a>, ranks: Range<usize>) -> Self {
+        Self { bits: order.bits_of(width::<K>()), descending: order.descending, segments, ranks }
+    }
+
+    fn pass<W: Width>(
+        &self,
+        words: &mut Slice<W>,
+        (values, numbered): (Values, bool),
+        ranks: Range<usize>,
+    ) -> Result<()> {
+        let (keys, segments) = (Keys::Sort(words), self.segments);
+        let bits = 0..W::BITS.min(self.bits.len() as u32);
+        let codec = Codec::tying(Format::Unsigned, self.descending, bits);
+        W::sort_pairs(PairsJob { keys, values, numbered, segments, ranks }, codec)
+    }
+}
+
+/// The one word of each key.
 enum Words {
     Narrow(Buffer<u32>),
     Wide(Buffer<u64>),
 }
 
-impl<'a> Passes<'a> {
-    /// For `len` keys of `width` bits.
-    fn new(
-        dev: &Device,
-        len: usize,
-        width: u32,
-        order: KeyOrder,
-        segments: Segments<'a>,
-        ranks: Range<usize>,
+impl Words {
+    fn read<T: DeviceData, K: SortKey>(
+        sort: &Sort,
+        elements: &Slice<T>,
+        key: impl DeviceFn<fn(T) -> K>,
     ) -> Result<Self> {
-        let bits = order.bits_of(width);
-        let words = if bits.len() <= 32 {
-            Words::Narrow(dev.uninit(len)?)
+        let (dev, len, low) = (elements.device(), elements.len(), sort.bits.start);
+        if sort.bits.len() <= 32 {
+            let mut words = dev.uninit(len)?;
+            read_words(elements, key, low, &mut words).launch(dev, moving_grid(len))?;
+            Ok(Self::Narrow(words))
         } else {
-            Words::Wide(dev.uninit(len)?)
-        };
-        Ok(Self { bits, descending: order.descending, segments, ranks, words })
-    }
-
-    /// Runs all passes, which leaves in `positions` the permutation that sorts the elements.
-    fn argsort<T: DeviceData, K: SortKey>(
-        mut self,
-        elements: &Slice<T>,
-        key: impl DeviceFn<fn(T) -> K>,
-        mut positions: Values,
-    ) -> Result<()> {
-        let Range { start, end } = self.bits;
-        self.read_words(elements, key, None, start)?;
-        self.sort_words(start, positions.reborrow(), true)?;
-        for low in (start..end).step_by(64).skip(1) {
-            self.read_words(elements, key, Some(&positions), low)?;
-            self.sort_words(low, positions.reborrow(), false)?;
-        }
-        Ok(())
-    }
-
-    /// Finds the word from bit `low` up of each element's key, in the order of the `positions`.
-    fn read_words<T: DeviceData, K: SortKey>(
-        &mut self,
-        elements: &Slice<T>,
-        key: impl DeviceFn<fn(T) -> K>,
-        positions: Option<&Values>,
-        low: u32,
-    ) -> Result<()> {
-        let segments = self.segments;
-        match &mut self.words {
-            Words::Narrow(words) => gather(elements, positions, segments, key, word(low), words),
-            Words::Wide(words) => gather(elements, positions, segments, key, word(low), words),
+            let mut words = dev.uninit(len)?;
+            read_words(elements, key, low, &mut words).launch(dev, moving_grid(len))?;
+            Ok(Self::Wide(words))
         }
     }
 
-    fn sort_words(&mut self, low: u32, values: Values, numbered: bool) -> Result<()> {
-        let (left, descending, segments) = (self.bits.end - low, self.descending, self.segments);
-        // Until the last pass, it is not known which elements will have the wanted ranks.
-        let ranks = if left <= 64 { self.ranks.clone() } else { ALL_RANKS };
-        match &mut self.words {
-            Words::Narrow(words) => u32::sort_pairs(
-                PairsJob { keys: Keys::Sort(words), values, numbered, segments, ranks },
-                Codec::tying(Format::Unsigned, descending, 0..left),
-            ),
-            Words::Wide(words) => u64::sort_pairs(
-                PairsJob { keys: Keys::Sort(words), values, numbered, segments, ranks },
-                Codec::tying(Format::Unsigned, descending, 0..left.min(64)),
-            ),
+    fn sort(&mut self, sort: &Sort, values: Values, numbered: bool) -> Result<()> {
+        match self {
+            Self::Narrow(words) => sort.pass(words, (values, numbered), sort.ranks.clone()),
+            Self::Wide(words) => sort.pass(words, (values, numbered), sort.ranks.clone()),
         }
     }
 }
 
-/// A function that gives the word of a normalised key from bit `low` up.
-fn word<K: SortKey, W: UnsignedInt>(low: u32) -> impl DeviceFn<fn(K) -> W> {
-    device_fn!(move |key: K| -> W { W::cast_from(key.sort_key().word(low as i32)) })
+#[kernel(threads = MOVING_BLOCK)]
+fn read_words<T: DeviceData, K: SortKey, W: UnsignedInt>(
+    elements: &[T],
+    key: impl Fn(T) -> K,
+    low: u32,
+    words: &mut [W],
+) {
+    move_elements(words, |i| (i, W::cast_from(key(elements[i]).sort_key().word(low as i32))));
+}
+
+fn argsort_by_word<T: DeviceData, K: SortKey>(
+    sort: Sort,
+    elements: &Slice<T>,
+    key: impl DeviceFn<fn(T) -> K>,
+    positions: Values,
+) -> Result<()> {
+    Words::read(&sort, elements, key)?.sort(&sort, positions, true)
+}
+
+fn move_by_word<T: DeviceData, K: SortKey>(
+    sort: Sort,
+    elements: &mut Slice<T>,
+    key: impl DeviceFn<fn(T) -> K>,
+    columns: Vec<Column>,
+) -> Result<()> {
+    let (dev, mut words) = (&elements.device().clone(), Words::read(&sort, elements, key)?);
+    let columns = columns.into_iter().chain([Column::of(elements)?]).collect();
+    columns::carry_or_gather(dev, columns, sort.segments, &mut |values, numbered| {
+        words.sort(&sort, values, numbered)
+    })
+}
+
+fn argsort_by_packed_words<T: DeviceData, K: SortKey>(
+    sort: Sort,
+    elements: &Slice<T>,
+    key: impl DeviceFn<fn(T) -> K>,
+    mut positions: Values,
+) -> Result<()> {
+    let mut words = elements.device().uninit(elements.len())?;
+    let packing = Packing::find(elements, key, sort.bits.clone())?;
+    let passes = sort.bits.len().div_ceil(64).max(1) as u32;
+    (0..passes).try_for_each(|pass| {
+        let origins = OriginsArgs::new((pass > 0).then_some(&positions), sort.segments);
+        packing.read_words(elements, key, origins, 64 * pass, &mut words)?;
+        // Until the last pass, it is not known which elements will have the wanted ranks.
+        let ranks = if pass + 1 == passes { sort.ranks.clone() } else { ALL_RANKS };
+        sort.pass(&mut words, (positions.reborrow(), pass == 0), ranks)
+    })
+}
+
+fn move_by_packed_words<T: DeviceData, K: SortKey>(
+    sort: Sort,
+    elements: &mut Slice<T>,
+    key: impl DeviceFn<fn(T) -> K>,
+    columns: Vec<Column>,
+) -> Result<()> {
+    let (dev, segments) = (&elements.device().clone(), sort.segments);
+    let mut positions = Permutation::new(dev, segments)?;
+    argsort_by_packed_words(sort, elements, key, positions.values())?;
+    let columns = columns.into_iter().chain([Column::of(elements)?]).collect();
+    columns::permute(dev, columns, &positions.values(), segments)
 }

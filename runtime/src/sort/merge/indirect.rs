@@ -8,11 +8,10 @@ use super::entry::{Entry, Position};
 use super::sort_entries;
 use crate::Result;
 use crate::prelude::*;
+use crate::sort::common::columns::{self, Column};
 use crate::sort::common::job::{Comparator, Values};
-use crate::sort::common::moves::{Permuter, number};
+use crate::sort::common::moves::number;
 use crate::sort::common::segments::Segments;
-
-type Permute<V> = fn(&mut Slice<V>, &Values, Segments) -> Result<()>;
 
 pub fn sort<T: DeviceData, K: DeviceData, E: Entry<T>>(
     BuffersArgs { keys, values }: BuffersArgs<T, E::Value>,
@@ -25,17 +24,7 @@ pub fn sort<T: DeviceData, K: DeviceData, E: Entry<T>>(
     let entries = BuffersArgs { keys: positions, values: None };
     sort_entries::<T, K, Position>(entries, Some(keys), segments, comparator)?;
 
-    // Everything is allocated before anything moves, so that an error cannot part keys and values.
-    let (positions, keys) = (Values::Wide(positions), Permuter::new(keys)?);
-    // Choosing in a constant keeps this kernel out of the build of a sort without values.
-    let permute_values: Option<Permute<E::Value>> =
-        const { if E::HAS_VALUES { Some(permute::<E::Value>) } else { None } };
-    if let Some((permute, values)) = permute_values.zip(values) {
-        permute(values, &positions, whole)?;
-    }
-    keys.apply(&positions, whole)
-}
-
-fn permute<V: DeviceData>(values: &mut Slice<V>, positions: &Values, all: Segments) -> Result<()> {
-    Permuter::new(values)?.apply(positions, all)
+    let mut columns = vec![Column::of(keys)?];
+    columns.extend(values.map(Column::of).transpose()?);
+    columns::permute(&positions.device().clone(), columns, &Values::Wide(positions), whole)
 }

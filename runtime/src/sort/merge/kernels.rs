@@ -12,7 +12,7 @@ use super::tuning::{FixedTileSize, RESIDENT_BLOCKS, THREADS};
 use crate::collective::block::{MAX_ITEMS_PER_THREAD, MergeSort};
 use crate::prelude::*;
 
-/// Sorts each tile with a group of `threads`, a power of two.
+/// Sorts each tile with a group of threads, whose number is a power of two.
 #[kernel(threads = THREADS, min_blocks = RESIDENT_BLOCKS, starts_early)]
 pub fn sort_tiles<
     T: DeviceData,
@@ -26,14 +26,15 @@ pub fn sort_tiles<
     key: impl Fn(T) -> K,
     compare: impl Fn(K, K) -> Ordering,
     tiles: TileList<'_>,
-    threads: u32,
 ) {
     let items_per_thread = const { S::SIZE.items_per_thread::<E>() as u32 };
     // SAFETY: a group uses only as much as it has loaded, which `sync_all` confirms.
     let entries = unsafe { shared::uninit_slice::<E>(THREADS * items_per_thread as usize) };
-    let (me, i) = (thread::idx().x, thread::global_id() >> threads.trailing_zeros());
-    let (rank, tile) = (me & (threads - 1), tiles.get(i.min(tiles.count - 1)));
-    let len = if i < tiles.count { tile.len } else { 0 };
+    let (me, (tile, threads)) = (thread::idx().x, tiles.own());
+    let (rank, len) = (me & (threads - 1), tile.len);
+    if tiles.is_ragged() && block::sync_and(len == 0) {
+        return;
+    }
     let entries = &mut entries[((me - rank) * items_per_thread) as usize..][..len as usize];
     let striped = Striped { rank, threads, items_per_thread };
     let before = |a: E, b: E| entry_before::<T, K, E, DESCENDING>((a, b), table, &key, &compare);

@@ -85,7 +85,7 @@ pub fn partition_runs<T: DeviceData, K: DeviceData, E: Entry<T>, const DESCENDIN
     if i >= tasks.len() {
         return;
     }
-    let tile = tiles.get(i);
+    let tile = tiles.long(i);
     let (group, run) = (Group::around(tile, pass), (warp::lane() / LANES_PER_RUN) as usize);
     let (start, end) = (group.run_start(run), group.run_start(run + 1));
     let (is_sorted, reads_alternate) = (pass >= tile.passes, reads_alternate(tile, pass));

@@ -1,4 +1,4 @@
-//! The launches of a merge sort: one for each batch of tiles, and then those of each merge pass.
+//! The launches of a merge sort: one that sorts the tiles, and then those of each merge pass.
 
 use std::cmp::Ordering;
 
@@ -7,7 +7,7 @@ use super::entry::Entry;
 use super::kernels::{MergePassArgs, merge_tiles, sort_tiles};
 use super::partition::{check_partition, partition_runs};
 use super::recovery;
-use super::tiles::{self, Tiling, WAYS};
+use super::tiles::{self, RaggedTiles, Tiling, WAYS};
 use super::tuning::{Large, PARTITION_THREADS, SELF_CHECKED_TILES, Small, THREADS, TileSize, Tiny};
 use crate::Result;
 use crate::prelude::*;
@@ -23,20 +23,22 @@ pub fn sort<T: DeviceData, K: DeviceData, E: Entry<T>, const DESCENDING: bool>(
     let dev = &data.keys.device().clone();
     let (sorted_size, merged_size) = tiles::sizes::<E>(segments, dev.limits());
     let tiling = Tiling::new(segments, sorted_size.items_per_thread::<E>());
-    let batches = tiling.batches(dev, segments)?;
 
     // With tiny tiles, the sorted ones are already the runs that a first pass would make.
     let (merge_tiling, first_pass) =
         if merged_size == TileSize::Tiny { (tiling.quartered(), 1) } else { (tiling, 0) };
-    let long = batches.last().filter(|batch| batch.passes > 0);
-    let task_count =
-        long.map_or(0, |long| merge_tiling.count_equal(segments).unwrap_or(long.count));
-    let if_merging = |len| if long.is_some() { len } else { 0 };
-    let len = if_merging(data.keys.len());
-    let (keys, values, tasks, finished) = &mut dev.scratch(|scratch| {
+    let passes = tiling.most_passes();
+    let if_merging = |len| if passes > 0 { len } else { 0 };
+    let (len, task_count) =
+        (if_merging(data.keys.len()), if_merging(merge_tiling.long_tiles(segments)));
+    let (keys, values, tasks, finished, ragged) = &mut dev.scratch(|scratch| {
         let (keys, values) = (scratch.take(len), E::HAS_VALUES.then(|| scratch.take(len)));
-        (keys, values, scratch.take(task_count), scratch.take(if_merging(1)))
+        let ragged = segments.are_ragged().then(|| RaggedTiles::new(scratch, tiling, segments));
+        (keys, values, scratch.take(task_count), scratch.take(if_merging(1)), ragged)
     })?;
+    if let Some(ragged) = ragged {
+        ragged.list(tiling, segments)?;
+    }
     finished.clear()?;
     let alternate = BuffersArgs { keys, values: values.as_deref_mut() };
     let mut buffers = DoubleBufferArgs { primary: data.reborrow(), alternate };
@@ -45,21 +47,20 @@ pub fn sort<T: DeviceData, K: DeviceData, E: Entry<T>, const DESCENDING: bool>(
         let entries = THREADS * size.items_per_thread::<E>();
         Grid::new(blocks, THREADS).shared_bytes(entries * size_of::<E>())
     };
-    for batch in &batches {
-        let sort_tiles = match sorted_size {
-            TileSize::Large => sort_tiles::<T, K, E, Large, DESCENDING>,
-            _ => sort_tiles::<T, K, E, Small, DESCENDING>,
-        };
-        let tiles = batch.list(tiling, segments, batch.count);
-        sort_tiles(buffers.reborrow(), table, key, compare, tiles, batch.threads as u32)
-            .launch(dev, grid(batch.count.div_ceil(THREADS / batch.threads), sorted_size))?;
+    let sort_tiles = match sorted_size {
+        TileSize::Large => sort_tiles::<T, K, E, Large, DESCENDING>,
+        _ => sort_tiles::<T, K, E, Small, DESCENDING>,
+    };
+    sort_tiles(buffers.reborrow(), table, key, compare, tiling.list(segments, ragged.as_ref()))
+        .launch(dev, grid(tiling.sorting_blocks(segments), sorted_size))?;
+    if passes == 0 {
+        return Ok(());
     }
 
-    let Some(long) = long else { return Ok(()) };
     let warp_per_task = Grid::cover(task_count * warp::SIZE as usize, PARTITION_THREADS)
         .shared_bytes(PARTITION_THREADS * size_of::<E>());
-    for pass in first_pass..first_pass + long.passes {
-        let tiles = long.list(merge_tiling, segments, task_count);
+    for pass in first_pass..first_pass + passes {
+        let tiles = merge_tiling.list(segments, ragged.as_ref());
         partition_runs::<T, K, E, DESCENDING>(
             buffers.reborrow(),
             table,

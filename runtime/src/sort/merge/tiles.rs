@@ -1,7 +1,8 @@
-//! How segments are cut into tiles, and the tiles shared out among launches and blocks.
+//! How segments are cut into tiles, and the tiles shared out among blocks.
 
 use super::tuning::{THREADS, TileSize, max_small_tiles, max_tiny_tiles};
 use crate::Result;
+use crate::host::{Arena, Suballocation};
 use crate::prelude::*;
 use crate::sort::common::segments::{SegmentMap, Segments};
 
@@ -35,23 +36,21 @@ pub struct Tile {
     pub full_len: usize,
 }
 
-/// The tiles of one size class, which share a launch.
-pub struct Batch {
-    /// Their numbers, unless they are all the tiles.
-    numbers: Option<Buffer<usize>>,
-    pub count: usize,
-    /// The threads that sort one of them.
-    pub threads: usize,
-    pub passes: u32,
+/// The tiles of ragged segments, which the device lists class by class, from the longest segments on.
+pub struct RaggedTiles {
+    numbers: Suballocation<usize>,
+    /// The tiles of each class, and then as many of them as have been listed.
+    counts: Suballocation<[usize; CLASSES]>,
 }
 
-/// The tiles of a launch.
+/// The tiles of a sort.
 #[derive(Clone, Copy, DeviceType, Arguments)]
 pub struct TileList<'a> {
     tiling: Tiling,
     segments: SegmentMap<'a>,
+    /// These two are those of [`RaggedTiles`].
     numbers: Option<&'a [usize]>,
-    pub count: usize,
+    counts: Option<&'a [[usize; CLASSES]]>,
 }
 
 /// The sizes of the tiles that are sorted, and of those that the passes make. Smaller ones pay if they
@@ -72,15 +71,17 @@ pub fn sizes<E>(segments: Segments, limits: &Limits) -> (TileSize, TileSize) {
     (Small, if quarters <= max_tiny_tiles(limits) { Tiny } else { Small })
 }
 
-impl Batch {
-    /// Its tiles as a kernel takes them. With a finer `tiling`, their `count` is greater.
-    pub fn list<'a>(
-        &'a self,
-        tiling: Tiling,
-        segments: Segments<'a>,
-        count: usize,
-    ) -> TileListArgs<'a> {
-        TileListArgs { tiling, segments: segments.map(), numbers: self.numbers.as_deref(), count }
+impl RaggedTiles {
+    pub fn new(scratch: &mut Arena, tiling: Tiling, segments: Segments) -> Self {
+        let most = segments.count().min(tiling.longest / 2) + tiling.tiles_per_segment;
+        Self { numbers: scratch.take(most), counts: scratch.take(2) }
+    }
+
+    pub fn list(&mut self, tiling: Tiling, segments: Segments) -> Result<()> {
+        let (dev, Self { numbers, counts }) = (&self.counts.device().clone(), self);
+        counts.clear()?;
+        count_tiles(segments.map(), tiling, counts).launch(dev, segments.count())?;
+        list_tiles(segments.map(), tiling, counts, numbers).launch(dev, segments.count())
     }
 }
 
@@ -99,41 +100,85 @@ impl Tiling {
         Self { tile_len, tiles_per_segment: self.longest.div_ceil(tile_len), ..self }
     }
 
-    /// The number of all tiles, unless the segments are ragged.
-    pub fn count_equal(self, segments: Segments) -> Option<usize> {
-        matches!(segments, Segments::Equal { .. })
-            .then(|| segments.count() * self.tiles_per_segment)
+    pub fn list<'a>(
+        self,
+        segments: Segments<'a>,
+        ragged: Option<&'a RaggedTiles>,
+    ) -> TileListArgs<'a> {
+        let (numbers, counts) = ragged.map(|tiles| (&*tiles.numbers, &*tiles.counts)).unzip();
+        TileListArgs { tiling: self, segments: segments.map(), numbers, counts }
     }
 
-    /// All the tiles, with those of long segments in the last batch. For ragged segments this waits
-    /// for the device.
-    pub fn batches(self, dev: &Device, segments: Segments) -> Result<Vec<Batch>> {
-        let batch = |class: usize, count, numbers| Batch {
-            numbers,
-            count,
-            threads: THREADS.min(1 << class),
-            passes: if class == LONG { self.passes(self.longest) } else { 0 },
-        };
-        let Segments::Ragged { offsets, .. } = segments else {
-            let count = segments.count() * self.tiles_per_segment;
-            return Ok(vec![batch(self.class(self.longest), count, None)]);
-        };
-        let mut counts = dev.zeros(CLASSES)?;
-        count_tiles(offsets, self, &mut counts).launch(dev, segments.count())?;
-        let classes = counts.to_vec()?.into_iter().enumerate().filter(|&(_, count)| count > 0);
-        let list = |(class, count)| {
-            let mut numbers = dev.uninit(count)?;
-            list_tiles(offsets, self, class, &mut dev.zeros(1)?, &mut numbers)
-                .launch(dev, segments.count())?;
-            Ok(batch(class, count, Some(numbers)))
-        };
-        classes.map(list).collect()
+    /// The most blocks that sorting all tiles can take.
+    pub fn sorting_blocks(self, segments: Segments) -> usize {
+        match segments {
+            Segments::Equal { len, count } => {
+                (count * self.tiles_per_segment).div_ceil(THREADS / threads_of(self.class(len)))
+            }
+            // But for those of one thread, a segment fills at least half of what its threads can hold.
+            Segments::Ragged { len, .. } => {
+                segments.count().min(len / 2) / THREADS + self.long_tiles(segments) + CLASSES
+            }
+        }
     }
+
+    /// The most tiles that the long segments can have.
+    pub fn long_tiles(self, segments: Segments) -> usize {
+        match segments {
+            Segments::Equal { count, .. } => count * self.tiles_per_segment,
+            Segments::Ragged { .. } => 2 * self.tiles_per_segment,
+        }
+    }
+
+    pub fn most_passes(self) -> u32 {
+        self.passes(self.longest)
+    }
+}
+
+/// The threads that sort a tile of this class.
+#[device]
+fn threads_of(class: usize) -> usize {
+    THREADS.min(1 << class)
 }
 
 #[device]
 impl TileList<'_> {
-    pub fn get(self, i: usize) -> Tile {
+    /// The tile that this thread helps to sort, which may be empty, and how many threads do.
+    pub fn own(self) -> (Tile, u32) {
+        let (mut block, mut first) = (block::idx().x as usize, 0);
+        let (mut class, mut count) = (self.tiling.class(self.tiling.longest), self.long_count());
+        if let Some(counts) = self.counts {
+            #[unroll]
+            for i in 0..CLASSES {
+                (class, count) = (LONG - i, counts[0][LONG - i]);
+                let blocks = (count * threads_of(class)).div_ceil(THREADS);
+                if block < blocks || class == 0 {
+                    break;
+                }
+                (block, first) = (block - blocks, first + count);
+            }
+        }
+        let threads = threads_of(class);
+        let i = (block * THREADS + thread::idx().x as usize) >> threads.trailing_zeros();
+        (if i < count { self.get(first + i) } else { self.tiling.empty_tile() }, threads as u32)
+    }
+
+    /// If so, whole blocks may have no tile.
+    pub fn is_ragged(self) -> bool {
+        self.counts.is_some()
+    }
+
+    /// A tile of the long segments, or an empty one beyond those.
+    pub fn long(self, i: usize) -> Tile {
+        if i < self.long_count() { self.get(i) } else { self.tiling.empty_tile() }
+    }
+
+    fn long_count(self) -> usize {
+        self.counts
+            .map_or(self.segments.count * self.tiling.tiles_per_segment, |counts| counts[0][LONG])
+    }
+
+    fn get(self, i: usize) -> Tile {
         let Tiling { tile_len, tiles_per_segment, .. } = self.tiling;
         let number = if let Some(numbers) = self.numbers { numbers[i] } else { i };
         // A division is a good part of a short block's time.
@@ -166,35 +211,40 @@ impl Tiling {
         segment_len.div_ceil(self.items_per_thread).next_power_of_two().ilog2() as usize
     }
 
+    fn empty_tile(self) -> Tile {
+        Tile { start: 0, len: 0, index: 0, segment_end: 0, passes: 0, full_len: self.tile_len }
+    }
+
     /// The class and the number of tiles of this thread's segment, if it has one that needs sorting.
-    fn own_segment(self, offsets: &[usize]) -> Option<(usize, usize)> {
+    fn own_segment(self, segments: SegmentMap) -> Option<(usize, usize)> {
         let segment = thread::global_id();
-        let len = *offsets.get(segment + 1)? - offsets[segment];
+        let len = if segment < segments.count {
+            segments.start(segment + 1) - segments.start(segment)
+        } else {
+            0
+        };
         (len >= 2).then(|| (self.class(len), len.div_ceil(self.tile_len)))
     }
 }
 
 /// A thread for each segment counts the tiles of each class.
 #[kernel]
-fn count_tiles(offsets: &[usize], tiling: Tiling, counts: &mut [usize]) {
-    let Some((class, tiles)) = tiling.own_segment(offsets) else { return };
-    reserve(&mut counts[class], class, tiles);
+fn count_tiles(segments: SegmentMap<'_>, tiling: Tiling, counts: &mut [[usize; CLASSES]]) {
+    let Some((class, tiles)) = tiling.own_segment(segments) else { return };
+    reserve(&mut counts[0][class], class, tiles);
 }
 
-/// A thread for each segment lists the tiles of the `wanted` class, keeping a segment's together.
+/// A thread for each segment lists its tiles, together.
 #[kernel]
 fn list_tiles(
-    offsets: &[usize],
+    segments: SegmentMap<'_>,
     tiling: Tiling,
-    wanted: usize,
-    count: &mut [usize],
+    counts: &mut [[usize; CLASSES]],
     numbers: &mut [usize],
 ) {
-    let Some((class, tiles)) = tiling.own_segment(offsets) else { return };
-    if class != wanted {
-        return;
-    }
-    let first = reserve(&mut count[0], class, tiles);
+    let Some((class, tiles)) = tiling.own_segment(segments) else { return };
+    let in_class = reserve(&mut counts[1][class], class, tiles);
+    let first = counts[0][class + 1..].iter().sum::<usize>() + in_class;
     for index in 0..tiles {
         numbers[first + index] = thread::global_id() * tiling.tiles_per_segment + index;
     }

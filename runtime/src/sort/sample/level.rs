@@ -4,7 +4,7 @@
 //! level that overallocates has a longer alternate of its own, and all of them share one allocation.
 
 use super::classify::BUCKETS;
-use super::tuning::{MIN_SAMPLES, OVERSAMPLING};
+use super::tuning::{MIN_SAMPLES, OVERSAMPLING, ROOMY_LEAF_LEN};
 use super::work_lists::Bucket;
 use crate::ViewMut;
 use crate::prelude::*;
@@ -31,8 +31,9 @@ impl TargetLen {
     }
 
     /// How many of `len` items to sample, where a block can sort at `most` so many.
-    pub fn samples(self, len: usize, most: usize) -> usize {
-        (self.buckets(len, false) * OVERSAMPLING).clamp(MIN_SAMPLES, most)
+    pub fn samples(self, len: usize, is_uniform: bool, most: usize) -> usize {
+        let is_tight = !is_uniform && self.skewed > ROOMY_LEAF_LEN;
+        ((self.buckets(len, false) * OVERSAMPLING) << is_tight as u32).clamp(MIN_SAMPLES, most)
     }
 }
 
@@ -40,6 +41,8 @@ impl TargetLen {
 pub struct Level {
     pub depth: usize,
     pub target: TargetLen,
+    /// For a subproblem that this level can cut into leaves, as it can most ragged segments.
+    pub short_target: TargetLen,
     pub tile_len: usize,
     pub leaf_capacity: usize,
     /// Whether the whole input is its one subproblem, which no kernel has listed.
@@ -76,6 +79,11 @@ impl Level {
 
 #[device]
 impl Level {
+    /// What to aim at for a subproblem of `len` items.
+    pub fn target_for(self, len: usize) -> TargetLen {
+        if len <= BUCKETS * self.short_target.skewed { self.short_target } else { self.target }
+    }
+
     /// Where a subproblem's items start in this level's input.
     pub fn input_start(self, subproblem: Bucket) -> usize {
         if self.reads_alternate { subproblem.alternate_start } else { subproblem.start }

@@ -44,10 +44,9 @@ pub mod pairs;
 mod partition;
 mod plan;
 mod store;
-mod striped;
 #[cfg(test)]
 mod tests;
 mod tuning;
 mod work_lists;
 
-pub use tuning::tile_items_per_thread;
+pub use tuning::{MAX_LEAF_LEN, tile_items_per_thread, tile_pairs_per_thread};

@@ -4,7 +4,9 @@
 use super::classify::BUCKETS;
 use super::level::{Level, MAX_LEVELS, OVERALLOCATION, TargetLen};
 use super::tuning::{self, LEAF_ITEMS};
+use crate::sort::common::job::affordable_bytes;
 use crate::sort::common::segments::Segments;
+use crate::sort::common::stable_scatter;
 use crate::sort::warp_sort;
 use crate::{Device, Error, Result};
 
@@ -14,9 +16,9 @@ const MAX_OVERALLOCATING: usize = 2;
 /// What the kernels that will follow a plan are compiled for.
 #[derive(Clone, Copy)]
 pub struct Policy {
+    /// Of a block that sorts a leaf or a sample.
     pub threads: usize,
-    /// Items for each thread of a full tile.
-    pub tile_items: usize,
+    pub tile_len: usize,
     pub is_stable: bool,
 }
 
@@ -27,11 +29,14 @@ pub struct Plan {
     /// How many segments can be too long for the warp sort.
     long_segments: usize,
     has_one_segment: bool,
-    pub has_short_tiles: bool,
-    tile_len: usize,
+    is_ragged: bool,
     /// One for each level.
     pub targets: Vec<TargetLen>,
     overallocating_levels: usize,
+    /// If the radix sort is queued too, the most passes for which it takes over.
+    pub radix_passes: Option<u32>,
+    /// Whether a stable scatter counts in 64 bits.
+    pub is_wide: bool,
 }
 
 /// How long the worst input could make each work list.
@@ -39,29 +44,36 @@ pub struct Capacities {
     pub subproblems: usize,
     pub tiles: usize,
     pub leaves: usize,
+    pub small_leaves: usize,
 }
 
 impl Plan {
     /// For `len` items in all, without overallocation.
     pub fn new(len: usize, segments: Segments, policy: Policy) -> Self {
-        let has_short_tiles = tuning::takes_short_tiles(len);
-        let tile_items =
-            if has_short_tiles { tuning::short_tile_items(len) } else { policy.tile_items };
+        let has_one_segment = matches!(segments, Segments::Equal { count: 1, .. });
+        let targets = targets(len, segments.longest(), policy.threads * LEAF_ITEMS);
         Self {
             len,
             policy,
             long_segments: segments.count().min(len / (warp_sort::MAX_LEN + 1)),
-            has_one_segment: matches!(segments, Segments::Equal { count: 1, .. }),
-            has_short_tiles,
-            tile_len: policy.threads * tile_items,
-            targets: targets(len, segments.longest(), policy.threads * LEAF_ITEMS),
+            has_one_segment,
+            is_ragged: segments.are_ragged(),
+            // With an alternate no longer than the keys, the radix sort cannot always make more passes.
+            radix_passes: (has_one_segment && !targets.is_empty()).then_some(2),
+            targets,
             overallocating_levels: 0,
+            is_wide: stable_scatter::is_wide(segments.longest()),
         }
     }
 
     /// The same levels, of which the first few overallocate.
     pub fn overallocated(&self) -> Self {
-        Self { overallocating_levels: self.targets.len().min(MAX_OVERALLOCATING), ..self.clone() }
+        let passes = tuning::max_radix_passes(self.len, self.policy.is_stable);
+        Self {
+            overallocating_levels: self.targets.len().min(MAX_OVERALLOCATING),
+            radix_passes: self.radix_passes.and(Some(passes)),
+            ..self.clone()
+        }
     }
 
     /// Calls `sort` with the [overallocated](Self::overallocated) plan if the device can afford it, and
@@ -77,7 +89,7 @@ impl Plan {
         }
         let overallocated = self.overallocated();
         let mut attempt = |plan| dev.run_prepared(|| sort(plan));
-        if overallocated.alternates_len() * item_bytes <= tuning::affordable_bytes(dev) {
+        if overallocated.alternates_len() * item_bytes <= affordable_bytes(dev) {
             match attempt(&overallocated) {
                 Err(Error::OutOfMemory { .. }) => {}
                 done => return done,
@@ -111,10 +123,13 @@ impl Plan {
                 0 => self.long_segments.min(self.len / self.leaf_capacity()),
                 _ => self.len.div_ceil(self.targets[depth - 1].skewed),
             };
+            let most = if self.is_ragged { tuning::RAGGED_SUBPROBLEMS } else { usize::MAX };
+            let expected_subproblems = expected_subproblems.min(most);
             Level {
                 depth,
                 target,
-                tile_len: self.tile_len,
+                short_target: self.short_target(target),
+                tile_len: self.policy.tile_len,
                 leaf_capacity: self.leaf_capacity(),
                 is_root: depth == 0 && self.has_one_segment,
                 is_last: depth + 1 == self.targets.len(),
@@ -124,7 +139,7 @@ impl Plan {
                 overallocates: depth < self.overallocating_levels,
                 alternate_offset: depth.min(last_alternate) * OVERALLOCATION * self.len,
                 expected_subproblems,
-                expected_tiles: self.len / self.tile_len + expected_subproblems,
+                expected_tiles: self.len / self.policy.tile_len + expected_subproblems,
             }
         })
     }
@@ -134,27 +149,42 @@ impl Plan {
         self.scattered() * (OVERALLOCATION * self.overallocating_levels).max(1)
     }
 
+    pub fn tile_len(&self) -> usize {
+        self.policy.tile_len
+    }
+
     pub fn leaf_capacity(&self) -> usize {
         self.policy.threads * LEAF_ITEMS
     }
 
+    /// The leaves that get a block each: all that there can be, if the idle blocks cost less than a launch.
     pub fn expected_leaves(&self) -> usize {
-        self.long_segments + self.targets.last().map_or(0, |leaf| self.len / leaf.uniform)
+        let Some(leaf) = self.targets.last() else { return self.long_segments };
+        let most = self.capacities().leaves;
+        let subproblems = self.levels().last().map_or(0, |level| level.expected_subproblems);
+        // The margin is for oversized buckets, whose parts would be slow to wait for in a launch of their own.
+        let expected = self.len / leaf.skewed * 17 / 16 + subproblems;
+        if most <= expected + tuning::IDLE_BLOCKS_PER_LAUNCH { most } else { expected }
     }
 
     pub fn capacities(&self) -> Capacities {
         let items = self.scattered();
         let subproblems = (items / (self.leaf_capacity() + 1)).min(self.most_subproblems());
         // Rounding up may add a bucket to each subproblem, and a tree has one more for `K::MAX`.
-        let buckets: usize =
-            self.targets.iter().map(|target| items / target.skewed + 2 * subproblems).sum();
+        let buckets = |&target| items / self.short_target(target).skewed + 2 * subproblems;
+        let buckets: usize = self.targets.iter().map(buckets).sum();
         Capacities {
             subproblems,
             // A subproblem may start and end with a partial tile.
-            tiles: items / self.tile_len + 2 * subproblems,
+            tiles: items / self.policy.tile_len + 2 * subproblems,
             // A bucket makes one leaf, and at most one more for each full leaf that it holds.
             leaves: self.long_segments + buckets + items / self.leaf_capacity(),
+            small_leaves: if self.is_ragged { self.long_segments } else { 0 },
         }
+    }
+
+    fn short_target(&self, target: TargetLen) -> TargetLen {
+        *self.targets.last().filter(|_| self.is_ragged).unwrap_or(&target)
     }
 
     /// Those of the last level, if every earlier one made as many buckets as it can.

@@ -1,8 +1,8 @@
 //! Storing a range of any length with a whole block.
 
-use super::striped::tid;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
+use crate::sort::common::striped::tid;
 
 /// The first index that this thread stores of a range at `start`, so that its warp stores whole cache
 /// lines. It goes on in steps of `THREADS`.

@@ -19,10 +19,13 @@ fn check(len: usize, targets: &[usize]) -> crate::Result<()> {
     let (dev, segments) = (Device::auto()?, Segments::Equal { len, count: 1 });
     let _one_call = dev.transaction();
     let plans = |is_stable| {
-        let policy = Policy { threads: NARROW_BLOCK, tile_items: 32, is_stable };
+        let policy = Policy { threads: NARROW_BLOCK, tile_len: 8192, is_stable };
         let mut plan = Plan::new(len, segments, policy);
         plan.targets = targets.iter().map(|&len| TargetLen { skewed: len, uniform: len }).collect();
-        [plan.overallocated(), plan]
+        plan.radix_passes = None;
+        let overallocated = plan.overallocated();
+        plan.is_wide = true;
+        [overallocated, plan]
     };
     let uniform = |i: usize| (i as u32).wrapping_mul(0x9e37_79b9);
     let repeats = |i: usize| uniform(i) >> (i % 32) >> 16;
@@ -38,12 +41,12 @@ fn check(len: usize, targets: &[usize]) -> crate::Result<()> {
 
         for plan in &plans(false) {
             let mut keys = dev.upload(&input)?;
-            keys::run::<u32, NARROW_BLOCK, 32>(plan, &mut keys, codec, segments, &ALL_RANKS)?;
+            keys::run::<u32, NARROW_BLOCK, 32, 64>(plan, &mut keys, codec, segments, &ALL_RANKS)?;
             assert!(keys.to_vec()? == sorted, "keys, targets {targets:?}");
         }
         for plan in &plans(true) {
             let run = |pairs: PairsArgs<u32, u32>| {
-                pairs::run::<u32, u64, u32, NARROW_BLOCK, 32>(
+                pairs::run::<u32, u64, u32, NARROW_BLOCK, 44, 32>(
                     plan, pairs, codec, segments, &ALL_RANKS,
                 )
             };
@@ -87,7 +90,13 @@ fn the_device_sorts_a_sample_of_each_stratum() -> crate::Result<()> {
             let keys = dev.upload(&Vec::from_iter((0..8 * count as u32).map(key)))?;
             let (mut runs, mut sample) = (dev.uninit(count)?, dev.uninit(count)?);
             let sampler = Sampler { count, seed: 1 };
-            sampler.sort::<u32, NARROW_BLOCK>(&keys, Codec::identity(), &mut runs, &mut sample)?;
+            sampler.sort::<u32, NARROW_BLOCK>(
+                &keys,
+                Codec::identity(),
+                None,
+                &mut runs,
+                &mut sample,
+            )?;
             let (mut drawn, sample) = (runs.to_vec()?, sample.to_vec()?);
             drawn.sort_unstable();
             assert!(sample == drawn, "{count} samples");
@@ -111,7 +120,11 @@ fn the_lists_take_less_than_the_keys() -> crate::Result<()> {
     for len in lengths.take_while(|&len| len < 1 << 25) {
         for (threads, tile_items) in [(NARROW_BLOCK, 16), (NARROW_BLOCK, 32), (WIDE_BLOCK, 32)] {
             let segments = Segments::Equal { len, count: 1 };
-            let plan = Plan::new(len, segments, Policy { threads, tile_items, is_stable: false });
+            let plan = Plan::new(
+                len,
+                segments,
+                Policy { threads, tile_len: threads * tile_items, is_stable: false },
+            );
             let mut partitioner =
                 dev.scratch(|scratch| Partitioner::<u32>::new(scratch, &plan, segments))?;
             let WorkListsArgs { subproblems, partitions, cursors, tiles, leaves, .. } =

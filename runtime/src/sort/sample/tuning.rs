@@ -1,19 +1,17 @@
 //! The numbers that decide the sample sort's speed. They were chosen on an H100.
 
-use crate::Device;
-
 /// Threads in a block. Tiles, leaves and shared memory grow with this.
 pub const WIDE_BLOCK: usize = 512;
 /// The same, for a device whose shared memory is too small for [`WIDE_BLOCK`].
 pub const NARROW_BLOCK: usize = 256;
-/// Threads in a block that sorts leaves, when every segment fits one such block.
+/// Threads in a block that sorts leaves, for segments that fit one such block.
 pub const SMALL_BLOCK: usize = 128;
-/// The most static shared memory that a kernel of the pair sort has.
-pub const STATIC_SHARED_BYTES: usize = 7 << 10;
+/// The most static shared memory that the leaf sort of pairs has.
+pub const STATIC_SHARED_BYTES: usize = 2 << 10;
 /// The shared memory that [`WIDE_BLOCK`] needs for keys without values.
 pub const WIDE_BLOCK_SHARED_BYTES: usize = 80 << 10;
 
-/// Samples for each bucket.
+/// Samples for each bucket. Skewed keys get twice as many for buckets of more than [`ROOMY_LEAF_LEN`].
 pub const OVERSAMPLING: usize = 32;
 /// A smaller sample than this cannot tell a uniform distribution from a skewed one.
 pub const MIN_SAMPLES: usize = 1024;
@@ -30,44 +28,56 @@ pub const CONTENDED_SHARE: u32 = 6;
 /// Items for each thread of a leaf sort. An odd number puts the blocked items of a warp's threads in
 /// different banks.
 pub const LEAF_ITEMS: usize = 15;
-/// Four neighbouring bins of a leaf's histogram are crowded if they get more items than this.
-pub const CROWDED: u32 = 28;
-/// A bin is heavy if it has this many items more than twice those of either neighbour.
-pub const HEAVY_BIN_EXCESS: u32 = 16;
-/// Rounds of repair that a leaf sort tries before it falls back on a merge sort.
-pub const REPAIR_ROUNDS: usize = 3;
-/// It falls back at once if a round leaves more descents than this.
-pub const MAX_DESCENTS: u32 = 16;
-/// Rounds of odd-even transposition that a tag sort tries before it falls back on a merge sort.
-pub const TRANSPOSITION_ROUNDS: usize = 8;
-/// It falls back at once if more than one in this many threads swap in a round.
-pub const SWAPPING_SHARE: usize = 4;
+pub const SMALL_LEAF_LEN: usize = SMALL_BLOCK * LEAF_ITEMS;
+pub const MAX_LEAF_LEN: usize = WIDE_BLOCK * LEAF_ITEMS;
+/// A bucket with this mean length is next to never too long for a leaf.
+pub const ROOMY_LEAF_LEN: usize = 4096;
+/// A leaf takes the radix sort if a bin of its histogram has more items than this.
+pub const MAX_BIN: u32 = 48;
+/// The same if different keys can have tags with equal prefixes, which are slower to repair.
+pub const MAX_INEXACT_BIN: u32 = 15;
 
-/// Items for each thread of a tile: as many as let two wide blocks share a multiprocessor's registers.
+/// The most passes of the radix sort that are quicker than a sample sort of `len` keys.
+pub fn max_radix_passes(len: usize, has_values: bool) -> u32 {
+    if has_values || len <= 1 << 22 { 3 } else { 2 }
+}
+
+/// Keys for each thread of a tile: as many as let two wide blocks share a multiprocessor's registers.
 pub const fn tile_items_per_thread<K>() -> usize {
     128 / size_of::<K>()
+}
+
+/// The same for a stable scatter, if a key and its value take this many `bytes`.
+pub const fn tile_pairs_per_thread(bytes: usize) -> usize {
+    crate::sort::common::stable_scatter::items_per_thread(88, bytes)
 }
 
 /// The same for the kernels that take short tiles.
 pub const SHORT_TILE_ITEMS: usize = 16;
 
-/// Whether `len` keys would make too few full tiles to fill the device.
-pub fn takes_short_tiles(len: usize) -> bool {
-    len <= 1 << 22
+/// How many of `len` keys a thread takes of a tile, where it could take `most`. Few keys would make too
+/// few full tiles to fill the device.
+pub fn key_tile_items(len: usize, most: usize) -> usize {
+    if len <= 1 << 19 {
+        SHORT_TILE_ITEMS / 2
+    } else if len <= 1 << 22 {
+        SHORT_TILE_ITEMS
+    } else {
+        most
+    }
 }
 
-/// How many of its [`SHORT_TILE_ITEMS`] a thread then uses.
-pub fn short_tile_items(len: usize) -> usize {
-    if len <= 1 << 19 { SHORT_TILE_ITEMS / 2 } else { SHORT_TILE_ITEMS }
-}
+/// Ragged segments may be any number of subproblems. The grids are for at most so many.
+pub const RAGGED_SUBPROBLEMS: usize = 1024;
+
+/// About this many blocks with no work take as long as a launch with none.
+pub const IDLE_BLOCKS_PER_LAUNCH: usize = 1000;
 
 /// Blocks of a scatter that a multiprocessor should hold at once.
 pub const RESIDENT_TILE_BLOCKS: usize = 2;
 
-/// The most memory that a sort takes for overallocated buckets.
-pub fn affordable_bytes(dev: &Device) -> usize {
-    dev.memory_limit() / 4
-}
+/// For each multiprocessor, the blocks of a leaf sort that strides over a list.
+pub const STRIDING_LEAF_BLOCKS: usize = 6;
 
 /// Blocks of the leaf sort that a multiprocessor should hold at once.
 pub const fn resident_leaf_blocks(item_bytes: usize, threads: usize) -> usize {
@@ -83,12 +93,6 @@ pub fn uniform_leaf_len(len: usize, leaf_capacity: usize) -> usize {
 
 /// The same for other keys, whose buckets vary more.
 pub fn skewed_leaf_len(len: usize, leaf_capacity: usize) -> usize {
-    let most = if len <= 1 << 22 {
-        3400
-    } else if len <= 1 << 24 {
-        4096
-    } else {
-        usize::MAX
-    };
+    let most = if len <= 1 << 24 { ROOMY_LEAF_LEN } else { usize::MAX };
     (len / 256).clamp(1024, most.min(leaf_capacity * 3 / 4))
 }

@@ -24,6 +24,8 @@ pub struct WorkLists<'a, K: UnsignedInt> {
     pub cursors: &'a mut [[usize; BUCKETS]],
     pub tiles: &'a mut [Tile],
     pub leaves: &'a mut [Leaf<K>],
+    /// Ragged segments that a [small block](super::tuning::SMALL_BLOCK) can sort.
+    pub small_leaves: &'a mut [Leaf<K>],
     /// Each has the index of its first part among the leaves.
     pub oversized: &'a mut [Oversized],
 }
@@ -46,14 +48,16 @@ pub struct Counters {
     /// How many of those tiles a stable scatter has claimed.
     pub claimed_tiles: [[u32; 2]; MAX_LEVELS],
     pub leaves: u32,
+    pub small_leaves: u32,
 }
 
 #[device]
 impl Counters {
-    pub fn of_one_subproblem() -> Self {
+    /// For a root level, whose subproblems are none or one.
+    pub fn of_root(count: u32) -> Self {
         let (mut subproblems, zeros) = ([0; MAX_LEVELS], [[0; 2]; MAX_LEVELS]);
-        subproblems[0] = 1;
-        Self { subproblems, tiles: zeros, claimed_tiles: zeros, leaves: 0 }
+        subproblems[0] = count;
+        Self { subproblems, tiles: zeros, claimed_tiles: zeros, leaves: 0, small_leaves: 0 }
     }
 }
 
@@ -102,12 +106,12 @@ impl Region {
     pub const NONE: Self = Self { start: 0, end: 0 };
 }
 
-/// A grid-stride loop of blocks over the indices below `len`, without its first `skipped` iterations.
+/// A grid-stride loop of blocks over the indices below `len`.
 #[device]
-pub fn for_each_of_block(skipped: u32, len: u32, mut visit: impl FnMut(usize)) {
+pub fn for_each_of_block(len: u32, mut visit: impl FnMut(usize)) {
     // `step_by` would start with a division.
     #[unroll(1)]
-    for iteration in skipped..len {
+    for iteration in 0..len {
         let id = block::idx().x + iteration * grid::dim().x;
         if id >= len {
             break;

@@ -2,68 +2,86 @@
 //!
 //! A. Adinets and D. Merrill, "Onesweep: a faster least significant digit radix sort for GPUs", 2022.
 
+use crate::num::UnsignedInt;
 use crate::prelude::*;
 
-/// The flags of a status word. A word of zero has not been published yet.
-const AGGREGATE: u64 = 1 << 62;
-const INCLUSIVE_PREFIX: u64 = 1 << 63;
 /// The tiles whose words are loaded at once.
 const BATCH: usize = 6;
 
 /// One thread's decoupled look-back, which finds how many items the earlier tiles have in its bin.
 ///
-/// The tile status has a row of `BINS` words for each tile, all zero at first. Blocks must take
+/// The tile status has a row of `BINS` words for each tile, all zero at first. A word `W` is a `u32` or a
+/// `u64`, with two bits for its state, so a bin must have fewer than 2^30 or 2^62 items. Blocks must take
 /// their tiles in order, from an atomic counter, so that none waits for a tile that has no block.
-/// Each thread publishes its aggregate as early as it can, then gets its exclusive prefix, and then
-/// publishes its inclusive prefix.
+/// Each thread [publishes its aggregate](Self::publish_aggregate) as early as it can, and gets its
+/// [exclusive prefix](Self::exclusive_prefix) as late as it can.
+///
+/// The same rows serve any number of *rounds*, such as the passes of a radix sort, without being zeroed
+/// again. A round starts when all tiles have ended the one before.
 #[derive(Debug, DeviceType)]
-pub struct CountLookBack<'a, const BINS: usize> {
-    status: &'a mut [[u64; BINS]],
+pub struct CountLookBack<'a, W: UnsignedInt + atomic::Atomic, const BINS: usize> {
+    status: &'a mut [[W; BINS]],
     bin: usize,
+    /// Flips the top bit in every other round, so that the inclusive prefixes of the round before look
+    /// unpublished.
+    flip: W,
 }
 
 #[device]
-impl<'a, const BINS: usize> CountLookBack<'a, BINS> {
+impl<'a, W: UnsignedInt + atomic::Atomic, const BINS: usize> CountLookBack<'a, W, BINS> {
     /// `status` has the rows of the earlier tiles, and last the row of this block's own.
-    pub fn new(status: &'a mut [[u64; BINS]], bin: usize) -> Self {
-        Self { status, bin }
+    pub fn new(status: &'a mut [[W; BINS]], bin: usize, round: u32) -> Self {
+        Self { status, bin, flip: W::cast_from(round % 2) << (W::BITS - 1) }
     }
 
     /// Publishes how many items this tile has in the bin.
     pub fn publish_aggregate(&mut self, count: u32) {
-        self.publish(AGGREGATE | count as u64);
+        self.publish(Self::aggregate() | W::cast_from(count));
     }
 
-    /// Waits for the earlier tiles, and gives how many items they have in the bin.
-    pub fn exclusive_prefix(&self) -> usize {
-        let (mut unread, mut sum) = (self.status.len() - 1, 0);
+    /// Waits for the earlier tiles, and gives how many items they have in the bin. It publishes that with
+    /// this tile's `count`, as an inclusive prefix at which later look-backs stop.
+    pub fn exclusive_prefix(&mut self, count: u32) -> W {
+        let (mut unread, mut sum) = (self.status.len() as u32 - 1, W::ZERO);
         while unread > 0 {
-            let words: [u64; BATCH] = std::array::from_fn(|i| {
-                if i < unread { atomic::load(&self.status[unread - 1 - i][self.bin]) } else { 0 }
+            let rows = &self.status[..unread as usize];
+            let words: [W; BATCH] = std::array::from_fn(|i| {
+                if (i as u32) < unread {
+                    atomic::load(&rows[rows.len() - 1 - i][self.bin])
+                } else {
+                    self.flip
+                }
             });
             #[unroll]
             for word in words {
-                if word == 0 {
+                let word = word ^ self.flip;
+                if word < Self::aggregate() {
                     break;
                 }
-                sum += word % AGGREGATE;
-                if word >= INCLUSIVE_PREFIX {
+                sum = sum.wrapping_add(word);
+                if word >= Self::inclusive() {
                     unread = 0;
                     break;
                 }
                 unread -= 1;
             }
         }
-        sum as usize
+        sum &= Self::aggregate() - W::ONE;
+        self.publish(Self::inclusive() | (sum + W::cast_from(count)));
+        sum
     }
 
-    /// Publishes the count of this tile and all earlier ones, at which later look-backs can stop.
-    pub fn publish_inclusive_prefix(&mut self, sum: usize) {
-        self.publish(INCLUSIVE_PREFIX | sum as u64);
+    /// The bit that marks an aggregate.
+    fn aggregate() -> W {
+        W::ONE << (W::BITS - 2)
     }
 
-    fn publish(&mut self, word: u64) {
+    fn inclusive() -> W {
+        W::ONE << (W::BITS - 1)
+    }
+
+    fn publish(&mut self, word: W) {
         let own = self.status.len() - 1;
-        atomic::store(&mut self.status[own][self.bin], word);
+        atomic::store(&mut self.status[own][self.bin], word ^ self.flip);
     }
 }

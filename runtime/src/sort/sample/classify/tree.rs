@@ -1,9 +1,9 @@
 //! Classifying by a branchless binary search among the splitters.
 
-use super::{BUCKETS, BucketIds, IDS_PER_WORD};
 use crate::num::UnsignedInt;
 use crate::prelude::*;
-use crate::sort::sample::striped::{Striped, tid};
+use crate::sort::common::bucket_ids::{BUCKETS, BucketIds, IDS_PER_WORD};
+use crate::sort::common::striped::{Striped, tid};
 
 /// The splitters, each at its bucket's bit-reversed index. So the nodes of one depth are neighbours, in
 /// different banks, and a path with a bit for each turn is the reversed bucket.
@@ -31,11 +31,11 @@ impl<K: UnsignedInt> SplitterTree<'_, K> {
         block::sync();
     }
 
-    /// Classifies a thread's keys by `item_of(key)`, and calls `count` with each valid one's bucket.
+    /// Classifies a thread's keys by the `items_of` each group of them, and calls `count` with each valid one's bucket.
     pub fn classify<const STRIDE: usize, const N: usize>(
         &self,
         keys: &Striped<K, STRIDE, N>,
-        item_of: impl Fn(K) -> K,
+        items_of: impl Fn([K; IDS_PER_WORD]) -> [K; IDS_PER_WORD],
         mut count: impl FnMut(u8),
     ) -> BucketIds {
         let mut ids = BucketIds::zeros();
@@ -46,7 +46,7 @@ impl<K: UnsignedInt> SplitterTree<'_, K> {
                 break;
             }
             // Four searches are interleaved, so that each hides the others' latency.
-            let items: [K; IDS_PER_WORD] = std::array::from_fn(|i| item_of(keys.items[first + i]));
+            let items = items_of(std::array::from_fn(|i| keys.items[first + i]));
             let mut paths = [0u32; IDS_PER_WORD];
             #[unroll]
             for depth in 0..const { BUCKETS.ilog2() } {

@@ -5,114 +5,77 @@ use crate::num::UnsignedInt;
 use crate::prelude::*;
 use crate::sort::common::codec::Codec;
 use crate::sort::common::pairs::store_striped;
+use crate::sort::common::striped::Striped;
 use crate::sort::sample::leaf::{
-    DistributionSort, Leaf, Leaves, LeavesArgs, Location, Oversized, Task,
+    Batch, BlockSort, Leaf, Leaves, LeavesArgs, Location, Oversized, Task,
 };
-use crate::sort::sample::plan::Plan;
 use crate::sort::sample::store::{aligned_first, store_range};
-use crate::sort::sample::striped::Striped;
-use crate::sort::sample::tuning::{LEAF_ITEMS, resident_leaf_blocks};
-use crate::sort::sample::work_lists::{Bucket, for_each_of_block};
+use crate::sort::sample::tuning::{LEAF_ITEMS, SMALL_BLOCK, resident_leaf_blocks};
+use crate::sort::sample::work_lists::Bucket;
 
 pub fn launch_and_grid<'a, K: UnsignedInt, const THREADS: usize>(
-    plan: &Plan,
-    leaves: LeavesArgs<'a, K>,
+    (leaves, blocks): (LeavesArgs<'a, K>, usize),
     codec: Codec<K>,
     alternate: &'a mut Slice<K>,
     primary: &'a mut Slice<K>,
 ) -> (Launch<'a>, Grid) {
-    let grid = DistributionSort::<K, THREADS>::grid(plan.expected_leaves());
-    (sort_key_leaves::<K, THREADS>(leaves, codec, alternate, primary), grid)
+    let (usual, small) =
+        (BlockSort::<K, THREADS>::grid(blocks), BlockSort::<K, SMALL_BLOCK>::grid(blocks));
+    match leaves.batch {
+        Batch::Segments | Batch::Expected => {
+            (sort_key_leaves::<K, THREADS, false>(leaves, codec, alternate, primary), usual)
+        }
+        Batch::Rest => {
+            (sort_key_leaves::<K, THREADS, true>(leaves, codec, alternate, primary), usual)
+        }
+        Batch::SmallSegments => {
+            (sort_key_leaves::<K, SMALL_BLOCK, false>(leaves, codec, alternate, primary), small)
+        }
+        Batch::Small => {
+            (sort_key_leaves::<K, SMALL_BLOCK, true>(leaves, codec, alternate, primary), small)
+        }
+    }
 }
 
 /// A block for each leaf writes its range of the result, in `primary`.
 #[kernel(threads = THREADS, min_blocks = resident_leaf_blocks(size_of::<K>(), THREADS), starts_early)]
-fn sort_key_leaves<K: UnsignedInt, const THREADS: usize>(
+fn sort_key_leaves<K: UnsignedInt, const THREADS: usize, const STRIDES: bool>(
     mut leaves: Leaves<'_, K>,
     codec: Codec<K>,
     alternate: &mut [K],
     primary: &mut [K],
 ) {
-    let bins = shared::slice::<u32>(DistributionSort::<K, THREADS>::BINS);
-    let items = shared::slice::<K>(DistributionSort::<K, THREADS>::ITEMS);
-    let mut sorter = DistributionSort::<K, THREADS>::new(bins, items);
-
-    // The usual leaves have a fast path of their own, where the rarer cases do not take its registers.
-    let first = block::idx().x;
-    let listed = if leaves.list.is_some() { leaves.count() } else { 0 };
-    let is_finished = first < listed
-        && try_finish(leaves.get(first as usize), codec, &mut sorter, alternate, primary);
-    if is_finished && first + grid::dim().x >= leaves.count_again() {
-        return;
-    }
-
-    // Whatever the loop shared with that path would be spilled there too, so it gets new values.
-    for_each_of_block(block::sync_or(is_finished) as u32, leaves.count_again(), |id| {
-        let leaf = leaves.get(id);
+    let counters = shared::slice::<u32>(BlockSort::<K, THREADS>::COUNTERS);
+    let items = shared::slice::<K>(BlockSort::<K, THREADS>::ITEMS);
+    let mut sorter = BlockSort::<K, THREADS>::new(counters, items);
+    leaves.for_each::<STRIDES>(|leaves, leaf, id| {
         if matches!(leaf.task, Task::Copy | Task::Fill) {
-            store_unsorted::<K, THREADS>(leaves.get(id), codec, alternate, primary);
-            return;
+            return store_unsorted::<K, THREADS>(leaf, codec, alternate, primary);
         }
-        sort(leaf, codec, &mut sorter, alternate, primary);
-        if leaf.task == Task::SortPart {
-            let oversized = leaves.bucket_of_part(id);
+        let Leaf { start, alternate_start, len, location, .. } = leaf;
+        let input = if location == Location::Alternate {
+            &alternate[alternate_start..]
+        } else {
+            &primary[start..]
+        };
+        let encoding = if location == Location::Input { codec } else { Codec::identity() };
+        sorter.sort(&Striped::load(&input[..len as usize]).encoded(encoding), len as u32);
+
+        // A part of an oversized bucket goes to the alternate buffer.
+        let Leaf { start, alternate_start, len, task, first_part, .. } = leaves.get_again(id);
+        let output = if task == Task::SortPart {
+            &mut alternate[alternate_start..]
+        } else {
+            &mut primary[start..]
+        };
+        let output = &mut output[..len as usize];
+        let first = aligned_first::<THREADS>(mem::address(output) / size_of::<K>());
+        store_striped::<K, THREADS, LEAF_ITEMS>(output, first, |i| codec.decode(sorter.items[i]));
+        if task == Task::SortPart {
+            let oversized = &mut leaves.oversized[first_part as usize];
             finish_part::<K, THREADS>(oversized, codec, sorter.items, alternate, primary);
         }
     });
-}
-
-/// Gives whether the leaf was uniform or needed no sorting, and is now done. Otherwise it is left as it
-/// was.
-#[device]
-fn try_finish<K: UnsignedInt, const THREADS: usize>(
-    leaf: Leaf<K>,
-    codec: Codec<K>,
-    sorter: &mut DistributionSort<K, THREADS>,
-    alternate: &[K],
-    primary: &mut [K],
-) -> bool {
-    let Leaf { start, alternate_start, len, location, task, .. } = leaf;
-    if matches!(task, Task::Copy | Task::Fill) {
-        store_unsorted::<K, THREADS>(leaf, codec, alternate, primary);
-        return true;
-    }
-    let len = len as usize;
-    let is_sorted = (location == Location::Alternate) & (task == Task::SortUniform)
-        && sorter
-            .try_sort_uniform(&Striped::load(&alternate[alternate_start..][..len]), len as u32);
-    if is_sorted {
-        let (output, first) = (&mut primary[start..][..len], aligned_first::<THREADS>(start));
-        store_striped::<K, THREADS, LEAF_ITEMS>(output, first, |i| codec.decode(sorter.items[i]));
-    }
-    is_sorted
-}
-
-/// Sorts any leaf into the result, or a part of an oversized bucket into the alternate buffer.
-#[device]
-fn sort<K: UnsignedInt, const THREADS: usize>(
-    leaf: Leaf<K>,
-    codec: Codec<K>,
-    sorter: &mut DistributionSort<K, THREADS>,
-    alternate: &mut [K],
-    primary: &mut [K],
-) {
-    let Leaf { start, alternate_start, len, location, task, .. } = leaf;
-    let input = if location == Location::Alternate {
-        &alternate[alternate_start..]
-    } else {
-        &primary[start..]
-    };
-    let encoding = if location == Location::Input { codec } else { Codec::identity() };
-    let items = Striped::load(&input[..len as usize]).encoded(encoding);
-    let output = if task == Task::SortPart {
-        &mut alternate[alternate_start..]
-    } else {
-        &mut primary[start..]
-    };
-    let output = &mut output[..len as usize];
-    sorter.sort(&items, len as u32);
-    let first = aligned_first::<THREADS>(mem::address(output) / size_of::<K>());
-    store_striped::<K, THREADS, LEAF_ITEMS>(output, first, |i| codec.decode(sorter.items[i]));
 }
 
 /// Writes the result of a leaf that needs no sorting.

@@ -1,14 +1,18 @@
 //! The unstable scatter. Atomics rank the items within a tile, and reserve the tile's space in each
 //! bucket, so no block waits for another.
 
+use warpsmith_macros::Arguments;
+
 use crate::Result;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
+use crate::sort::common::bucket_ids::{BUCKETS, BucketIds};
 use crate::sort::common::codec::Codec;
-use crate::sort::sample::classify::{BUCKETS, BucketIds, LinearClassifier, SplitterTree};
+use crate::sort::common::exchange::Exchange;
+use crate::sort::common::striped::{Striped, tid};
+use crate::sort::sample::classify::{LinearClassifier, SplitterTree};
 use crate::sort::sample::level::Pass;
-use crate::sort::sample::partition::{Exchange, Scatter, ScatterArgs};
-use crate::sort::sample::striped::{Striped, tid};
+use crate::sort::sample::partition::{Scatter, ScatterArgs};
 use crate::sort::sample::tuning::{CONTENDED_SHARE, RESIDENT_TILE_BLOCKS};
 use crate::sort::sample::work_lists::for_each_of_block;
 
@@ -17,9 +21,18 @@ const CURSORS: usize = BUCKETS + warp::SIZE as usize;
 /// The cursor of a bucket that is only counted. It is so far beyond the tile that no item is staged.
 const DISCARD: u32 = 1 << 30;
 
+/// Abandons a sort whose keys differ in bits that its order ignores, while the input is still whole.
+#[derive(DeviceType, Arguments)]
+pub struct Guard<'a, K: UnsignedInt> {
+    pub ignored_bits: K,
+    /// It is then zeroed.
+    pub is_due: &'a mut [u32],
+}
+
 pub fn launch<K: UnsignedInt, const THREADS: usize, const N: usize>(
     scatter: ScatterArgs<K>,
     codec: Codec<K>,
+    guard: Option<GuardArgs<K>>,
     input: &Slice<K>,
     output: &mut Slice<K>,
 ) -> Result<()> {
@@ -29,7 +42,7 @@ pub fn launch<K: UnsignedInt, const THREADS: usize, const N: usize>(
         // This pass seldom has any work.
         blocks = blocks.min(RESIDENT_TILE_BLOCKS * dev.limits().multiprocessors as usize);
     }
-    scatter_keys::<K, THREADS, N>(scatter, codec, input, output)
+    scatter_keys::<K, THREADS, N>(scatter, codec, guard, input, output)
         .launch(dev, Grid::new(blocks, THREADS).shared_bytes(THREADS * N * size_of::<K>()))
 }
 
@@ -38,6 +51,7 @@ pub fn launch<K: UnsignedInt, const THREADS: usize, const N: usize>(
 fn scatter_keys<K: UnsignedInt, const THREADS: usize, const N: usize>(
     mut scatter: Scatter<'_, K>,
     codec: Codec<K>,
+    mut guard: Option<Guard<'_, K>>,
     input: &[K],
     output: &mut [K],
 ) {
@@ -46,7 +60,7 @@ fn scatter_keys<K: UnsignedInt, const THREADS: usize, const N: usize>(
     let (counts, mut tree) = (shared::array::<u32, BUCKETS>(), SplitterTree::in_shared_memory());
     let mut exchange = Exchange::<THREADS>::in_shared_memory();
     let (tiles, partitions) = (scatter.tiles, scatter.partitions);
-    for_each_of_block(0, scatter.tile_count(), |id| {
+    for_each_of_block(scatter.tile_count(), |id| {
         // Load. The small reads go first, so that they do not queue behind the keys.
         let tile = tiles[id];
         let partition = &partitions[tile.partition as usize];
@@ -59,10 +73,18 @@ fn scatter_keys<K: UnsignedInt, const THREADS: usize, const N: usize>(
             counts[tid()] = 0;
         }
         tree.build(node);
+        if let Some(Guard { ignored_bits, is_due }) = &mut guard {
+            let (first, mut varying) = (input[0], K::ZERO);
+            keys.for_each(|_, key| varying |= key ^ first);
+            if varying & *ignored_bits != K::ZERO {
+                atomic::store(&mut is_due[0], 0);
+                atomic::store(&mut scatter.counters[0].subproblems[0], 0);
+            }
+        }
         let items = keys.encoded(codec);
         let count_in = |bucket: u8| _ = atomic::add(&mut counts[bucket as usize], 1);
         let ids = if tile.uses_tree() {
-            tree.classify(&items, |item| item, count_in)
+            tree.classify(&items, |items| items, count_in)
         } else {
             classify_linearly(&items, linear, count_in)
         };
@@ -78,7 +100,7 @@ fn scatter_keys<K: UnsignedInt, const THREADS: usize, const N: usize>(
         if staged_len == 0 {
             return;
         }
-        let is_contended = count > tile.item_count() / CONTENDED_SHARE;
+        let is_contended = count > scatter.level.tile_len as u32 / CONTENDED_SHARE;
         staging.stage(&items, ids, if has_region { run.start } else { DISCARD }, is_contended);
 
         // Store.

@@ -1,19 +1,18 @@
 //! The base case. A *leaf* is a range that needs no more partitioning, which one block finishes.
 
-mod distribution_sort;
-mod heavy_bins;
+mod block_sort;
 mod histogram;
 mod oversized;
 
-pub use distribution_sort::DistributionSort;
+pub use block_sort::{BlockSort, block_or, is_one_digit};
 pub use oversized::Oversized;
 use warpsmith_macros::Arguments;
 
-use super::striped::Striped;
 use super::tuning::LEAF_ITEMS;
-use super::work_lists::Counters;
+use super::work_lists::{Counters, for_each_of_block};
 use crate::num::UnsignedInt;
 use crate::prelude::*;
+use crate::sort::common::striped::Striped;
 
 /// A thread's items of a leaf.
 pub type LeafItems<K, const THREADS: usize> = Striped<K, THREADS, LEAF_ITEMS>;
@@ -58,8 +57,6 @@ pub enum Location {
 #[derive(Clone, Copy, PartialEq, DeviceType)]
 #[repr(u8)]
 pub enum Task {
-    /// A linear classifier made the leaf, so its items are probably uniform.
-    SortUniform,
     Sort,
     /// It is a part of an [`Oversized`] bucket.
     SortPart,
@@ -69,12 +66,32 @@ pub enum Task {
     Fill,
 }
 
-/// The work of a leaf sort.
+/// The leaves that one launch sorts.
+///
+/// A kernel has just enough registers if it has no loop. So the expected leaves get a block each, and
+/// the blocks of the other launches stride over theirs.
+#[derive(Clone, Copy, PartialEq, DeviceType)]
+#[repr(u8)]
+pub enum Batch {
+    /// Equal segments, which need no list, with blocks of the usual size or small ones.
+    Segments,
+    SmallSegments,
+    /// The start of the list, and what is beyond that, which is seldom much.
+    Expected,
+    Rest,
+    /// The list of small leaves.
+    Small,
+}
+
+/// The work of a launch of the leaf sort.
 #[derive(DeviceType, Arguments)]
 pub struct Leaves<'a, K: UnsignedInt> {
+    pub batch: Batch,
     /// Without a list, each block's leaf is a segment of `segment_len` keys.
     pub list: Option<&'a [Leaf<K>]>,
     pub segment_len: usize,
+    /// How many leaves are [`Batch::Expected`].
+    pub expected: u32,
     /// They have the list's length.
     pub counters: &'a [Counters],
     pub oversized: &'a mut [Oversized],
@@ -82,25 +99,40 @@ pub struct Leaves<'a, K: UnsignedInt> {
 
 #[device]
 impl<K: UnsignedInt> Leaves<'_, K> {
-    pub fn count(&self) -> u32 {
-        if self.list.is_some() { self.counters[0].leaves } else { grid::dim().x }
+    /// Calls `finish` with each of this block's leaves and its index. It has several only if it `STRIDES`.
+    pub fn for_each<const STRIDES: bool>(
+        &mut self,
+        mut finish: impl FnMut(&mut Self, Leaf<K>, usize),
+    ) {
+        if STRIDES {
+            let Counters { leaves, small_leaves, .. } = self.counters[0];
+            let (first, end) = if self.batch == Batch::Small {
+                (0, small_leaves)
+            } else {
+                (self.expected, leaves)
+            };
+            return for_each_of_block(end.saturating_sub(first), |i| {
+                let leaf = self.get(first as usize + i);
+                finish(self, leaf, first as usize + i);
+            });
+        }
+        let id = block::idx().x as usize;
+        if self.list.is_none() || id < self.counters[0].leaves as usize {
+            let leaf = self.get(id);
+            finish(self, leaf, id);
+        }
     }
 
-    /// A [`count`](Self::count) that is loaded anew, and not kept in a register since the last.
-    pub fn count_again(&self) -> u32 {
-        if self.list.is_some() { atomic::load(&self.counters[0].leaves) } else { grid::dim().x }
+    /// Leaf `id` again, after a sort. The shuffle hides from the compiler that it has loaded this leaf
+    /// before, or it would spill that copy.
+    pub fn get_again(&self, id: usize) -> Leaf<K> {
+        self.get(warp::shuffle(id as u32, 0) as usize)
     }
 
-    pub fn get(&self, id: usize) -> Leaf<K> {
+    fn get(&self, id: usize) -> Leaf<K> {
         match self.list {
             Some(list) => list[id],
             None => Leaf::of_segment(id * self.segment_len, self.segment_len),
         }
-    }
-
-    /// The bucket that leaf `id` is a part of. Loading the leaf again spares a register during its sort.
-    pub fn bucket_of_part(&mut self, id: usize) -> &mut Oversized {
-        let first_part = self.get(id).first_part;
-        &mut self.oversized[first_part as usize]
     }
 }

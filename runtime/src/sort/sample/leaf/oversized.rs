@@ -6,8 +6,8 @@
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 use crate::sort::common::codec::Codec;
+use crate::sort::common::striped::{Striped, tid};
 use crate::sort::sample::store::store_range;
-use crate::sort::sample::striped::{Striped, tid};
 use crate::sort::sample::work_lists::Bucket;
 
 /// Binary searches that a thread interleaves, so that each hides the others' latency.

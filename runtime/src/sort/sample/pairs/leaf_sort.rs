@@ -1,67 +1,76 @@
 //! The stable leaf sort: a [tag sort](super::tag_sort) finds the permutation, which the keys and then
 //! the values follow through shared memory.
 
-use warpsmith_macros::Arguments;
-
 use super::slot_bytes;
 use super::tag_sort::TagSort;
 use crate::Launch;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 use crate::sort::common::codec::Codec;
-use crate::sort::common::pairs::{Pairs, store_striped};
+use crate::sort::common::pairs::{DoubleBuffer, DoubleBufferArgs, Pairs, store_striped};
+use crate::sort::common::striped::Striped;
 use crate::sort::sample::leaf::{
-    DistributionSort, Leaf, LeafItems, Leaves, LeavesArgs, Location, Oversized, Task,
+    Batch, BlockSort, Leaf, LeafItems, Leaves, LeavesArgs, Location, Oversized, Task,
 };
-use crate::sort::sample::plan::Plan;
 use crate::sort::sample::store::{aligned_first, store_range};
-use crate::sort::sample::striped::Striped;
-use crate::sort::sample::tuning::{LEAF_ITEMS, resident_leaf_blocks};
-use crate::sort::sample::work_lists::{Bucket, for_each_of_block};
+use crate::sort::sample::tuning::{LEAF_ITEMS, SMALL_BLOCK, resident_leaf_blocks};
+use crate::sort::sample::work_lists::Bucket;
 
 pub const fn shared_bytes<K, V, const THREADS: usize>() -> usize {
-    TagSort::<THREADS>::POSITIONS * slot_bytes::<K, V>()
-        + DistributionSort::<u32, THREADS>::SHARED_BYTES
+    TagSort::<THREADS>::POSITIONS * slot_bytes::<K, V>() + BlockSort::<u32, THREADS>::SHARED_BYTES
 }
 
-pub fn launch_and_grid<'a, K: UnsignedInt, W: UnsignedInt, V: UnsignedInt, const THREADS: usize>(
-    plan: &Plan,
-    leaves: LeavesArgs<'a, K>,
+pub fn launch_and_grid<'a, K: UnsignedInt, V: UnsignedInt, const THREADS: usize>(
+    (leaves, blocks): (LeavesArgs<'a, K>, usize),
     codec: Codec<K>,
     buffers: DoubleBufferArgs<'a, K, V>,
 ) -> (Launch<'a>, Grid) {
-    let grid = Grid::new(plan.expected_leaves(), THREADS);
-    let launch = sort_pair_leaves::<K, W, V, THREADS>(leaves, codec, buffers);
-    (launch, grid.shared_bytes(shared_bytes::<K, V, THREADS>()))
+    let (usual, small) = (
+        Grid::new(blocks, THREADS).shared_bytes(shared_bytes::<K, V, THREADS>()),
+        Grid::new(blocks, SMALL_BLOCK).shared_bytes(shared_bytes::<K, V, SMALL_BLOCK>()),
+    );
+    match leaves.batch {
+        Batch::Segments | Batch::Expected => {
+            (sort_pair_leaves::<K, V, THREADS, false>(leaves, codec, buffers), usual)
+        }
+        Batch::Rest => (sort_pair_leaves::<K, V, THREADS, true>(leaves, codec, buffers), usual),
+        Batch::SmallSegments => {
+            (sort_pair_leaves::<K, V, SMALL_BLOCK, false>(leaves, codec, buffers), small)
+        }
+        Batch::Small => {
+            (sort_pair_leaves::<K, V, SMALL_BLOCK, true>(leaves, codec, buffers), small)
+        }
+    }
 }
 
-/// A block for each leaf writes its range of the result. `W` is twice as wide as `K`.
+/// A block for each leaf writes its range of the result.
 #[kernel(threads = THREADS, min_blocks = resident_leaf_blocks(size_of::<(K, V)>(), THREADS), starts_early)]
-fn sort_pair_leaves<K: UnsignedInt, W: UnsignedInt, V: UnsignedInt, const THREADS: usize>(
+fn sort_pair_leaves<K: UnsignedInt, V: UnsignedInt, const THREADS: usize, const STRIDES: bool>(
     mut leaves: Leaves<'_, K>,
     codec: Codec<K>,
     mut buffers: DoubleBuffer<'_, K, V>,
 ) {
     let staging =
         shared::slice::<u64>(TagSort::<THREADS>::POSITIONS * const { slot_bytes::<K, V>() } / 8);
-    let bins = shared::slice::<u32>(DistributionSort::<u32, THREADS>::BINS);
-    let tags = shared::slice::<u32>(DistributionSort::<u32, THREADS>::ITEMS);
-    let mut sorter = TagSort::<THREADS>::new(bins, tags);
-    for_each_of_block(0, leaves.count(), |id| {
-        let leaf = leaves.get(id);
+    let counters = shared::slice::<u32>(BlockSort::<u32, THREADS>::COUNTERS);
+    let tags = shared::slice::<u32>(BlockSort::<u32, THREADS>::ITEMS);
+    let mut sorter = TagSort::<THREADS>::new(counters, tags);
+    leaves.for_each::<STRIDES>(|leaves, leaf, id| {
         if leaf.task == Task::Copy {
             buffers.store_unsorted::<THREADS>(leaf);
             return;
         }
 
-        // Sort the tags. The values load during the second half of that.
+        // Sort the tags. The values load during their repair.
         let len = leaf.len as u32;
         let keys = buffers.load_keys::<THREADS>(leaf);
-        let is_exact = sorter.scatter(&keys, len, codec, mem::cast_mut(staging));
-        let values = buffers.load_values(leaf, &keys);
-        sorter.finish::<K, W>(len, is_exact, codec, mem::cast(staging));
+        let repair = sorter.start(&keys, len, codec, mem::cast_mut(staging));
+        let leaf = leaves.get_again(id);
+        let values = buffers.load_values::<THREADS>(leaf);
+        sorter.repair(repair, len, codec, mem::cast(staging));
 
         // Permute the keys, and then the values.
+        let leaf = leaves.get_again(id);
         let staged_keys = mem::cast::<u64, K>(staging);
         buffers.store_keys::<THREADS>(leaf, |rank| staged_keys[sorter.position(rank)]);
         let staged_values = mem::cast_mut::<u64, V>(staging);
@@ -71,7 +80,7 @@ fn sort_pair_leaves<K: UnsignedInt, W: UnsignedInt, V: UnsignedInt, const THREAD
 
         if leaf.task == Task::SortPart {
             buffers.finish_part::<THREADS>(
-                leaves.bucket_of_part(id),
+                &mut leaves.oversized[leaf.first_part as usize],
                 codec,
                 mem::cast_mut(staging),
             );
@@ -79,24 +88,7 @@ fn sort_pair_leaves<K: UnsignedInt, W: UnsignedInt, V: UnsignedInt, const THREAD
     });
 }
 
-/// Both sides of the double buffer. The primary always has `keys` and `values`, which may be scratch.
-#[derive(DeviceType, Arguments)]
-pub struct DoubleBuffer<'a, K: UnsignedInt, V: UnsignedInt> {
-    pub primary: Pairs<'a, K, V>,
-    pub alternate_keys: &'a mut [K],
-    pub alternate_values: &'a mut [V],
-}
-
-impl<K: UnsignedInt, V: UnsignedInt> DoubleBufferArgs<'_, K, V> {
-    pub fn reborrow(&mut self) -> DoubleBufferArgs<'_, K, V> {
-        DoubleBufferArgs {
-            primary: self.primary.reborrow(),
-            alternate_keys: self.alternate_keys,
-            alternate_values: self.alternate_values,
-        }
-    }
-}
-
+/// The primary buffers always have `keys` and `values` here, which may be scratch.
 #[device]
 impl<K: UnsignedInt, V: UnsignedInt> DoubleBuffer<'_, K, V> {
     fn load_keys<const THREADS: usize>(&self, leaf: Leaf<K>) -> LeafItems<K, THREADS> {
@@ -108,14 +100,9 @@ impl<K: UnsignedInt, V: UnsignedInt> DoubleBuffer<'_, K, V> {
         Striped::load(&keys[..leaf.len as usize])
     }
 
-    /// The values of this thread's `keys`.
-    fn load_values<const THREADS: usize>(
-        &self,
-        leaf: Leaf<K>,
-        keys: &LeafItems<K, THREADS>,
-    ) -> LeafItems<V, THREADS> {
+    fn load_values<const THREADS: usize>(&self, leaf: Leaf<K>) -> LeafItems<V, THREADS> {
         if self.primary.numbered && leaf.location == Location::Input {
-            return keys.map(|position, _| V::cast_from(position));
+            return Striped::from_fn(THREADS * LEAF_ITEMS, |position| V::cast_from(position));
         }
         let values = match (leaf.location, &self.primary.values) {
             (Location::Input | Location::Primary, Some(values)) => &values[leaf.start..],

@@ -2,31 +2,31 @@
 //!
 //! Keys move unencoded, since what a stable sort compares leaves out some of their bits.
 
+mod leaf_digits;
 mod leaf_sort;
-mod ranking;
 mod scatter;
 mod tag_sort;
 
 use std::ops::Range;
 
-use self::leaf_sort::DoubleBufferArgs;
-use self::scatter::{StatusRow, TransferArgs};
+use self::scatter::TransferArgs;
 use super::level::Pass;
 use super::partition::Partitioner;
 use super::plan::{Plan, Policy};
-use super::tuning::{
-    LEAF_ITEMS, NARROW_BLOCK, SHORT_TILE_ITEMS, SMALL_BLOCK, STATIC_SHARED_BYTES, WIDE_BLOCK,
-};
+use super::tuning::{NARROW_BLOCK, STATIC_SHARED_BYTES, WIDE_BLOCK};
 use crate::Result;
 use crate::num::UnsignedInt;
 use crate::sort::common::codec::Codec;
-use crate::sort::common::pairs::PairsArgs;
+use crate::sort::common::pairs::{DoubleBufferArgs, PairsArgs};
 use crate::sort::common::segments::Segments;
+use crate::sort::common::stable_scatter::{self, StatusRow};
+use crate::sort::radix::{self, Turn};
 use crate::sort::warp_sort;
 
 /// Sorts each segment, at least as far as its `ranks`, with the widest blocks that the device has
-/// shared memory for. `W` is twice as wide as `K`, and a thread holds `N` items of a tile.
-pub fn sort<K: UnsignedInt, W: UnsignedInt, V: UnsignedInt, const N: usize>(
+/// shared memory for. `W` is twice as wide as `K`, and a thread holds `N` items of a tile, or `M` of
+/// the radix sort's.
+pub fn sort<K: UnsignedInt, W: UnsignedInt, V: UnsignedInt, const N: usize, const M: usize>(
     mut pairs: PairsArgs<K, V>,
     codec: Codec<K>,
     segments: Segments,
@@ -34,22 +34,19 @@ pub fn sort<K: UnsignedInt, W: UnsignedInt, V: UnsignedInt, const N: usize>(
 ) -> Result<()> {
     let (dev, len) = (&pairs.device().clone(), pairs.len());
     let pair_bytes = size_of::<K>() + size_of::<V>();
-    let plan =
-        |threads| Plan::new(len, segments, Policy { threads, tile_items: N, is_stable: true });
-    let wide_bytes = scatter::shared_bytes::<K, V, WIDE_BLOCK, N>().max(leaf_sort::shared_bytes::<
-        K,
-        V,
-        WIDE_BLOCK,
-    >());
+    let longest_tile = stable_scatter::longest_tile(N, pair_bytes, dev.limits());
+    let tile_len = stable_scatter::balanced_tile(len, longest_tile, dev.limits());
+    let plan = |threads| Plan::new(len, segments, Policy { threads, tile_len, is_stable: true });
+    let wide_bytes = leaf_sort::shared_bytes::<K, V, WIDE_BLOCK>();
     if segments.longest() <= warp_sort::MAX_LEN {
         warp_sort::sort_pairs::<K, W, V>(&mut pairs, codec, segments)
     } else if dev.limits().shared_bytes_per_block >= wide_bytes + STATIC_SHARED_BYTES {
         plan(WIDE_BLOCK).execute(dev, pair_bytes, |plan| {
-            run::<K, W, V, WIDE_BLOCK, N>(plan, pairs.reborrow(), codec, segments, &ranks)
+            run::<K, W, V, WIDE_BLOCK, N, M>(plan, pairs.reborrow(), codec, segments, &ranks)
         })
     } else {
         plan(NARROW_BLOCK).execute(dev, pair_bytes, |plan| {
-            run::<K, W, V, NARROW_BLOCK, N>(plan, pairs.reborrow(), codec, segments, &ranks)
+            run::<K, W, V, NARROW_BLOCK, N, M>(plan, pairs.reborrow(), codec, segments, &ranks)
         })
     }
 }
@@ -60,6 +57,7 @@ pub(super) fn run<
     V: UnsignedInt,
     const THREADS: usize,
     const N: usize,
+    const M: usize,
 >(
     plan: &Plan,
     pairs: PairsArgs<K, V>,
@@ -70,16 +68,22 @@ pub(super) fn run<
     let (dev, len) = (&pairs.device().clone(), pairs.len());
     // Read-only keys and widened values have no primary buffer, so scratch stands in if one is needed.
     let stand_in_len = |is_missing: bool| if is_missing && plan.writes_primary() { len } else { 0 };
-    let (mut stand_ins, mut alternates, mut tile_status, mut partitioner) =
-        dev.scratch(|scratch| {
+    let radix_plan = plan.radix_passes.map(|passes| {
+        let pair_bytes = size_of::<K>() + size_of::<V>();
+        radix::Plan::new(len, pair_bytes, M, dev.limits()).in_turn(Turn::First, passes)
+    });
+    let (mut stand_ins, mut alternates, mut tile_status, mut partitioner, mut radix) = dev
+        .scratch(|scratch| {
             let stand_ins = (
                 scratch.take::<K>(stand_in_len(pairs.keys.is_none())),
                 scratch.take::<V>(stand_in_len(pairs.values.is_none())),
             );
             let len = plan.alternates_len();
             let alternates = (scratch.take::<K>(len), scratch.take::<V>(len));
-            let tile_status = scratch.take::<StatusRow>(plan.capacities().tiles);
-            (stand_ins, alternates, tile_status, Partitioner::new(scratch, plan, segments))
+            let tile_status =
+                scratch.take::<StatusRow>(plan.capacities().tiles << plan.is_wide as u32);
+            let radix = radix_plan.map(|plan| radix::Sorter::new(scratch, plan, codec));
+            (stand_ins, alternates, tile_status, Partitioner::new(scratch, plan, segments), radix)
         })?;
     let keys = Some(pairs.keys.unwrap_or(&mut stand_ins.0));
     let values = Some(pairs.values.unwrap_or(&mut stand_ins.1));
@@ -88,21 +92,18 @@ pub(super) fn run<
         alternate_keys: &mut alternates.0,
         alternate_values: &mut alternates.1,
     };
-    let scatter = if plan.has_short_tiles {
-        scatter::launch::<K, V, THREADS, SHORT_TILE_ITEMS>
-    } else {
-        scatter::launch::<K, V, THREADS, N>
-    };
-    let leaf_sort = if segments.longest() <= SMALL_BLOCK * LEAF_ITEMS {
-        leaf_sort::launch_and_grid::<K, W, V, SMALL_BLOCK>
-    } else {
-        leaf_sort::launch_and_grid::<K, W, V, THREADS>
-    };
+    let (batches, leaf_sort) = (partitioner.batches(), leaf_sort::launch_and_grid::<K, V, THREADS>);
     if plan.has_levels() {
-        // If this kernel failed to load after the levels, the pairs would be left half moved.
-        leaf_sort(plan, partitioner.leaves(), codec, buffers.reborrow()).0.prepare(dev)?;
+        // If these kernels failed to load after the levels, the pairs would be left half moved.
+        for batch in batches.clone() {
+            leaf_sort(partitioner.leaves(batch), codec, buffers.reborrow()).0.prepare(dev)?;
+        }
     }
 
+    if let Some(radix) = &mut radix {
+        radix.probe(buffers.primary.unsorted_keys())?;
+        radix.sort::<V, true, M>(buffers.reborrow())?;
+    }
     partitioner.enqueue_segments()?;
     if warp_sort::has_work(segments) {
         warp_sort::sort_pairs::<K, W, V>(&mut buffers.primary, codec, segments)?;
@@ -122,19 +123,27 @@ pub(super) fn run<
             level,
             keys,
             codec,
+            radix.as_ref().map(|radix| &*radix.is_due),
             Some(&mut *tile_status.cast_mut()?),
         )?;
         let mut scatter = |partitioner: &mut Partitioner<K>, pass| {
             let (key_output, value_output) = (&mut *key_output, &mut *value_output);
             let transfer = TransferArgs { keys, values, key_output, value_output };
-            scatter(partitioner.scatter(level, pass), &mut tile_status, codec, transfer)
+            scatter::launch::<K, V, N>(
+                partitioner.scatter(level, pass),
+                (&mut tile_status, plan.is_wide),
+                codec,
+                transfer,
+            )
         };
         scatter(&mut partitioner, Pass::Counting)?;
         partitioner.enqueue_buckets(level, ranks)?;
         scatter(&mut partitioner, Pass::Exact)?;
     }
-    let (launch, grid) = leaf_sort(plan, partitioner.leaves(), codec, buffers);
-    launch.launch(dev, grid)
+    batches.into_iter().try_for_each(|batch| {
+        let (launch, grid) = leaf_sort(partitioner.leaves(batch), codec, buffers.reborrow());
+        launch.launch(dev, grid)
+    })
 }
 
 /// The bytes of a slot in shared memory that holds first a key and then a value.

@@ -1,23 +1,21 @@
-//! The stable scatter, in the manner of Onesweep: a tile [ranks](super::ranking) its keys, and a
-//! decoupled look-back for each bucket finds how many the earlier tiles have.
+//! A level's [stable scatter](crate::sort::common::stable_scatter).
 
 use warpsmith_macros::Arguments;
 
-use super::ranking::{BlockRank, Counts, Ranks, SUB_WARP};
-use super::slot_bytes;
 use crate::Result;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
+use crate::sort::common::bucket_ids::BucketIds;
 use crate::sort::common::codec::Codec;
-use crate::sort::sample::classify::{BUCKETS, BucketIds, LinearClassifier, SplitterTree};
+use crate::sort::common::exchange::Exchange;
+use crate::sort::common::stable_scatter::{
+    self, COUNTERS, Count, Items, RESIDENT_BLOCKS, StableScatter, StatusRow, THREADS, rows_of,
+};
+use crate::sort::common::striped::tid;
+use crate::sort::sample::classify::SplitterTree;
 use crate::sort::sample::level::Pass;
-use crate::sort::sample::partition::{Exchange, Scatter, ScatterArgs, StagedRun, Tile};
-use crate::sort::sample::striped::{Striped, tid};
-use crate::sort::sample::tuning::RESIDENT_TILE_BLOCKS;
-use crate::sort::sample::work_lists::{Partition, Region};
-
-/// The look-back's status of one tile. The exact pass finds the counting pass's prefixes still there.
-pub type StatusRow = [u64; BUCKETS];
+use crate::sort::sample::partition::{Scatter, ScatterArgs, Tile};
+use crate::sort::sample::work_lists::Partition;
 
 /// A level's input and output.
 #[derive(DeviceType, Arguments)]
@@ -29,157 +27,107 @@ pub struct Transfer<'a, K: UnsignedInt, V: UnsignedInt> {
     pub value_output: &'a mut [V],
 }
 
-pub const fn shared_bytes<K, V, const THREADS: usize, const N: usize>() -> usize {
-    THREADS * N * slot_bytes::<K, V>() + THREADS / SUB_WARP * size_of::<Counts>()
-}
-
-pub fn launch<K: UnsignedInt, V: UnsignedInt, const THREADS: usize, const N: usize>(
+/// The exact pass finds the counting pass's prefixes still in the `tile_status`.
+pub fn launch<K: UnsignedInt, V: UnsignedInt, const N: usize>(
     scatter: ScatterArgs<K>,
-    tile_status: &mut Slice<StatusRow>,
+    (tile_status, is_wide): (&mut Slice<StatusRow>, bool),
     codec: Codec<K>,
     transfer: TransferArgs<K, V>,
 ) -> Result<()> {
-    let dev = transfer.keys.device();
-    let resident = RESIDENT_TILE_BLOCKS * dev.limits().multiprocessors as usize;
-    let grid = Grid::new(scatter.level.expected_tiles.min(resident), THREADS);
-    scatter_pairs::<K, V, THREADS, N>(scatter, tile_status, codec, transfer)
-        .launch(dev, grid.shared_bytes(shared_bytes::<K, V, THREADS, N>()))
+    let (dev, level) = (transfer.keys.device(), scatter.level);
+    let pair_bytes = size_of::<K>() + size_of::<V>();
+    let grid = stable_scatter::grid(level.expected_tiles, level.tile_len, pair_bytes, dev.limits());
+    if is_wide {
+        scatter_pairs::<K, V, u64, N>(scatter, &mut *tile_status.cast_mut()?, codec, transfer)
+            .launch(dev, grid)
+    } else {
+        scatter_pairs::<K, V, u32, N>(scatter, tile_status, codec, transfer).launch(dev, grid)
+    }
 }
 
 /// Persistent blocks claim one tile after another, count its keys by bucket, and store the pairs that
 /// fit their bucket's region.
 ///
-/// Keys and values take turns in the same shared memory. The loop is software-pipelined: a tile's
-/// values are stored in the next iteration, while that one's keys load.
-#[kernel(threads = THREADS, min_blocks = RESIDENT_TILE_BLOCKS, starts_early)]
-fn scatter_pairs<K: UnsignedInt, V: UnsignedInt, const THREADS: usize, const N: usize>(
+/// The loop is software-pipelined: a tile is stored in the next iteration, while that one's keys load.
+#[kernel(threads = THREADS, min_blocks = RESIDENT_BLOCKS, starts_early)]
+fn scatter_pairs<K: UnsignedInt, V: UnsignedInt, C: Count, const N: usize>(
     mut scatter: Scatter<'_, K>,
-    tile_status: &mut [StatusRow],
+    tile_status: &mut [[C; THREADS]],
     codec: Codec<K>,
     Transfer { keys, values, key_output, value_output }: Transfer<'_, K, V>,
 ) {
-    let staging = shared::slice::<u64>(THREADS * N * const { slot_bytes::<K, V>() } / 8);
-    let counts = shared::slice::<Counts>(THREADS / SUB_WARP);
-    let mut ranker = BlockRank::<THREADS, N> { counts };
-    let mut tree = SplitterTree::<K>::in_shared_memory();
+    let counters = shared::slice::<u32>(COUNTERS);
+    // The cast makes the slices' addresses cheap to work out.
+    let tile_len = scatter.level.tile_len as u16 as usize;
+    let (staged_keys, staged_values) = (shared::slice::<K>(tile_len), shared::slice::<V>(tile_len));
+    let mut staging = StableScatter::<K, V, true>::new(counters, staged_keys, staged_values);
     let mut exchange = Exchange::<THREADS>::in_shared_memory();
-    let (next, mut staged_values) = (shared::array::<Tile, 1>(), 0);
-    let (partitions, pass) = (scatter.partitions, scatter.pass);
+    let mut tree = SplitterTree::<K>::in_shared_memory();
+    let (partitions, is_counting) = (scatter.partitions, scatter.pass == Pass::Counting);
     if scatter.tile_count() == 0 {
         return;
     }
-    claim::<K, THREADS>(&mut scatter, &mut next[0]);
+    // Each step reads the tile anew, since the items leave no registers for it.
+    let (tiles, mut turn, mut staged_len) = (shared::array::<Tile, 2>(), 0, 0);
     loop {
-        // Load the keys. The small reads go first, so that they do not queue behind those.
+        turn = 1 - turn;
+        if tid() == THREADS - 1 {
+            tiles[turn % 2] = scatter.claim_tile();
+        }
         block::sync();
-        let (tile, len) = (next[0], next[0].item_count());
+
+        // Load the keys. The small reads go first, so that they do not queue behind those.
+        let (tile, len) = (tiles[turn % 2], tiles[turn % 2].item_count());
         let partition = &partitions[tile.partition as usize];
         let (linear, node) = (partition.linear, SplitterTree::load_node(&partition.splitters));
-        let own_keys = Striped::<K, SUB_WARP, N>::load(tile.of(keys));
+        let own_keys = Items::<K, N>::load_rows(tile.of(keys), rows_of(len));
 
-        // Store the previous tile's values.
-        exchange.store(mem::cast::<u64, V>(staging), staged_values, value_output);
+        exchange.store_pairs(
+            (staging.keys, staging.values),
+            staged_len,
+            (key_output, value_output),
+        );
         if len == 0 {
             break;
         }
 
-        // Classify and count.
-        let rows = &mut tile_status[partition.first_tile as usize..][..=tile.index() as usize];
-        let mut look_back = block::CountLookBack::new(rows, tid());
-        let ids = if tile.uses_tree() {
+        // Classify and count, while the values load.
+        let mut ids = if tile.uses_tree() {
             tree.build(node);
-            tree.classify(&own_keys, |key| codec.rank(key), |_| {})
+            tree.classify(&own_keys, |keys| codec.ranks(keys), |_| {})
         } else {
-            classify_linearly(&own_keys, linear, codec)
+            BucketIds::of(&own_keys, codec, |item| linear.bucket(item))
         };
-        let ids = BlockRank::<THREADS, N>::pad(&own_keys, ids, len);
-        let has_keys = warp::any(own_keys.is_valid(0));
-        let count = ranker.count(ids, has_keys, len);
-        if pass == Pass::Counting && tid() < BUCKETS {
-            look_back.publish_aggregate(count);
-            scatter.advance_cursor(tile, count);
+        let own_values = match values {
+            Some(values) => Items::load_rows(tile.of(values), rows_of(len)),
+            None => Items::number_rows(tile.start() - partition.subproblem.start, rows_of(len)),
+        };
+        let count = staging.count(&own_keys, &mut ids, len);
+        if is_counting {
+            look_back(tile_status, partitions, tiles[turn % 2]).publish_aggregate(count);
+            scatter.advance_cursor(tiles[turn % 2], count);
         }
 
-        // Rank and stage the keys, which gives the earlier tiles time to publish their counts.
+        // Staging gives the earlier tiles time to publish their counts.
         let (run, _) = exchange.scan(count);
-        let moves = scatter.level.overallocates || pass != Pass::Counting;
-        let mut ranks = Ranks::zeros();
-        if moves {
-            ranker.scan(run.start);
-            if has_keys {
-                ranks = ranker.rank_and_stage(&own_keys, ids, mem::cast_mut(staging));
-            }
+        if scatter.level.overallocates || !is_counting {
+            staging.stage((&own_keys, &own_values), ids, run.start, len);
+            staged_len = len;
         }
-        if tid() < BUCKETS {
-            find_destination(&mut look_back, run, partition.regions[tid()], &mut exchange);
-        }
-        if !moves {
-            claim::<K, THREADS>(&mut scatter, &mut next[0]);
-            continue;
-        }
-
-        // Store the keys while the values load, and stage those in their place.
-        let own_values = load_values(values, tile, partition, &own_keys);
-        block::sync();
-        exchange.store(mem::cast(staging), len, key_output);
-        block::sync();
-        let staged = mem::cast_mut::<u64, V>(staging);
-        if has_keys {
-            ranks.stage::<V, THREADS, N>(&own_values, staged);
-        }
-        claim::<K, THREADS>(&mut scatter, &mut next[0]);
-        staged_values = len;
-    }
-}
-
-/// The block's last thread claims its `next` tile.
-#[device]
-fn claim<K: UnsignedInt, const THREADS: usize>(scatter: &mut Scatter<K>, next: &mut Tile) {
-    if tid() == THREADS - 1 {
-        *next = scatter.claim_tile();
+        let tile = tiles[turn % 2];
+        let region = partitions[tile.partition as usize].regions[tid()];
+        let earlier = look_back(tile_status, partitions, tile).exclusive_prefix(run.len());
+        let destination = region.start + earlier.cast::<usize>();
+        exchange.set_destination(run, destination, destination + run.len() as usize <= region.end);
     }
 }
 
 #[device]
-fn classify_linearly<K: UnsignedInt, const N: usize>(
-    keys: &Striped<K, SUB_WARP, N>,
-    linear: LinearClassifier<K>,
-    codec: Codec<K>,
-) -> BucketIds {
-    if codec.changes_bits() || codec.has_ties() {
-        BucketIds::of(keys, |key| linear.bucket(codec.rank(key)))
-    } else {
-        BucketIds::of(keys, |key| linear.bucket(key))
-    }
-}
-
-/// Puts the `run` of this thread's bucket after those of the earlier tiles, in the bucket's `region`.
-#[device]
-fn find_destination<const THREADS: usize>(
-    look_back: &mut block::CountLookBack<BUCKETS>,
-    run: StagedRun,
-    region: Region,
-    exchange: &mut Exchange<THREADS>,
-) {
-    let exclusive = look_back.exclusive_prefix();
-    let inclusive = exclusive + run.len() as usize;
-    look_back.publish_inclusive_prefix(inclusive);
-    exchange.set_destination(run, region.start + exclusive, region.start + inclusive <= region.end);
-}
-
-/// The values of this thread's `keys`.
-#[device]
-fn load_values<K: UnsignedInt, V: UnsignedInt, const N: usize>(
-    values: Option<&[V]>,
+fn look_back<'a, K: UnsignedInt, C: Count>(
+    tile_status: &'a mut [[C; THREADS]],
+    partitions: &[Partition<K>],
     tile: Tile,
-    partition: &Partition<K>,
-    keys: &Striped<K, SUB_WARP, N>,
-) -> Striped<V, SUB_WARP, N> {
-    match values {
-        None => {
-            let first = tile.start() - partition.subproblem.start;
-            keys.map(|i, _| V::cast_from(first + i))
-        }
-        Some(values) => Striped::load(tile.of(values)),
-    }
+) -> block::CountLookBack<'a, C, THREADS> {
+    let first = partitions[tile.partition as usize].first_tile as usize;
+    block::CountLookBack::new(&mut tile_status[first..][..=tile.index() as usize], tid(), 0)
 }

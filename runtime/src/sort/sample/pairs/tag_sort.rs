@@ -1,22 +1,39 @@
 //! Sorting a leaf's keys stably, whatever their width, by way of 32-bit tags.
 //!
-//! A key's *tag* has its position in the low bits, and above them its *prefix*: the top bits of its
-//! interpolated key. A [`DistributionSort`] of the tags leaves only different keys with the same prefix
-//! out of order. Those are few, and odd-even transposition puts them right.
+//! A key's *tag* has its position in the low bits, and above them a part of the key. The tags take one
+//! of the two sorts of a [`BlockSort`]:
+//!
+//! - For the distribution sort that part is a *prefix*: the top bits of the interpolated key. Only
+//!   different keys with the same prefix are then out of order, and odd-even transposition puts them right.
+//! - For the radix sort it is the next two digits, which are fetched anew for every third pass.
 
+use super::leaf_digits::StagedKeys;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 use crate::sort::common::codec::Codec;
-use crate::sort::sample::leaf::{DistributionSort, LeafItems};
-use crate::sort::sample::striped::tid;
-use crate::sort::sample::tuning::{LEAF_ITEMS, SWAPPING_SHARE, TRANSPOSITION_ROUNDS};
+use crate::sort::common::digits::{Digit, Digits};
+use crate::sort::common::striped::{Striped, tid};
+use crate::sort::sample::classify::{BUCKETS, LinearClassifier};
+use crate::sort::sample::leaf::{BlockSort, LeafItems, is_one_digit};
+use crate::sort::sample::tuning::{LEAF_ITEMS, MAX_BIN, MAX_INEXACT_BIN};
 
-/// The tag of the padding, which has no key.
-const PADDING: u32 = u32::MAX;
+/// Where a tag has the first of its two digits.
+const FIRST_SHIFT: u32 = 16;
+
+/// What is left to do for tags that have been [started](TagSort::start).
+#[derive(Clone, Copy, PartialEq, DeviceType)]
+#[repr(u32)]
+pub enum Repair {
+    Nothing,
+    /// The order within bins.
+    Bins,
+    /// Also that of different keys with the same prefix.
+    BinsAndPrefixes,
+}
 
 #[derive(DeviceType)]
 pub struct TagSort<'a, const THREADS: usize> {
-    tags: DistributionSort<'a, u32, THREADS>,
+    tags: BlockSort<'a, u32, THREADS>,
 }
 
 impl<const THREADS: usize> TagSort<'_, THREADS> {
@@ -28,78 +45,141 @@ impl<const THREADS: usize> TagSort<'_, THREADS> {
 
 #[device]
 impl<'a, const THREADS: usize> TagSort<'a, THREADS> {
-    /// Takes the shared memory of a [`DistributionSort`].
-    pub fn new(bins: &'a mut [u32], tags: &'a mut [u32]) -> Self {
-        Self { tags: DistributionSort::new(bins, tags) }
+    /// Takes the shared memory of a [`BlockSort`].
+    pub fn new(counters: &'a mut [u32], tags: &'a mut [u32]) -> Self {
+        Self { tags: BlockSort::new(counters, tags) }
     }
 
-    /// The first half of the sort: stores the block's `len` keys in `staged`, and scatters their tags
-    /// to their bins. Gives whether the tags are *exact*: different keys surely have different prefixes.
-    /// It starts with a barrier, so other threads may still be reading the previous leaf.
-    pub fn scatter<K: UnsignedInt>(
+    /// The first part of the sort, which also stores the block's `len` keys in `staged`. It starts with a
+    /// barrier, so other threads may still be reading the previous leaf, and ends with one.
+    pub fn start<K: UnsignedInt>(
         &mut self,
         keys: &LeafItems<K, THREADS>,
         len: u32,
         codec: Codec<K>,
         staged: &mut [K],
-    ) -> bool {
+    ) -> Repair {
         block::sync();
         keys.store(staged);
         let items = keys.comparable(codec);
-        let linear = self.tags.histogram.prepare(&items);
-        // Where different keys are far apart, equal ones spread over the gap by their positions, so
-        // that they do not crowd one bin.
-        let spacing = linear.min_gap().saturating_sub(Self::PREFIX_STEP) / len;
-        let interpolated = |position: usize, item: K| {
-            linear.interpolate_finely(item).wrapping_add(spacing.wrapping_mul(position as u32))
-        };
-        let tag = |position: usize, key: u32| (key & !(Self::PREFIX_STEP - 1)) | position as u32;
-
-        let mut tags = items.map(|position, item| tag(position, interpolated(position, item)));
-        let is_crowded = self.tags.histogram.count(&tags, |_, tag| tag);
-        if is_crowded {
-            // Loading the items again spares the registers that would keep them.
-            let items = LeafItems::<K, THREADS>::load(&staged[..len as usize]).comparable(codec);
-            let position = |i: usize| i * THREADS + tid();
-            let old_key = |i: usize, item: K| interpolated(position(i), item);
-            let retag = |i: usize, key: u32| tags.items[i] = tag(position(i), key);
-            self.tags.histogram.equalise(&items, len, old_key, self.tags.items, retag);
-            self.tags.histogram.count(&tags, |_, tag| tag);
+        let (low, high) = self.tags.histogram().prepare(&items);
+        if !is_one_digit(low, high) {
+            let linear = LinearClassifier::new(low, high, BUCKETS);
+            let tags = items.map(|position, item| {
+                (linear.interpolate_finely(item) & !(Self::PREFIX_STEP - 1)) | position as u32
+            });
+            let is_exact = linear.min_gap() >= Self::PREFIX_STEP;
+            let max_bin = if is_exact { MAX_BIN } else { MAX_INEXACT_BIN };
+            if self.tags.histogram().count(&tags, |tag| tag, max_bin) {
+                self.tags.scatter(&tags, len, |tag| tag);
+                return if is_exact { Repair::Bins } else { Repair::BinsAndPrefixes };
+            }
         }
-        self.tags.scatter(&tags, len, |_, tag| tag);
-        !is_crowded && linear.min_gap() >= Self::PREFIX_STEP
+        // Loading the keys again spares the registers that would keep them.
+        let keys = StagedKeys::<K, THREADS> { keys: &staged[..Self::POSITIONS], len, codec };
+        let digits = keys.digits(low, high, self.tags.histogram().bins);
+        self.radix_sort(digits, keys);
+        Repair::Nothing
     }
 
-    /// The second half, which ends with a barrier. `is_exact` is what [`scatter`](Self::scatter) gave,
-    /// and `W` is twice as wide as `K`.
-    pub fn finish<K: UnsignedInt, W: UnsignedInt>(
+    /// The rest of the sort.
+    pub fn repair<K: UnsignedInt>(
         &mut self,
+        repair: Repair,
         len: u32,
-        is_exact: bool,
         codec: Codec<K>,
         staged: &[K],
     ) {
-        let item_of = |tag: u32| codec.rank(staged[(tag % Self::PREFIX_STEP) as usize]);
-        if !(self.tags.repair(len) && (is_exact || self.sort_equal_prefixes(len, item_of))) {
-            block::merge_sort_integers::<u32, W, LEAF_ITEMS>(self.tags.items, len, &|tag: u32| {
-                let item = item_of(if tag == PADDING { 0 } else { tag });
-                (W::cast_from(if tag == PADDING { K::MAX } else { item }) << 32) | W::cast_from(tag)
-            });
+        if repair != Repair::Nothing {
+            self.tags.repair(len);
+        }
+        if repair == Repair::BinsAndPrefixes {
+            self.sort_equal_prefixes(len, |tag| codec.rank(staged[Self::position_in(tag)]));
         }
     }
 
     /// After the sort, where the key of a `rank` is staged.
     pub fn position(&self, rank: usize) -> usize {
-        (self.tags.items[rank] % Self::PREFIX_STEP) as usize
+        Self::position_in(self.tags.items[rank])
     }
 
-    /// An odd-even transposition sort of the neighbours with equal prefixes. Gives whether a few rounds
-    /// were enough.
-    fn sort_equal_prefixes<K: UnsignedInt>(
-        &mut self,
-        len: u32,
-        item_of: impl Fn(u32) -> K,
-    ) -> bool {
+    fn position_in(tag: u32) -> usize {
+        (tag % Self::PREFIX_STEP) as usize
+    }
+
+    /// Ends with a barrier.
+    fn radix_sort<K: UnsignedInt>(&mut self, mut digits: Digits<K>, keys: StagedKeys<K, THREADS>) {
+        if digits.is_empty() {
+            Striped::<u32, THREADS, LEAF_ITEMS>::from_fn(keys.len as usize, |at| at as u32)
+                .store(self.tags.items);
+            return block::sync();
+        }
+        let rows = keys.len.div_ceil(THREADS as u32);
+        let first = block::RadixRank::<THREADS>::first(rows);
+        let mut tags: [u32; LEAF_ITEMS] = std::array::from_fn(|i| first + i as u32 * warp::SIZE);
+        let mut shift = u32::BITS;
+        #[unroll(1)]
+        loop {
+            let digit = digits.pop();
+            let mut own = tags;
+            if shift == u32::BITS {
+                let mut later = digits;
+                let mut next = || if later.is_empty() { digit } else { later.pop() };
+                Self::fetch_digits(&mut own, &mut tags, rows, [digit, next(), next()], keys);
+                shift = FIRST_SHIFT;
+            } else {
+                own = std::array::from_fn(|i| tags[i] >> shift);
+                shift += u8::BITS;
+            }
+            self.tags.scatter_by_digits(tags, own, rows);
+            if digits.is_empty() {
+                return;
+            }
+            tags = block::RadixRank::<THREADS>::load(self.tags.items, rows);
+        }
+    }
+
+    /// Of three `digits` of each tag's key, puts the first in the low byte of `own`, and the other two in the
+    /// tag. Positions beyond the keys are padding, which has the greatest digits.
+    fn fetch_digits<K: UnsignedInt>(
+        own: &mut [u32; LEAF_ITEMS],
+        tags: &mut [u32; LEAF_ITEMS],
+        rows: u32,
+        digits: [Digit<K>; 3],
+        StagedKeys { keys, len, codec }: StagedKeys<K, THREADS>,
+    ) {
+        /// More keys at a time would be spilled.
+        const BATCH: usize = 3;
+        #[unroll]
+        for first in (0..LEAF_ITEMS).step_by(BATCH) {
+            if first as u32 >= rows {
+                break;
+            }
+            let items: [K; BATCH] =
+                codec.ranks(std::array::from_fn(|i| keys[Self::position_in(tags[first + i])]));
+            #[unroll]
+            for i in 0..BATCH {
+                let distance = items[i].wrapping_sub(digits[0].origin);
+                let [low, middle, high] =
+                    digits.map(|digit| (distance >> digit.shift).cast::<u32>());
+                own[first + i] = low;
+                tags[first + i] = with_digits(tags[first + i], middle, high);
+            }
+        }
+        // Only the last warps have any padding.
+        if (tid() as u32 / warp::SIZE + 1) * rows * warp::SIZE > len {
+            #[unroll]
+            for i in 0..LEAF_ITEMS {
+                if Self::position_in(tags[i]) as u32 >= len {
+                    (own[i], tags[i]) = (u32::MAX, tags[i] | u32::MAX << FIRST_SHIFT);
+                }
+            }
+        }
+    }
+
+    /// An odd-even transposition sort of the neighbours with equal prefixes. It takes no more rounds than a
+    /// bin has items, and ends with a barrier.
+    fn sort_equal_prefixes<K: UnsignedInt>(&mut self, len: u32, item_of: impl Fn(u32) -> K) {
         let tags = &mut *self.tags.items;
         let mut ties = 0u32;
         #[unroll]
@@ -110,12 +190,12 @@ impl<'a, const THREADS: usize> TagSort<'a, THREADS> {
             }
         }
         if !block::sync_or(ties != 0) {
-            return true;
+            return;
         }
-        let mut last_swaps = 1;
+        let (mut parity, mut was_quiet) = (0, false);
         #[unroll(1)]
-        for round in 0..TRANSPOSITION_ROUNDS {
-            let (mut left, mut swapped) = (if tid() % 2 == round % 2 { ties } else { 0 }, false);
+        loop {
+            let (mut left, mut swapped) = (if tid() % 2 == parity { ties } else { 0 }, false);
             while left != 0 {
                 let at = left.trailing_zeros() as usize * THREADS + tid();
                 if item_of(tags[at + 1]) < item_of(tags[at]) {
@@ -124,12 +204,25 @@ impl<'a, const THREADS: usize> TagSort<'a, THREADS> {
                 }
                 left &= left - 1;
             }
-            let swaps = block::sync_count(swapped);
-            if swaps + last_swaps == 0 || swaps as usize > THREADS / SWAPPING_SHARE {
-                return swaps == 0;
+            let is_quiet = !block::sync_or(swapped);
+            if is_quiet && was_quiet {
+                return;
             }
-            last_swaps = swaps;
+            (parity, was_quiet) = (1 - parity, is_quiet);
         }
-        false
+    }
+}
+
+/// The low half of a `tag`, and above it the low bytes of `first` and `last`.
+#[device]
+fn with_digits(tag: u32, first: u32, last: u32) -> u32 {
+    // The compiler would take five instructions.
+    // SAFETY: it touches only its registers.
+    unsafe {
+        ptx!(
+            "{{ .reg .b32 both; prmt.b32 both, {first}, {last}, 0x40; prmt.b32 {out}, {tag}, both, 0x5410; }}",
+            tag = tag, first = first, last = last,
+            else tag & 0xffff | (first & 0xff) << FIRST_SHIFT | last << (FIRST_SHIFT + u8::BITS)
+        )
     }
 }

@@ -3,10 +3,11 @@
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 use crate::sort::common::segments::SegmentMap;
+use crate::sort::common::striped::tid;
 use crate::sort::sample::classify::BUCKETS;
 use crate::sort::sample::leaf::{Leaf, Location, Oversized, Task};
 use crate::sort::sample::level::{Level, Pass};
-use crate::sort::sample::striped::tid;
+use crate::sort::sample::tuning::SMALL_LEAF_LEN;
 use crate::sort::sample::work_lists::{Bucket, Region, WorkLists, for_each_of_block};
 use crate::sort::warp_sort;
 
@@ -25,9 +26,12 @@ pub fn enqueue_segments<K: UnsignedInt>(
     let len = segments.start(segment + 1) - start;
     if len > leaf_capacity {
         lists.push_subproblem(Bucket { start, len, alternate_start: start, is_uniform: false }, 0);
-    } else if len > warp_sort::MAX_LEN {
+    } else if len > SMALL_LEAF_LEN {
         let id = atomic::add(&mut lists.counters[0].leaves, 1);
         lists.leaves[id as usize] = Leaf::of_segment(start, len);
+    } else if len > warp_sort::MAX_LEN {
+        let id = atomic::add(&mut lists.counters[0].small_leaves, 1);
+        lists.small_leaves[id as usize] = Leaf::of_segment(start, len);
     }
 }
 
@@ -41,7 +45,7 @@ pub fn enqueue_buckets<K: UnsignedInt>(
     mut lists: WorkLists<'_, K>,
 ) {
     let location = if level.writes_alternate { Location::Alternate } else { Location::Primary };
-    for_each_of_block(0, lists.counters[0].subproblems[level.depth], |id| {
+    for_each_of_block(lists.counters[0].subproblems[level.depth], |id| {
         let partition = &lists.partitions[id];
         let (subproblem, uses_tree) = (partition.subproblem, partition.uses_tree);
         let (region, key) = (partition.regions[tid()], partition.equality_key(tid()));
@@ -63,19 +67,12 @@ pub fn enqueue_buckets<K: UnsignedInt>(
             lists.push_tiles::<BUCKETS>(level, Pass::Exact, subproblem, id, uses_tree);
         }
 
-        let fits_leaf = len <= level.leaf_capacity;
         let task = match key {
             Some(_) if !moves => Task::Fill,
-            None if wanted.overlap(bucket) => {
-                if fits_leaf && !uses_tree {
-                    Task::SortUniform
-                } else {
-                    Task::Sort
-                }
-            }
+            None if wanted.overlap(bucket) => Task::Sort,
             _ => Task::Copy,
         };
-        if task == Task::Sort && !fits_leaf && !level.is_last {
+        if task == Task::Sort && len > level.leaf_capacity && !level.is_last {
             lists.push_subproblem(bucket, level.depth + 1);
             bucket.len = 0;
         }

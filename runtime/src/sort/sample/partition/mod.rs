@@ -1,7 +1,6 @@
 //! The steps of a level that keys and pairs have in common: all but the scatter.
 
 mod enqueue;
-mod exchange;
 pub(super) mod sampling;
 mod splitters;
 mod tiles;
@@ -9,17 +8,18 @@ mod tiles;
 use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 
-pub use exchange::{Exchange, StagedRun};
 pub use tiles::{Scatter, ScatterArgs, Tile};
 
 use self::enqueue::{WantedRanks, enqueue_buckets, enqueue_segments};
 use self::sampling::Sampler;
 use self::splitters::{SampleSourceArgs, select_splitters};
 use super::classify::BUCKETS;
-use super::leaf::{DistributionSort, Leaf, LeavesArgs, Oversized};
+use super::leaf::{Batch, BlockSort, Leaf, LeavesArgs, Oversized};
 use super::level::{Level, Pass};
 use super::plan::Plan;
-use super::tuning::{DEVICE_SAMPLING_LEN, LEAF_ITEMS, NARROW_BLOCK};
+use super::tuning::{
+    DEVICE_SAMPLING_LEN, LEAF_ITEMS, NARROW_BLOCK, SMALL_LEAF_LEN, STRIDING_LEAF_BLOCKS,
+};
 use super::work_lists::{Bucket, Counters, Partition, WorkListsArgs};
 use crate::host::{Arena, Suballocation};
 use crate::num::UnsignedInt;
@@ -41,15 +41,16 @@ pub struct Partitioner<'a, K: UnsignedInt> {
     cursors: Suballocation<[usize; BUCKETS]>,
     tiles: Suballocation<Tile>,
     leaves: Suballocation<Leaf<K>>,
+    small_leaves: Suballocation<Leaf<K>>,
     oversized: Suballocation<Oversized>,
 }
 
 impl<'a, K: UnsignedInt> Partitioner<'a, K> {
     pub fn new(scratch: &mut Arena, plan: &'a Plan, segments: Segments<'a>) -> Self {
         let (most, len) = (plan.capacities(), segments.longest());
-        let has_lists = plan.has_levels() || matches!(segments, Segments::Ragged { .. });
+        let has_lists = plan.has_levels() || segments.are_ragged();
         let root_sample = plan.root().filter(|_| len > DEVICE_SAMPLING_LEN).map(|root| {
-            let samples = root.target.samples(len, plan.leaf_capacity());
+            let samples = root.target.samples(len, true, plan.leaf_capacity());
             [scratch.take(samples), scratch.take(samples)]
         });
         Self {
@@ -63,6 +64,7 @@ impl<'a, K: UnsignedInt> Partitioner<'a, K> {
             cursors: scratch.take(most.subproblems),
             tiles: scratch.take(most.tiles),
             leaves: scratch.take(if has_lists { most.leaves } else { 0 }),
+            small_leaves: scratch.take(most.small_leaves),
             oversized: scratch.take(if plan.has_levels() { most.leaves } else { 0 }),
         }
     }
@@ -79,19 +81,21 @@ impl<'a, K: UnsignedInt> Partitioner<'a, K> {
     }
 
     /// Gives each subproblem of a level its classifier, its buckets' capacities and its tiles. It also
-    /// zeroes the `tile_status` of a stable scatter.
+    /// zeroes the `tile_status` of a stable scatter. The radix sort says whether a root `is_due`.
     pub fn select_splitters<const THREADS: usize>(
         &mut self,
         level: Level,
         keys: &Slice<K>,
         codec: Codec<K>,
+        is_due: Option<&Slice<u32>>,
         tile_status: Option<&mut Slice<[u64; 2]>>,
     ) -> Result<()> {
         // An input built against a known seed could force oversized leaves.
         let seed = RandomState::new().hash_one(());
         let mut root_sample = self.root_sample.take_if(|_| level.is_root);
         if let Some([runs, sorted]) = &mut root_sample {
-            Sampler { count: sorted.len(), seed }.sort::<K, THREADS>(keys, codec, runs, sorted)?;
+            Sampler { count: sorted.len(), seed }
+                .sort::<K, THREADS>(keys, codec, is_due, runs, sorted)?;
         }
         let presorted = root_sample.as_ref().map(|[_, sorted]| &**sorted);
         let source = SampleSourceArgs { keys, codec, seed, presorted };
@@ -100,15 +104,15 @@ impl<'a, K: UnsignedInt> Partitioner<'a, K> {
         let zeroing_blocks = tile_status.as_ref().map_or(0, |words| words.len().div_ceil(THREADS));
         let blocks = level.expected_subproblems.max(zeroing_blocks.min(multiprocessors));
         // Many small samples are sorted sooner by more blocks at a time.
-        let samples = level.target.samples(self.segments.longest(), usize::MAX);
+        let samples = level.target.samples(self.segments.longest(), false, usize::MAX);
         let is_narrow = level.expected_subproblems > 2 * multiprocessors
             && samples <= NARROW_BLOCK * LEAF_ITEMS;
         if is_narrow {
-            select_splitters::<K, NARROW_BLOCK>(level, source, self.lists(), tile_status)
-                .launch(keys.device(), DistributionSort::<K, NARROW_BLOCK>::grid(blocks))
+            select_splitters::<K, NARROW_BLOCK>(level, source, self.lists(), is_due, tile_status)
+                .launch(keys.device(), BlockSort::<K, NARROW_BLOCK>::grid(blocks))
         } else {
-            select_splitters::<K, THREADS>(level, source, self.lists(), tile_status)
-                .launch(keys.device(), DistributionSort::<K, THREADS>::grid(blocks))
+            select_splitters::<K, THREADS>(level, source, self.lists(), is_due, tile_status)
+                .launch(keys.device(), BlockSort::<K, THREADS>::grid(blocks))
         }
     }
 
@@ -127,20 +131,48 @@ impl<'a, K: UnsignedInt> Partitioner<'a, K> {
         ScatterArgs { level, pass, counters, partitions, cursors, tiles }
     }
 
-    /// The work of the leaf sort.
-    pub fn leaves(&mut self) -> LeavesArgs<'_, K> {
-        LeavesArgs {
-            list: self.has_lists.then_some(&self.leaves),
-            counters: &self.counters,
-            oversized: &mut self.oversized,
-            segment_len: self.segments.longest(),
-        }
+    /// The launches of the leaf sort.
+    pub fn batches(&self) -> impl Iterator<Item = Batch> + Clone + use<K> {
+        let is_small = self.segments.longest() <= SMALL_LEAF_LEN;
+        [
+            (Batch::Segments, !self.has_lists && !is_small),
+            (Batch::SmallSegments, !self.has_lists && is_small),
+            (Batch::Expected, self.has_lists && !is_small),
+            (Batch::Rest, self.leaves.len() > self.plan.expected_leaves()),
+            (Batch::Small, !self.small_leaves.is_empty()),
+        ]
+        .into_iter()
+        .filter_map(|(batch, is_needed)| is_needed.then_some(batch))
+    }
+
+    /// The work of one of those, and its blocks.
+    pub fn leaves(&mut self, batch: Batch) -> (LeavesArgs<'_, K>, usize) {
+        let expected = self.plan.expected_leaves();
+        let striding = STRIDING_LEAF_BLOCKS * self.device().limits().multiprocessors as usize;
+        let (list, blocks) = match batch {
+            Batch::Segments | Batch::SmallSegments => (None, expected),
+            Batch::Expected => (Some(&*self.leaves), expected),
+            Batch::Rest => (Some(&*self.leaves), striding.min(self.leaves.len() - expected)),
+            Batch::Small => {
+                (Some(&*self.small_leaves), (4 * striding).min(self.small_leaves.len()))
+            }
+        };
+        let (counters, oversized) = (&*self.counters, &mut *self.oversized);
+        let (segment_len, expected) = (self.segments.longest(), expected as u32);
+        (LeavesArgs { batch, list, segment_len, expected, counters, oversized }, blocks)
     }
 
     pub fn lists(&mut self) -> WorkListsArgs<'_, K> {
-        let Self { counters, subproblems, partitions, cursors, tiles, leaves, oversized, .. } =
-            self;
-        WorkListsArgs { counters, subproblems, partitions, cursors, tiles, leaves, oversized }
+        WorkListsArgs {
+            counters: &mut self.counters,
+            subproblems: &mut self.subproblems,
+            partitions: &mut self.partitions,
+            cursors: &mut self.cursors,
+            tiles: &mut self.tiles,
+            leaves: &mut self.leaves,
+            small_leaves: &mut self.small_leaves,
+            oversized: &mut self.oversized,
+        }
     }
 
     fn device(&self) -> Device {

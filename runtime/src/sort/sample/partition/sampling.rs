@@ -4,7 +4,7 @@ use crate::mixing::mix;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 use crate::sort::common::codec::Codec;
-use crate::sort::sample::striped::{Striped, tid};
+use crate::sort::common::striped::{Striped, tid};
 use crate::sort::sample::tuning::LEAF_ITEMS;
 use crate::{Result, Slice};
 
@@ -40,26 +40,37 @@ impl Sampler {
 }
 
 impl Sampler {
-    /// Writes the sorted sample of all the `keys`. `runs` is scratch of the same length, which is at
+    /// Writes the sorted sample of all the `keys`, if it `is_due`. `runs` is scratch of the same length, which is at
     /// most that of a leaf of `THREADS` threads.
     pub fn sort<K: UnsignedInt, const THREADS: usize>(
         self,
         keys: &Slice<K>,
         codec: Codec<K>,
+        is_due: Option<&Slice<u32>>,
         runs: &mut Slice<K>,
         sorted: &mut Slice<K>,
     ) -> Result<()> {
         let (dev, count) = (keys.device(), self.count);
-        sample_runs(keys, codec, self, runs).launch(dev, Grid::new(count.div_ceil(RUN), WARP))?;
+        sample_runs(keys, codec, self, is_due, runs)
+            .launch(dev, Grid::new(count.div_ceil(RUN), WARP))?;
         let grid = Grid::new(count.div_ceil(WARP), THREADS);
-        merge_sample::<K, THREADS>(runs, sorted)
+        merge_sample::<K, THREADS>(runs, is_due, sorted)
             .launch(dev, grid.shared_bytes(THREADS * LEAF_ITEMS * size_of::<K>()))
     }
 }
 
 /// Each warp draws a run of the sample, and sorts it in registers.
 #[kernel(threads = WARP, starts_early)]
-fn sample_runs<K: UnsignedInt>(keys: &[K], codec: Codec<K>, sampler: Sampler, runs: &mut [K]) {
+fn sample_runs<K: UnsignedInt>(
+    keys: &[K],
+    codec: Codec<K>,
+    sampler: Sampler,
+    is_due: Option<&[u32]>,
+    runs: &mut [K],
+) {
+    if is_spared(is_due) {
+        return;
+    }
     let first = block::idx().x as usize * RUN;
     let mut items =
         sampler.load::<K, WARP, SAMPLES_PER_THREAD>(keys, first).comparable(codec).padded();
@@ -74,9 +85,16 @@ fn sample_runs<K: UnsignedInt>(keys: &[K], codec: Codec<K>, sampler: Sampler, ru
 
 /// Each block loads all the runs, and ranks 32 of their items.
 #[kernel(threads = THREADS, starts_early)]
-fn merge_sample<K: UnsignedInt, const THREADS: usize>(runs: &[K], sorted: &mut [K]) {
+fn merge_sample<K: UnsignedInt, const THREADS: usize>(
+    runs: &[K],
+    is_due: Option<&[u32]>,
+    sorted: &mut [K],
+) {
     const RUNS_PER_WARP: usize = LEAF_ITEMS.div_ceil(SAMPLES_PER_THREAD);
     let items = shared::slice::<K>(THREADS * LEAF_ITEMS);
+    if is_spared(is_due) {
+        return;
+    }
     #[unroll]
     for (i, item) in Striped::<K, THREADS, LEAF_ITEMS>::load(runs).padded().into_iter().enumerate()
     {
@@ -86,4 +104,10 @@ fn merge_sample<K: UnsignedInt, const THREADS: usize>(runs: &[K], sorted: &mut [
     if let Some(ranked) = block::rank_in_runs::<K, RUN, RUNS_PER_WARP>(items, runs.len(), row) {
         sorted[ranked.rank as usize] = items[ranked.position];
     }
+}
+
+/// Whether the radix sort has the keys.
+#[device]
+fn is_spared(is_due: Option<&[u32]>) -> bool {
+    matches!(is_due, Some(is_due) if is_due[0] == 0)
 }

@@ -6,10 +6,10 @@ use super::sampling::Sampler;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 use crate::sort::common::codec::Codec;
+use crate::sort::common::striped::tid;
 use crate::sort::sample::classify::{BUCKETS, LinearClassifier, equality_key};
-use crate::sort::sample::leaf::{DistributionSort, LeafItems};
+use crate::sort::sample::leaf::{BlockSort, LeafItems};
 use crate::sort::sample::level::{Level, OVERALLOCATION, Pass};
-use crate::sort::sample::striped::tid;
 use crate::sort::sample::tuning::LEAF_ITEMS;
 use crate::sort::sample::work_lists::{
     ALIGNMENT, Bucket, Counters, Region, WorkLists, for_each_of_block,
@@ -17,26 +17,31 @@ use crate::sort::sample::work_lists::{
 
 /// A block for each subproblem samples it, and writes its partition and its tiles.
 ///
-/// All blocks help to zero the `tile_status` of a stable scatter, which saves a launch.
+/// All blocks help to zero the `tile_status` of a stable scatter, which saves a launch. A root that is
+/// not due gets no tiles, so no later kernel has any work.
 #[kernel(threads = THREADS, min_blocks = 1024 / THREADS, starts_early)]
 pub fn select_splitters<K: UnsignedInt, const THREADS: usize>(
     level: Level,
     source: SampleSource<'_, K>,
     mut lists: WorkLists<'_, K>,
+    is_due: Option<&[u32]>,
     tile_status: Option<&mut [[u64; 2]]>,
 ) {
-    let bins = shared::slice::<u32>(DistributionSort::<K, THREADS>::BINS);
-    let items = shared::slice::<K>(DistributionSort::<K, THREADS>::ITEMS);
-    let mut sorter = DistributionSort::<K, THREADS>::new(bins, items);
-    if let Some(words) = tile_status {
+    let counters = shared::slice::<u32>(BlockSort::<K, THREADS>::COUNTERS);
+    let items = shared::slice::<K>(BlockSort::<K, THREADS>::ITEMS);
+    let mut sorter = BlockSort::<K, THREADS>::new(counters, items);
+    let roots = is_due.map_or(1, |is_due| is_due[0]);
+    if level.is_root && thread::global_id() == 0 {
+        lists.counters[0] = Counters::of_root(roots);
+    }
+    let count = if level.is_root { roots } else { lists.counters[0].subproblems[level.depth] };
+    if let Some(words) = tile_status
+        && count > 0
+    {
         zero(words);
     }
-    if level.is_root && thread::global_id() == 0 {
-        lists.counters[0] = Counters::of_one_subproblem();
-    }
     let root = Bucket { start: 0, len: source.keys.len(), alternate_start: 0, is_uniform: true };
-    let count = if level.is_root { 1 } else { lists.counters[0].subproblems[level.depth] };
-    for_each_of_block(0, count, |id| {
+    for_each_of_block(count, |id| {
         let subproblem = if level.is_root { root } else { lists.subproblems[id] };
         let len = source.sort_sample(level, subproblem, id, &mut sorter);
         let sample = Sample::analyse::<THREADS>(&sorter.items[..len], level, subproblem);
@@ -87,9 +92,13 @@ impl<K: UnsignedInt> SampleSource<'_, K> {
         level: Level,
         subproblem: Bucket,
         id: usize,
-        sorter: &mut DistributionSort<K, THREADS>,
+        sorter: &mut BlockSort<K, THREADS>,
     ) -> usize {
-        let count = level.target.samples(subproblem.len, THREADS * LEAF_ITEMS);
+        let count = level.target_for(subproblem.len).samples(
+            subproblem.len,
+            subproblem.is_uniform,
+            THREADS * LEAF_ITEMS,
+        );
         if let Some(sample) = self.presorted {
             LeafItems::<K, THREADS>::load(sample).store(sorter.items);
             block::sync();
@@ -116,7 +125,9 @@ impl<'a, K: UnsignedInt> Sample<'a, K> {
     /// Passes a barrier.
     fn analyse<const THREADS: usize>(items: &'a [K], level: Level, subproblem: Bucket) -> Self {
         let is_skewed = block::sync_or(has_dense_interval::<K, THREADS>(items));
-        let buckets = level.target.buckets(subproblem.len, subproblem.is_uniform && !is_skewed);
+        let buckets = level
+            .target_for(subproblem.len)
+            .buckets(subproblem.len, subproblem.is_uniform && !is_skewed);
         Self { items, is_skewed, buckets }
     }
 

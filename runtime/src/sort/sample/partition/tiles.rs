@@ -4,9 +4,9 @@ use warpsmith_macros::Arguments;
 
 use crate::num::UnsignedInt;
 use crate::prelude::*;
+use crate::sort::common::striped::tid;
 use crate::sort::sample::classify::BUCKETS;
 use crate::sort::sample::level::{Level, Pass};
-use crate::sort::sample::striped::tid;
 use crate::sort::sample::work_lists::{ALIGNMENT, Bucket, Counters, Partition, WorkLists};
 
 /// It is packed to fit one load.
@@ -63,7 +63,7 @@ impl<K: UnsignedInt> WorkLists<'_, K> {
         let reserved = shared::array::<u32, 1>();
         let (first, tile_len) = (level.input_start(subproblem), level.tile_len);
         let (base, end) = (first / ALIGNMENT * ALIGNMENT, first + subproblem.len);
-        let count = ((end - base - 1) >> tile_len.trailing_zeros()) as u32 + 1;
+        let count = (end - base).div_ceil(tile_len) as u32;
         if tid() == 0 {
             reserved[0] =
                 atomic::add(&mut self.counters[0].tiles[level.depth][pass as usize], count);

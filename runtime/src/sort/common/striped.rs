@@ -16,7 +16,7 @@ pub fn tid() -> usize {
 /// One thread's items, in registers: `items[i]` is at position `first() + i * STRIDE` of the tile.
 ///
 /// `STRIDE` threads share `STRIDE * N` consecutive items. They are the whole block (block-striped), or
-/// a warp or sub-warp (warp-striped).
+/// a warp (warp-striped).
 #[derive(Clone, Copy, DeviceType)]
 pub struct Striped<K: UnsignedInt, const STRIDE: usize, const N: usize> {
     pub items: [K; N],
@@ -27,11 +27,7 @@ pub struct Striped<K: UnsignedInt, const STRIDE: usize, const N: usize> {
 #[device]
 impl<K: UnsignedInt, const STRIDE: usize, const N: usize> Striped<K, STRIDE, N> {
     fn first() -> usize {
-        if STRIDE <= warp::SIZE as usize {
-            tid() / STRIDE * STRIDE * N + tid() % STRIDE
-        } else {
-            tid()
-        }
+        if STRIDE == warp::SIZE as usize { Self::first_of_rows(N as u32) as usize } else { tid() }
     }
 
     /// Loads a tile of at most `N` items for each thread of the block.
@@ -40,6 +36,25 @@ impl<K: UnsignedInt, const STRIDE: usize, const N: usize> Striped<K, STRIDE, N> 
         // With this slice, the guard of a partial tile and the bounds check are one test.
         let own = &tile[tile.len() - remaining as usize..];
         Self::from_offsets(remaining, |offset| own[offset])
+    }
+
+    /// A [`load`](Self::load) in which each warp takes only `rows` rows, so that all have a part of a
+    /// short tile. `STRIDE` is the size of a warp.
+    pub fn load_rows(tile: &[K], rows: u32) -> Self {
+        let first = Self::first_of_rows(rows).min(tile.len() as u32);
+        let remaining = (tile.len() as u32 - first).min(rows * warp::SIZE);
+        let own = &tile[first as usize..][..remaining as usize];
+        Self::from_offsets(remaining, |offset| own[offset])
+    }
+
+    /// The positions that [`load_rows`](Self::load_rows) would load, counted from `start`.
+    pub fn number_rows(start: usize, rows: u32) -> Self {
+        let first = start + Self::first_of_rows(rows) as usize;
+        Self::from_offsets(u32::MAX, |offset| K::cast_from(first + offset))
+    }
+
+    fn first_of_rows(rows: u32) -> u32 {
+        tid() as u32 / warp::SIZE * rows * warp::SIZE + tid() as u32 % warp::SIZE
     }
 
     /// A [`load`](Self::load) that may permute the items, so that a full tile can use vector loads.
@@ -92,8 +107,7 @@ impl<K: UnsignedInt, const STRIDE: usize, const N: usize> Striped<K, STRIDE, N> 
 
     /// Turns keys into what a stable sort compares, under which keys that tie are equal.
     pub fn comparable(self, codec: Codec<K>) -> Self {
-        let items = self.encoded(codec);
-        if codec.has_ties() { items.map(|_, item| codec.tie(item)) } else { items }
+        Self { items: codec.ranks(self.items), ..self }
     }
 
     /// Calls `change` on each item, valid or not, with its position in the tile.
@@ -116,6 +130,11 @@ impl<K: UnsignedInt, const STRIDE: usize, const N: usize> Striped<K, STRIDE, N> 
         ((i * STRIDE) as u32) < self.remaining
     }
 
+    /// How many are valid, unless all are.
+    pub fn valid_count(&self) -> u32 {
+        self.remaining.div_ceil(STRIDE as u32)
+    }
+
     pub fn is_full(&self) -> bool {
         self.is_valid(N - 1)
     }
@@ -128,6 +147,38 @@ impl<K: UnsignedInt, const STRIDE: usize, const N: usize> Striped<K, STRIDE, N> 
                 break;
             }
             visit(i, self.items[i]);
+        }
+    }
+
+    /// The same in twice the code, with no branch within a full batch. `BATCH` divides `N`.
+    pub fn for_each_in_batches<const BATCH: usize>(&self, mut visit: impl FnMut(K)) {
+        #[unroll]
+        for first in (0..N).step_by(BATCH) {
+            if self.is_valid(first + BATCH - 1) {
+                #[unroll]
+                for i in first..first + BATCH {
+                    visit(self.items[i]);
+                }
+            } else if self.is_valid(first) {
+                #[unroll]
+                for i in first..first + BATCH - 1 {
+                    if self.is_valid(i) {
+                        visit(self.items[i]);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Stores the valid items, in a `tile` as long as the one that they were loaded from.
+    pub fn store_valid(&self, tile: &mut [K]) {
+        let first = Self::first().min(tile.len());
+        let own = &mut tile[first..];
+        #[unroll]
+        for i in 0..N {
+            if let Some(slot) = own.get_mut(i * STRIDE) {
+                *slot = self.items[i];
+            }
         }
     }
 

@@ -1,0 +1,166 @@
+//! The whole sort after the probe, as the phases of one kernel.
+
+use super::pass::Pass;
+use super::probe::Guess;
+use super::route::Route;
+use super::survey::{Report, Survey};
+use super::tickets::Tickets;
+use super::{Control, Plan, Turn};
+use crate::num::UnsignedInt;
+use crate::prelude::*;
+use crate::sort::common::bucket_ids::BUCKETS;
+use crate::sort::common::codec::Codec;
+use crate::sort::common::digits::{Digit, Digits};
+use crate::sort::common::pairs::{DoubleBuffer, Pairs};
+use crate::sort::common::stable_scatter::{
+    COUNTERS, Count, RESIDENT_BLOCKS, StableScatter, StatusRow, THREADS,
+};
+use crate::sort::common::striped::tid;
+
+/// Sorts the keys, unless they need more passes than the plan allows. A thread holds up to `N` of a tile.
+#[kernel(threads = THREADS, min_blocks = RESIDENT_BLOCKS, starts_early)]
+pub fn radix_sort<K: UnsignedInt, V: UnsignedInt, I: Count, const PAIRS: bool, const N: usize>(
+    mut buffers: DoubleBuffer<'_, K, V>,
+    codec: Codec<K>,
+    plan: Plan,
+    control: Control<'_, K>,
+) {
+    let counters = shared::slice::<u32>(COUNTERS);
+    let staged_keys = shared::slice::<K>(plan.tile_len as usize);
+    let staged_values = shared::slice::<V>(if PAIRS { plan.tile_len as usize } else { 0 });
+    let Control { guess, progress, findings, histograms, tile_status, is_due } = control;
+    let tile_status = mem::cast_mut::<StatusRow, [I; BUCKETS]>(tile_status);
+    let mut tickets = Tickets::new(&mut progress[0]);
+    let claim = tickets.claim();
+    let Guess { mut digits, may_be_sorted } = guess[0];
+    let gives_up = |digits: Digits<K>| plan.turn == Turn::First && digits.count() > plan.max_passes;
+    let only_checks_order = gives_up(digits);
+    if only_checks_order && !may_be_sorted || plan.turn == Turn::Last && is_due[0] != 0 {
+        return;
+    }
+    tickets.hold(claim);
+
+    // Survey the keys: again, with the right digits, if the sample has missed a bit that varies.
+    let mut round = 0;
+    let mut count;
+    #[unroll(1)]
+    loop {
+        let counted = if only_checks_order { Digits::none() } else { digits };
+        let survey = Survey {
+            codec,
+            digits: counted,
+            route: Route::new(counted.count(), &buffers),
+            checks_order: may_be_sorted && round == 0,
+            only_checks_order,
+            tile_len: plan.tile_len,
+            tiles_per_chunk: plan.tiles_per_chunk,
+            chunks: plan.chunks,
+        };
+        let histograms = &mut histograms[round * size_of::<K>()..];
+        let report = Report { findings: &mut findings[round], histograms, tile_status };
+        survey.run(&mut tickets, &mut buffers, counters, report);
+        let found = findings[round];
+        count = histograms[0][tid()];
+        let extent = found.extent();
+        if survey.checks_order && !found.has_descent() {
+            digits = Digits::none();
+            break;
+        }
+        if only_checks_order {
+            return;
+        }
+        if digits.suffice_for(extent) {
+            break;
+        }
+        (digits, round) = (Digits::of(extent), round + 1);
+        if gives_up(digits) {
+            return;
+        }
+    }
+    if plan.turn == Turn::First && thread::global_id() == 0 {
+        is_due[0] = 0;
+    }
+
+    let (histograms, passes) = (&histograms[round * size_of::<K>()..], digits.count());
+    if passes == 0 {
+        return number(&mut buffers.primary);
+    }
+    if !PAIRS && passes == 1 && !codec.has_ties() {
+        let digit = digits.pop();
+        let key = |value: u32| codec.decode(digit.key_with(value, findings[round].extent().low));
+        return fill(&mut buffers.primary, count, mem::cast_mut(counters), key);
+    }
+    let mut staging = StableScatter::<K, V, PAIRS>::new(counters, staged_keys, staged_values);
+    let (bucket_starts, offsets) = (shared::array::<I, BUCKETS>(), shared::array::<I, BUCKETS>());
+    let route = Route::new(passes, &buffers);
+    #[unroll(1)]
+    for number in 0..passes {
+        if number > 0 {
+            count = histograms[number as usize][tid()];
+            block::sync();
+            tickets.finish_phase();
+        }
+        bucket_starts[tid()] = block::exclusive_scan(I::cast_from(count), I::ZERO, |a, b| a + b);
+        let (digit, transfer) = (digits.pop(), route.transfer(number, &mut buffers));
+        if number > 0 {
+            tickets.await_phase(plan.tiles);
+        }
+        // The shuffle keeps the compiler from working the mask out again for each tile.
+        let digit = Digit { mask: warp::shuffle(digit.mask, 0), ..digit };
+        let pass = Pass { number, digit, codec, plan, bucket_starts, offsets };
+        pass.run::<V, PAIRS, N>(&mut tickets, &mut staging, tile_status, transfer);
+    }
+}
+
+/// Writes the result of keys that are in order: at most their positions.
+#[device]
+fn number<K: UnsignedInt, V: UnsignedInt>(pairs: &mut Pairs<K, V>) {
+    let len = if pairs.numbered { pairs.unsorted_keys().len() } else { 0 };
+    for i in (thread::global_id()..len).step_by(thread::global_count()) {
+        pairs.write_values::<1, 1>((i, 1), 0, |_| V::cast_from(i));
+    }
+}
+
+/// Writes keys without values that differ in only one digit, from each thread's `count` of a value
+/// of that. `ends` is shared memory.
+#[device]
+fn fill<K: UnsignedInt, V: UnsignedInt>(
+    pairs: &mut Pairs<K, V>,
+    count: usize,
+    ends: &mut [usize],
+    key_with: impl Fn(u32) -> K,
+) {
+    const SEARCHES: usize = 4;
+    let Some(keys) = &mut pairs.keys else { unreachable!() };
+    let ends = &mut ends[..BUCKETS];
+    ends[tid()] = block::inclusive_scan(count, |a, b| a + b);
+    block::sync();
+    let share = keys.len().div_ceil(thread::global_count()) * THREADS;
+    let end = keys.len().min((block::id() + 1) * share);
+    let (keys, mut next) = (&mut keys[..end], block::id() * share + tid());
+    while next < end {
+        // Branchless binary searches, each of which hides the others' latency.
+        let (at, mut values) = (next, [0u8; SEARCHES]);
+        #[unroll]
+        for bit in (0..u8::BITS).rev() {
+            values = std::array::from_fn(|i| {
+                let more = values[i] | 1 << bit;
+                if ends[more as usize - 1] <= at + i * THREADS { more } else { values[i] }
+            });
+        }
+        #[unroll]
+        for i in 0..SEARCHES {
+            if let Some(key) = keys.get_mut(at + i * THREADS) {
+                *key = key_with(values[i] as u32);
+            }
+        }
+        let last = values[SEARCHES - 1];
+        let (key, copies) = (key_with(last as u32), &mut keys[..ends[last as usize].min(end)]);
+        next += SEARCHES * THREADS;
+        // Unlike a `while`, this loop does not poll for panics.
+        for i in (next..copies.len()).step_by(THREADS) {
+            copies[i] = key;
+            next = i + THREADS;
+        }
+    }
+}

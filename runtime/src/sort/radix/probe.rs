@@ -1,0 +1,81 @@
+//! The first look at the keys: a sample, from which one block guesses the digits.
+
+use super::{Control, Plan, Turn};
+use crate::mixing::mix;
+use crate::num::UnsignedInt;
+use crate::prelude::*;
+use crate::sort::common::bucket_ids::BUCKETS;
+use crate::sort::common::codec::Codec;
+use crate::sort::common::digits::{Digits, Extent};
+use crate::sort::common::striped::tid;
+
+const THREADS: usize = BUCKETS;
+/// Each thread draws this many keys, and the key after each.
+const SAMPLES: usize = 2;
+/// The places in its stratum that a sample can have.
+const WITHIN: usize = 1 << 14;
+
+/// What the sample suggests. Only the [survey](super::survey) can confirm it.
+#[derive(Clone, Copy, DeviceType)]
+pub struct Guess<K: UnsignedInt> {
+    pub digits: Digits<K>,
+    pub may_be_sorted: bool,
+}
+
+/// Writes the guess, and all else that must be in the `control` before the sort starts.
+#[kernel(threads = THREADS, starts_early)]
+pub fn probe_keys<K: UnsignedInt>(
+    keys: &[K],
+    codec: Codec<K>,
+    plan: Plan,
+    control: Control<'_, K>,
+) {
+    let of_warps = shared::array::<Extent<K>, { THREADS / warp::SIZE as usize }>();
+    let first = keys[0];
+    let drawn: [[K; 2]; SAMPLES] = std::array::from_fn(|i| {
+        let stratum = tid() * SAMPLES + i;
+        // The fraction has few enough bits to be multiplied by any length.
+        let fraction = stratum * WITHIN + mix(stratum as u64) as usize % WITHIN;
+        let at = fraction * (keys.len() - 1) / (THREADS * SAMPLES * WITHIN);
+        [keys[at], keys[at + 1]]
+    });
+
+    let Control { guess, progress, findings, histograms, is_due, .. } = control;
+    for histogram in histograms.iter_mut() {
+        histogram[tid()] = 0;
+    }
+    if let Some(progress) = progress.get_mut(tid()) {
+        progress.reset();
+    }
+    if let Some(findings) = findings.get_mut(tid()) {
+        *findings = super::survey::Findings::none();
+    }
+
+    let (mut extent, mut has_descent, mut ignored) = (Extent::empty(), false, K::ZERO);
+    let before = warp::shuffle_up(drawn[SAMPLES - 1][0], 1);
+    let mut previous = codec.rank(if warp::lane() == 0 { first } else { before });
+    #[unroll]
+    for [key, next] in drawn {
+        extent.add(codec.rank(key), codec.rank(first));
+        extent.add(codec.rank(next), codec.rank(first));
+        has_descent |= codec.rank(key) < previous || codec.rank(next) < codec.rank(key);
+        ignored |= (key ^ first) & codec.ignored_bits();
+        previous = codec.rank(key);
+    }
+    let of_warp = extent.of_warp();
+    if warp::lane() == 0 {
+        of_warps[warp::id() as usize] = of_warp;
+    }
+    let may_be_sorted = !block::sync_or(has_descent);
+    let has_ties = block::sync_or(ignored != K::ZERO);
+    if tid() == 0 {
+        let sample = of_warps.iter().fold(Extent::empty(), |all, extent| all.union(*extent));
+        let digits = Digits::guessed_from(sample);
+        guess[0] = Guess { digits, may_be_sorted };
+        is_due[0] = match plan.turn {
+            Turn::Only => false,
+            Turn::First => true,
+            Turn::Last => digits.count() > plan.max_passes && !may_be_sorted && !has_ties,
+        } as u32;
+    }
+}

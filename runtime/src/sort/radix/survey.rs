@@ -1,0 +1,168 @@
+//! One read of all the keys, which counts their digits, and finds which bits vary and whether they are
+//! in order.
+
+use super::route::Route;
+use super::tickets::Tickets;
+use crate::num::UnsignedInt;
+use crate::prelude::*;
+use crate::sort::common::bucket_ids::BUCKETS;
+use crate::sort::common::codec::Codec;
+use crate::sort::common::digits::{Digits, Extent};
+use crate::sort::common::pairs::DoubleBuffer;
+use crate::sort::common::stable_scatter::{Count, THREADS};
+use crate::sort::common::striped::{Striped, tid};
+
+/// Keys that a thread loads before it looks at any.
+const BATCH: usize = 16;
+
+/// An [`Extent`] in words that have atomic operations, and whether a key is less than the one before.
+#[derive(Clone, Copy, DeviceType)]
+pub struct Findings {
+    extent: Extent<u64>,
+    descents: u32,
+}
+
+#[device]
+impl Findings {
+    pub fn none() -> Self {
+        Self { extent: Extent::empty(), descents: 0 }
+    }
+
+    pub fn extent<K: UnsignedInt>(self) -> Extent<K> {
+        let Extent { low, high, varying } = self.extent;
+        Extent { low: K::cast_from(low), high: K::cast_from(high), varying: K::cast_from(varying) }
+    }
+
+    pub fn has_descent(self) -> bool {
+        self.descents > 0
+    }
+
+    fn add(&mut self, extent: Extent<u64>, has_descent: bool) {
+        atomic::min(&mut self.extent.low, extent.low);
+        atomic::max(&mut self.extent.high, extent.high);
+        atomic::or(&mut self.extent.varying, extent.varying);
+        if has_descent {
+            atomic::store(&mut self.descents, 1);
+        }
+    }
+}
+
+/// What to look for. Each task is a *chunk* of whole tiles.
+#[derive(Clone, Copy, DeviceType)]
+pub struct Survey<K: UnsignedInt> {
+    pub codec: Codec<K>,
+    pub digits: Digits<K>,
+    pub route: Route,
+    pub checks_order: bool,
+    /// Whether nothing else is of interest, so that the first descent ends the survey.
+    pub only_checks_order: bool,
+    pub tile_len: u32,
+    pub tiles_per_chunk: u32,
+    pub chunks: u32,
+}
+
+/// Where a survey leaves its results.
+#[derive(DeviceType)]
+pub struct Report<'a, I: Count> {
+    pub findings: &'a mut Findings,
+    /// One for each digit.
+    pub histograms: &'a mut [[usize; BUCKETS]],
+    /// It zeroes this, for the passes.
+    pub tile_status: &'a mut [[I; BUCKETS]],
+}
+
+#[device]
+impl<K: UnsignedInt> Survey<K> {
+    /// The whole grid makes the survey, and ends its phase. `counts` is shared memory for a histogram of
+    /// each digit.
+    pub fn run<V: UnsignedInt, I: Count>(
+        self,
+        tickets: &mut Tickets,
+        buffers: &mut DoubleBuffer<K, V>,
+        counts: &mut [u32],
+        Report { findings, histograms, tile_status }: Report<I>,
+    ) {
+        let of_warps = shared::array::<Extent<K>, { THREADS / warp::SIZE as usize }>();
+        let (digits, len) = (self.digits.count() as usize, buffers.primary.unsorted_keys().len());
+        while let Some(chunk) = tickets.take(self.chunks) {
+            let first_tile = chunk as usize * self.tiles_per_chunk as usize;
+            let start = first_tile * self.tile_len as usize;
+            let end = len.min(start + self.tiles_per_chunk as usize * self.tile_len as usize);
+            for digit in 0..digits {
+                counts[digit * BUCKETS + tid()] = 0;
+            }
+            let is_over =
+                self.only_checks_order && tid() == 0 && atomic::load(&findings.descents) > 0;
+            if digits > 0 {
+                let rows = tile_status[first_tile..].iter_mut().take(self.tiles_per_chunk as usize);
+                rows.for_each(|row| row[tid()] = I::ZERO);
+            }
+            let end = if block::sync_or(is_over) { start } else { end };
+            let (extent, has_descent) = self.read(buffers, (start, end), counts);
+            let claim = tickets.claim();
+            let of_warp = extent.of_warp();
+            if warp::lane() == 0 {
+                of_warps[warp::id() as usize] = of_warp;
+            }
+            let has_descent = block::sync_or(has_descent);
+            if tid() < warp::SIZE as usize {
+                let Extent { low, high, varying } = of_warps[tid() % of_warps.len()].of_warp();
+                let (low, high, varying) = (low.cast(), high.cast(), varying.cast());
+                if tid() == 0 {
+                    findings.add(Extent { low, high, varying }, has_descent);
+                }
+            }
+            for digit in 0..digits {
+                let count = counts[digit * BUCKETS + tid()];
+                if count > 0 {
+                    atomic::add(&mut histograms[digit][tid()], count as usize);
+                }
+            }
+            tickets.hold(claim);
+        }
+        tickets.finish_phase();
+        tickets.await_phase(self.chunks);
+    }
+
+    /// Counts this thread's keys of a chunk. Gives their extent, and whether one is above the next.
+    fn read<V: UnsignedInt>(
+        self,
+        buffers: &mut DoubleBuffer<K, V>,
+        (start, end): (usize, usize),
+        counts: &mut [u32],
+    ) -> (Extent<K>, bool) {
+        let DoubleBuffer { primary, alternate_keys, alternate_values } = buffers;
+        let (keys, codec) = (primary.unsorted_keys(), self.codec);
+        let (reference, mut extent, mut has_descent) =
+            (codec.rank(keys[0]), Extent::empty(), false);
+        #[unroll(1)]
+        for first in (start..end).step_by(THREADS * BATCH) {
+            let len = (end - first).min(THREADS * BATCH);
+            let own = Striped::<K, THREADS, BATCH>::load(&keys[first..][..len]);
+            if self.route.starts_with_copy {
+                if let Some(values) = primary.unsorted_values() {
+                    Striped::<V, THREADS, BATCH>::load(&values[first..][..len])
+                        .store_valid(&mut alternate_values[first..][..len]);
+                }
+                own.store_valid(&mut alternate_keys[first..][..len]);
+            }
+            let own = own.comparable(codec);
+            if self.checks_order {
+                let later = &keys[first + 1..];
+                let next = Striped::<K, THREADS, BATCH>::load(&later[..len.min(later.len())]);
+                next.comparable(codec).for_each(|i, next| has_descent |= next < own.items[i]);
+            }
+            own.for_each_in_batches::<BATCH>(|key| extent.add(key, reference));
+            let (mut digits, mut histogram) = (self.digits, 0);
+            #[unroll(1)]
+            while !digits.is_empty() {
+                let (digit, counts) = (digits.pop(), &mut counts[histogram..][..BUCKETS]);
+                own.for_each_in_batches::<BATCH>(|key| {
+                    _ = atomic::add(&mut counts[digit.of(key) as usize], 1)
+                });
+                histogram += BUCKETS;
+            }
+        }
+        (extent, has_descent)
+    }
+}
