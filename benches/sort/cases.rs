@@ -5,10 +5,12 @@ use clap::ValueEnum;
 
 use crate::cub::Algorithm;
 use crate::harness::Bench;
-use crate::{Options, arrays, keys, matrices, quick, stable, streams};
+use crate::{Options, arrays, keys, matrices, quick, stable, streams, tables, workloads};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Case {
+    /// Twenty sorts that are modelled on applications, beside CUB's fastest for each
+    Workloads,
     /// sort() beside CUB's DeviceRadixSort
     Keys,
     /// All of the cases below
@@ -17,6 +19,10 @@ pub enum Case {
     Argsort,
     /// 2^28 u32 with u32 values beside CUB's SortPairs
     Pairs,
+    /// An argsort of 2^24 keys of three fields, beside CUB's SortPairs of them packed by hand
+    Tuples,
+    /// 2^24 u32 with two columns, beside CUB's SortPairs and a gather
+    Together,
     /// 2^26 u32, and 16-byte structs, beside CUB's DeviceMergeSort
     SortBy,
     /// 10^8 i64 with Algorithm::Quick, beside CUB's DeviceMergeSort
@@ -40,22 +46,32 @@ pub enum Case {
 }
 
 impl Case {
-    pub const TABLE: &[Self] =
-        &[Self::Keys, Self::Argsort, Self::Pairs, Self::SortBy, Self::Rows, Self::TopK];
+    pub const TABLE: &[Self] = &[
+        Self::Workloads,
+        Self::Keys,
+        Self::Argsort,
+        Self::Pairs,
+        Self::SortBy,
+        Self::Rows,
+        Self::TopK,
+    ];
 
     /// The cases that are asked for, by themselves or in a group.
     pub fn chosen(asked: &[Self]) -> Vec<Self> {
         let is_chosen = |case: &Self| match case {
             Self::Family => false,
-            _ => asked.contains(case) || (*case != Self::Keys && asked.contains(&Self::Family)),
+            Self::Workloads | Self::Keys => asked.contains(case),
+            _ => asked.contains(case) || asked.contains(&Self::Family),
         };
         Self::value_variants().iter().copied().filter(is_chosen).collect()
     }
 
     pub fn cub_algorithms(self, options: &Options) -> Vec<Algorithm> {
         match self {
+            Self::Workloads => workloads::cub_algorithms(&options.workloads),
             Self::Keys => options.types.iter().map(|key_type| key_type.algorithm()).collect(),
-            Self::Argsort | Self::Pairs => vec![stable::PAIRS],
+            Self::Argsort | Self::Pairs | Self::Together => vec![stable::PAIRS],
+            Self::Tuples => vec![tables::WIDE_PAIRS],
             Self::SortBy if options.table => vec![stable::MERGE_WORDS],
             Self::SortBy => vec![stable::MERGE_WORDS, stable::MERGE_RECORDS],
             Self::Quick => vec![quick::MERGE_LONGS],
@@ -75,10 +91,13 @@ impl Case {
 
     pub fn run(self, bench: &Bench) -> Result<()> {
         match self {
+            Self::Workloads => workloads::run(bench),
             Self::Keys => keys::run(bench),
             Self::Family => unreachable!("only a group's members are chosen"),
             Self::Argsort => stable::argsort(bench),
             Self::Pairs => stable::pairs(bench),
+            Self::Tuples => tables::tuples(bench),
+            Self::Together => tables::together(bench),
             Self::SortBy => stable::by_comparator(bench),
             Self::Quick => quick::run(bench),
             Self::Rows => matrices::rows(bench),

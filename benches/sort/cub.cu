@@ -8,13 +8,17 @@
 #include <cub/device/device_segmented_sort.cuh>
 #include <cub/device/device_select.cuh>
 
+#include <cuda_bf16.h>
+
 #include <cstdint>
 
 using u8 = uint8_t;
 using u16 = uint16_t;
 using u32 = uint32_t;
 using u64 = uint64_t;
+using i32 = int32_t;
 using i64 = int64_t;
+using bf16 = __nv_bfloat16;
 using f32 = float;
 using f64 = double;
 
@@ -25,8 +29,9 @@ struct Call {
   cudaStream_t stream;
   size_t len;
   void *input, *output;
-  size_t second_len;
   void *second_input, *second_output;
+  size_t bits, segments;
+  const int* offsets;
 };
 
 struct alignas(16) Record { u64 key, payload; };
@@ -46,7 +51,7 @@ template <class T>
 cudaError_t sort_keys(Call& c) {
   auto sort = [&](auto len) {
     return cub::DeviceRadixSort::SortKeys(c.scratch, c.scratch_bytes, (const T*)c.input, (T*)c.output, len, 0,
-                                          8 * sizeof(T), c.stream);
+                                          int(c.bits), c.stream);
   };
   return c.len <= INT32_MAX ? sort(int(c.len)) : sort(c.len);
 }
@@ -55,7 +60,14 @@ template <class T>
 cudaError_t sort_pairs(Call& c) {
   return cub::DeviceRadixSort::SortPairs(c.scratch, c.scratch_bytes, (const T*)c.input, (T*)c.output,
                                          (const u32*)c.second_input, (u32*)c.second_output, int(c.len), 0,
-                                         8 * sizeof(T), c.stream);
+                                         int(c.bits), c.stream);
+}
+
+template <class T>
+cudaError_t sort_pairs_descending(Call& c) {
+  return cub::DeviceRadixSort::SortPairsDescending(c.scratch, c.scratch_bytes, (const T*)c.input, (T*)c.output,
+                                                   (const u32*)c.second_input, (u32*)c.second_output, int(c.len), 0,
+                                                   int(c.bits), c.stream);
 }
 
 // In place, which is CUB's faster form.
@@ -66,17 +78,29 @@ cudaError_t merge_sort(Call& c) {
 
 template <class T>
 cudaError_t segmented_sort(Call& c) {
-  auto offsets = (const int*)c.second_input;
   return cub::DeviceSegmentedSort::SortKeys(c.scratch, c.scratch_bytes, (const T*)c.input, (T*)c.output, int(c.len),
-                                            int(c.second_len - 1), offsets, offsets + 1, c.stream);
+                                            int(c.segments), c.offsets, c.offsets + 1, c.stream);
 }
 
 template <class T>
 cudaError_t segmented_radix_sort(Call& c) {
-  auto offsets = (const int*)c.second_input;
   return cub::DeviceSegmentedRadixSort::SortKeys(c.scratch, c.scratch_bytes, (const T*)c.input, (T*)c.output,
-                                                 int(c.len), int(c.second_len - 1), offsets, offsets + 1, 0,
-                                                 8 * sizeof(T), c.stream);
+                                                 int(c.len), int(c.segments), c.offsets, c.offsets + 1, 0,
+                                                 int(c.bits), c.stream);
+}
+
+template <class T>
+cudaError_t segmented_sort_pairs_descending(Call& c) {
+  return cub::DeviceSegmentedSort::StableSortPairsDescending(
+      c.scratch, c.scratch_bytes, (const T*)c.input, (T*)c.output, (const u32*)c.second_input, (u32*)c.second_output,
+      int(c.len), int(c.segments), c.offsets, c.offsets + 1, c.stream);
+}
+
+template <class T>
+cudaError_t segmented_radix_sort_pairs_descending(Call& c) {
+  return cub::DeviceSegmentedRadixSort::SortPairsDescending(
+      c.scratch, c.scratch_bytes, (const T*)c.input, (T*)c.output, (const u32*)c.second_input, (u32*)c.second_output,
+      int(c.len), int(c.segments), c.offsets, c.offsets + 1, 0, int(c.bits), c.stream);
 }
 
 template <class T>

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{CStr, c_char, c_int, c_void};
-use std::path::Path;
 use std::process::Command;
 use std::{fs, thread};
 
@@ -10,6 +9,8 @@ use anyhow::{Context, Result, bail, ensure};
 use libloading::Library;
 use warpsmith::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
+
+use crate::Options;
 
 /// A function template of cub.cu, and the type that it is for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,17 +33,28 @@ struct Call {
     len: usize,
     input: u64,
     output: u64,
-    second_len: usize,
     second_input: u64,
     second_output: u64,
+    bits: usize,
+    segments: usize,
+    offsets: u64,
 }
 
-/// The memory that an algorithm works on. Values, offsets and a count go in the second slices.
+/// What some sorts are told about their keys.
+#[derive(Clone, Copy, Default)]
+pub struct Told<'a> {
+    /// How many low bits matter, if not all do.
+    pub bits: Option<u32>,
+    pub offsets: Option<&'a Slice<u32>>,
+}
+
+/// The memory that an algorithm works on. Values and a count go in the second slices.
 pub struct Operands<'a, T> {
     pub input: &'a mut Slice<T>,
     pub output: &'a mut Slice<T>,
     pub second_input: &'a Slice<u32>,
     pub second_output: &'a mut Slice<u32>,
+    pub told: Told<'a>,
 }
 
 type Run = unsafe extern "C" fn(&mut Call) -> *const c_char;
@@ -53,10 +65,10 @@ pub struct Cub {
 }
 
 impl Cub {
-    /// Builds them all at once, each by itself, unless `folder` has them from an earlier run.
-    pub fn build(dev: &Device, algorithms: BTreeSet<Algorithm>, folder: &Path) -> Result<Self> {
+    /// Builds them all at once, each by itself, unless an earlier run has left them.
+    pub fn build(dev: &Device, algorithms: BTreeSet<Algorithm>, options: &Options) -> Result<Self> {
         thread::scope(|scope| {
-            let start = |algorithm| (algorithm, scope.spawn(move || load(dev, algorithm, folder)));
+            let start = |algorithm| (algorithm, scope.spawn(move || load(dev, algorithm, options)));
             let builds: Vec<_> = algorithms.into_iter().map(start).collect();
             let libraries =
                 builds.into_iter().map(|(name, build)| Ok((name, build.join().unwrap()?)));
@@ -86,7 +98,7 @@ impl Cub {
         operands: Operands<T>,
         scratch: Option<&mut Slice<u8>>,
     ) -> Result<usize> {
-        let Operands { input, output, second_input, second_output } = operands;
+        let Operands { input, output, second_input, second_output, told } = operands;
         ensure!(
             algorithm.0 == "sort_keys" || input.len() <= i32::MAX as usize,
             "this case's peer is built for at most {} elements; try --no-peers",
@@ -99,9 +111,11 @@ impl Cub {
             len: input.len(),
             input: input.address(),
             output: output.address(),
-            second_len: second_input.len(),
             second_input: second_input.address(),
             second_output: second_output.address(),
+            bits: told.bits.map_or(8 * size_of::<T>(), |bits| bits as usize),
+            segments: told.offsets.map_or(0, |offsets| offsets.len() - 1),
+            offsets: told.offsets.map_or(0, Slice::address),
             ..Call::default()
         };
         if let Some(scratch) = scratch {
@@ -122,7 +136,7 @@ impl Cub {
 fn load(
     dev: &Device,
     Algorithm(name, element): Algorithm,
-    folder: &Path,
+    Options { peers: folder, cccl, .. }: &Options,
 ) -> Result<(Library, Run)> {
     const NO_NVCC: &str =
         "cannot run nvcc, which builds CUB: put the CUDA toolkit's bin folder on PATH";
@@ -130,7 +144,12 @@ fn load(
     const FLAGS: [&str; 4] = ["-O3", "-std=c++17", "-shared", "-Xcompiler=-fPIC,-fno-gnu-unique"];
     let source = format!("#define BENCHMARK {name}<{element}>\n{}", include_str!("cub.cu"));
     let nvcc = Command::new("nvcc").arg("--version").output().context(NO_NVCC)?.stdout;
-    let key = xxh3_64(&[source.as_bytes(), FLAGS.concat().as_bytes(), &nvcc].concat());
+    let cccl = cccl.as_deref().map(std::path::absolute).transpose()?;
+    let version = cccl.as_ref().map_or(Ok(Vec::new()), |cccl| {
+        let header = cccl.join("cub/version.cuh");
+        fs::read(&header).with_context(|| format!("cannot read {}", header.display()))
+    })?;
+    let key = xxh3_64(&[source.as_bytes(), FLAGS.concat().as_bytes(), &nvcc, &version].concat());
     let target = dev.limits().target();
     let library =
         std::path::absolute(folder)?.join(format!("{name}-{element}-{target}-{key:016x}.so"));
@@ -141,6 +160,7 @@ fn load(
         fs::write(work.path().join("cub.cu"), source)?;
         let status = Command::new("nvcc")
             .args(FLAGS)
+            .args(cccl.iter().flat_map(|cccl| ["-I".as_ref(), cccl.as_os_str()]))
             .args([&format!("-arch={target}"), "cub.cu", "-o", "cub.so"])
             .current_dir(&work)
             .status()

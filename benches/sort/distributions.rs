@@ -77,10 +77,7 @@ impl Distribution {
         let step = u64::MAX / len;
         match self {
             Self::Uniform => format.fraction(random),
-            Self::Normal => format.real(
-                (-2.0 * unit(random).ln()).sqrt()
-                    * (std::f64::consts::TAU * unit(mix(random))).cos(),
-            ),
+            Self::Normal => format.real(normal(random)),
             Self::And4 => format.top(random & mix(random ^ 1) & mix(random ^ 2) & mix(random ^ 3)),
             Self::Distinct16 => format.fraction(mix(base | (random >> 60))),
             Self::Equal => format.fraction(mix(base)),
@@ -120,8 +117,14 @@ pub fn mix(counter: u64) -> u64 {
 
 /// Strictly between 0 and 1.
 #[device]
-fn unit(word: u64) -> f64 {
+pub fn unit(word: u64) -> f64 {
     ((word >> 12) as f64 + 0.5) * f64::EPSILON
+}
+
+/// A standard normal number, by the Box-Muller transform.
+#[device]
+pub fn normal(word: u64) -> f64 {
+    (-2.0 * unit(word).ln()).sqrt() * (std::f64::consts::TAU * unit(mix(word))).cos()
 }
 
 #[device]

@@ -10,7 +10,7 @@ use indicatif::ProgressBar;
 use warpsmith::num::UnsignedInt;
 use warpsmith::prelude::*;
 
-use crate::cub::{Algorithm, Cub, Operands};
+use crate::cub::{Algorithm, Cub, Operands, Told};
 use crate::distributions::{Distribution, Format};
 use crate::table::Line;
 use crate::torch::{Operation, Torch};
@@ -155,7 +155,7 @@ impl<'a> Bench<'a> {
         unsafe { self.time_cub_drawn(algorithm, usize::MAX, |_| copy_of(input), second_input) }
     }
 
-    /// Times one of CUB's algorithms, unless peers are not wanted. Its outputs are as long as its inputs.
+    /// As [`time_cub_told`](Self::time_cub_told), for one that needs to be told nothing.
     ///
     /// # Safety
     ///
@@ -167,16 +167,32 @@ impl<'a> Bench<'a> {
         fresh: impl Fn(u32) -> Result<Buffer<T>>,
         second_input: &Slice<u32>,
     ) -> Result<Option<CubResult<T>>> {
+        // SAFETY: the caller vouches for it.
+        unsafe { self.time_cub_told(algorithm, len, fresh, second_input, Told::default()) }
+    }
+
+    /// Times one of CUB's algorithms, unless peers are not wanted. Its outputs are as long as its inputs.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Cub::run`].
+    pub unsafe fn time_cub_told<T: AnyBits>(
+        &self,
+        algorithm: Algorithm,
+        len: usize,
+        fresh: impl Fn(u32) -> Result<Buffer<T>>,
+        second_input: &Slice<u32>,
+        told: Told,
+    ) -> Result<Option<CubResult<T>>> {
         let Some(cub) = &self.cub else { return Ok(None) };
         let mut first = fresh(LAST_SEED)?;
         let mut output = self.dev.zeros(first.len())?;
         let mut second_output = self.dev.zeros(second_input.len())?;
         let mut run = |input: &mut Slice<T>, scratch: Option<&mut Slice<u8>>| {
             let (output, second_output) = (&mut *output, &mut *second_output);
+            let operands = Operands { input, output, second_input, second_output, told };
             // SAFETY: the caller vouches for it.
-            unsafe {
-                cub.run(algorithm, Operands { input, output, second_input, second_output }, scratch)
-            }
+            unsafe { cub.run(algorithm, operands, scratch) }
         };
         let mut scratch = self.dev.zeros::<u8>(run(&mut first, None)?.max(1))?;
         drop(first);

@@ -7,6 +7,7 @@
 //! cargo bench --bench sort -- --table --cases keys,argsort --types u32 --lengths 16777216
 //! cargo bench --bench sort -- --types u32,f64 --lengths 1000000 --distributions normal,zipf
 //! cargo bench --bench sort -- --types u64 --file FILE
+//! cargo bench --bench sort -- --cases workloads --workloads splats,edges
 //! cargo bench --bench sort -- --cases family
 //! cargo bench --bench sort -- --cases rows,top-k --row-lengths 100,5000 --no-peers
 //! ```
@@ -27,7 +28,9 @@ mod stable;
 mod streams;
 mod summary;
 mod table;
+mod tables;
 mod torch;
+mod workloads;
 
 use std::cell::RefCell;
 use std::path::Path;
@@ -111,8 +114,11 @@ fn measure(options: &Options) -> Result<Table> {
 
 /// Runs a case briefly on a stream of its own, so that its kernels are compiled while the peers are.
 fn compile_ahead(dev: &Device, options: &Options, case: Case, key_type: KeyType) {
-    let usual: &[usize] =
-        if matches!(case, Case::Rows | Case::TopK) { &[1 << 26] } else { &LENGTHS };
+    let usual: &[usize] = match case {
+        Case::Workloads => &[],
+        Case::Rows | Case::TopK => &[1 << 26],
+        _ => &LENGTHS,
+    };
     let lengths = if options.lengths.is_empty() { usual } else { &options.lengths };
     let brief = Options {
         types: vec![key_type],
@@ -135,7 +141,7 @@ fn start_peers(bench: &mut Bench, cases: &[Case], setting: &mut Vec<String>) -> 
     let needs_torch = cases.iter().any(|case| case.needs_torch(options));
     let torch = needs_torch.then(|| Torch::start(dev)).transpose()?;
     let algorithms = cases.iter().flat_map(|case| case.cub_algorithms(options)).collect();
-    let cub = Cub::build(dev, algorithms, &options.peers)?;
+    let cub = Cub::build(dev, algorithms, options)?;
     setting.extend(cub.version()?);
     bench.cub = Some(cub);
     if let Some(mut torch) = torch {

@@ -7,7 +7,7 @@ use warpsmith::prelude::*;
 use crate::checks::{
     Segments, expect_argsort, expect_equal, expect_gathered, expect_sorted, expect_top_k,
 };
-use crate::cub::Algorithm;
+use crate::cub::{Algorithm, Told};
 use crate::distributions::Distribution::{self, Normal};
 use crate::harness::{Bench, Peer, copy_of};
 use crate::on_device::tabulate;
@@ -44,10 +44,12 @@ fn faster_of_cubs(bench: &Bench, matrix: &Array<f32>, ours: &Slice<f32>) -> Resu
         rows + 1,
         device_fn!(move |row: usize| -> u32 { (row * row_len) as u32 }),
     )?;
-    let mut peers = Vec::new();
+    let (no_values, told) = (bench.dev.zeros(0)?, Told { bits: None, offsets: Some(&offsets) });
+    let (fresh, mut peers) = (|_| copy_of(matrix), Vec::new());
     for (algorithm, name) in SEGMENTED {
         // SAFETY: the offsets rise from 0 to the matrix's length.
-        if let Some(cub) = unsafe { bench.time_cub(algorithm, matrix, &offsets) }? {
+        let cub = unsafe { bench.time_cub_told(algorithm, usize::MAX, fresh, &no_values, told) }?;
+        if let Some(cub) = cub {
             expect_equal::<f32, u32>(ours, &cub.output)?;
             peers.push((name, cub.ms));
         }

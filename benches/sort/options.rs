@@ -13,10 +13,10 @@ use crate::keys::KeyType::{self, F32, F64, U32, U64};
 #[derive(Clone, Parser)]
 pub struct Options {
     /// Time the published table, or the part of it that other options choose, and sum it up: sorts
-    /// at 8 lengths in 16 distributions, rows, and the top 100 [default: if nothing else is chosen]
+    /// at 8 lengths in 16 distributions, rows, the top 100, and the workloads [default: if nothing else is chosen]
     #[arg(long, conflicts_with = "file")]
     pub table: bool,
-    /// [default: keys; with --table also argsort, pairs, sort-by, rows and top-k]
+    /// [default: keys; with --table also workloads, argsort, pairs, sort-by, rows and top-k]
     #[arg(long, value_delimiter = ',')]
     pub cases: Vec<Case>,
     /// The types of the case `keys` [default: u32,f32,u64,f64]
@@ -31,6 +31,9 @@ pub struct Options {
     /// For the cases `rows` and `rows-with-indices` [default: 32,256,1000,1024,4096,65536]
     #[arg(long, value_delimiter = ',')]
     pub row_lengths: Vec<NonZeroUsize>,
+    /// For the case `workloads`, those whose names start with one of these [default: all]
+    #[arg(long, value_delimiter = ',')]
+    pub workloads: Vec<String>,
     /// Take this file's bytes as the keys, less any that are left over at its end
     #[arg(long, conflicts_with_all = ["cases", "lengths", "distributions"])]
     pub file: Option<PathBuf>,
@@ -44,6 +47,9 @@ pub struct Options {
     /// The folder that keeps CUB's builds for later runs
     #[arg(long, default_value = concat!(env!("CARGO_TARGET_TMPDIR"), "/cub"))]
     pub peers: PathBuf,
+    /// The folder that holds cub/, cuda/ and thrust/, for another CUB than nvcc's own
+    #[arg(long)]
+    pub cccl: Option<PathBuf>,
     /// The folder for speed.tsv and speed.svg [default: docs, for the whole table with its peers]
     #[arg(long)]
     pub out: Option<PathBuf>,
@@ -61,8 +67,10 @@ pub struct Options {
 impl Options {
     pub fn from_arguments() -> Self {
         let mut options = Self::parse();
-        let Self { cases, types, lengths, distributions, row_lengths, file, .. } = &options;
+        let Self { cases, types, lengths, distributions, row_lengths, workloads, file, .. } =
+            &options;
         options.is_narrowed = file.is_some()
+            || !workloads.is_empty()
             || cases.len() + types.len() + lengths.len() + distributions.len() + row_lengths.len()
                 > 0;
         options.table |= !options.is_narrowed;

@@ -58,7 +58,7 @@ pub fn pairs(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
-fn numbers(dev: &Device, len: usize) -> Result<Buffer<u32>> {
+pub fn numbers(dev: &Device, len: usize) -> Result<Buffer<u32>> {
     Ok(tabulate(dev, len, device_fn!(|i: usize| -> u32 { i as u32 }))?)
 }
 

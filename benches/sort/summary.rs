@@ -1,13 +1,17 @@
 //! The table in brief, as Markdown.
 
 use crate::table::{Line, SORTS, Table, geometric_mean};
+use crate::workloads;
 
 pub fn markdown(table: &Table) -> String {
-    let mut text = vec![
-        format!("{}. A ratio is the peer's time over ours.\n", table.setting),
-        "| Sort | Uniform keys | Ours | Peer | Ratio | Geometric mean | Worst cell |".to_owned(),
-        "|---|---|---|---|---|---|---|".to_owned(),
-    ];
+    let mut text = vec![format!("{}. A ratio is the peer's time over ours.\n", table.setting)];
+    let applications = table.ratios(workloads::CASE);
+    if !applications.is_empty() {
+        let (count, mean) = (applications.len(), geometric_mean(&applications));
+        text.push(format!("The {count} workloads have a geometric mean of {mean:.2}.\n"));
+    }
+    text.push("| Sort | Uniform keys | Ours | Peer | Ratio | Geometric mean | Worst cell |".into());
+    text.push("|---|---|---|---|---|---|---|".into());
     text.extend(SORTS.iter().filter_map(|&sort| headline(table, sort)));
 
     text.push("\n| Case | Shape | Input | Ours | Peer | Its time | Ratio |".to_owned());
