@@ -99,7 +99,7 @@ pub enum Error {
     /// More elements were asked for than there are.
     TopK { k: usize, len: usize },
 
-    /// Offsets do not cut a slice into segments.
+    /// A sort of segments was given no offsets.
     Offsets { problem: String },
 
     /// An order's range of bits does not suit its key.

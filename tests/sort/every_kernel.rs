@@ -36,7 +36,7 @@ fn sorts_of_keys() -> Result<()> {
     prepare::<u32>(&SHAPES, Array::sort)?;
     prepare::<u64>(&SHAPES, Array::sort)?;
     prepare::<u8>(&[[1, 5000], [1, 50_000]], Array::sort)?;
-    prepare::<u16>(&[[1, 1 << 25]], Array::sort)?;
+    prepare::<u16>(&[[1, 1 << 22], [1, 1 << 23]], Array::sort)?;
     prepare::<u16>(&[[64, 32]], Array::sort)?;
     prepare::<u128>(&[[64, 32]], Array::sort)?;
     prepare::<(u8, u8)>(&[[64, 32]], Array::sort)?;

@@ -141,6 +141,12 @@ fn a_hint_keeps_ties_in_order_whatever_the_other_bits_hold() {
         bits.case::<u64>(dev, hint(40), &format!("another bit at {at}")).check_sort();
     }
     Bits::random(rng, !0, 0).case::<u64>(dev, hint(40), "all other bits").check_sort();
+    for (stray, what) in [(0, "nearly in order"), (1 << 50, "the same with another bit")] {
+        Bits::new(LEN, |i| (i / 2) << 27 | (i / 2))
+            .with(4321, stray)
+            .case::<u64>(dev, hint(40), what)
+            .check_sort();
+    }
 }
 
 #[test]
@@ -164,5 +170,26 @@ fn leaves_sort_repeats_by_their_top_bits_only_if_those_tell_all_apart() -> Resul
         bits.case::<f64>(dev, Options::ASCENDING, &format!("a near miss at {at}"))
             .check_pairs(scramble);
     }
+    Ok(())
+}
+
+/// Each frequent key has more copies than two short tiles hold, and the rare keys between make leaves too.
+#[test]
+fn the_list_has_room_for_the_leaves_of_many_frequent_keys() {
+    let rng = &mut Rng::with_seed(6);
+    let frequent = Vec::from_iter((0..120).map(|_| rng.u64(..)));
+    let bits =
+        Bits::new(1 << 19, |i| if i % 100 == 0 { rng.u64(..) } else { frequent[rng.usize(..120)] });
+    bits.case::<u64>(&device(), Options::ASCENDING, "120 frequent keys").check_sort_and_argsort();
+}
+
+/// The limit would allow more scratch, but other buffers have taken it.
+#[test]
+fn a_nearly_full_device_takes_the_plan_with_less_scratch() -> Result<()> {
+    const LIMIT: usize = 1 << 22;
+    let (dev, rng) = (&Device::cpu()?, &mut Rng::with_seed(7));
+    dev.set_memory_limit(LIMIT);
+    let _other = dev.zeros::<u8>(LIMIT - 12 * LEN)?;
+    Bits::random(rng, low(20), 0).case::<u32>(dev, Options::ASCENDING, "three digits").check_sort();
     Ok(())
 }

@@ -11,11 +11,6 @@ use crate::{AnyBits, Device, DeviceData, Result, Slice, device};
 /// Every rank of a segment.
 pub const ALL_RANKS: Range<usize> = 0..usize::MAX;
 
-/// The most scratch that a sort takes only to be quicker.
-pub fn affordable_bytes(dev: &Device) -> usize {
-    dev.memory_limit() / 4
-}
-
 /// A stable sort of each segment of some keys. There is at least one key.
 pub struct KeysJob<'a, T> {
     pub keys: &'a mut Slice<T>,

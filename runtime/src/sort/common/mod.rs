@@ -10,6 +10,7 @@ pub mod job;
 pub mod moves;
 pub mod offsets;
 pub mod pairs;
+pub mod scratch;
 pub mod segments;
 pub mod stable_scatter;
 pub mod striped;

@@ -74,7 +74,7 @@ fn stable_codec<K: UnsignedInt>(format: Format, order: KeyOrder) -> Codec<K> {
 pub struct Bits {
     pub start: u32,
     pub end: u32,
-    /// Different keys can tie in these bits, so even keys alone need the stable sort of pairs. With
+    /// Different keys can tie in these bits, so even keys alone may need the stable sort of pairs. With
     /// that behind a pointer here, only the programs that name some bits link it.
     sort_keys: fn(KeysJob<u8>, usize, Format, KeyOrder) -> Result<()>,
 }
@@ -193,7 +193,8 @@ fn sort_32_bit_keys(job: KeysJob<u32>, codec: Codec<u32>) -> Result<()> {
     if !codec.has_ties() && register_sort::suits(job.segments, job.keys.device().limits()) {
         return register_sort::sort(job.keys, codec, job.segments.longest());
     }
-    sort_word_keys::<u32, { tile_items_per_thread::<u32>() }, ONE_WORD>(job, codec)
+    // The radix sort would be no quicker with more keys for each thread, and slower to compile.
+    sort_word_keys::<u32, { tile_items_per_thread::<u32>() }, TWO_WORDS>(job, codec)
 }
 
 /// A thread holds `N` keys of the sample sort's tile, and `M` of the radix sort's.

@@ -5,7 +5,7 @@ use super::probe::Guess;
 use super::route::Route;
 use super::survey::{Report, Survey};
 use super::tickets::Tickets;
-use super::{Control, Plan, Turn};
+use super::{ABANDONED, Control, Plan, SURVEYS, Turn};
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 use crate::sort::common::bucket_ids::BUCKETS;
@@ -30,18 +30,21 @@ pub fn radix_sort<K: UnsignedInt, V: UnsignedInt, I: Count, const PAIRS: bool, c
     let staged_values = shared::slice::<V>(if PAIRS { plan.tile_len as usize } else { 0 });
     let Control { guess, progress, findings, histograms, tile_status, is_due } = control;
     let tile_status = mem::cast_mut::<StatusRow, [I; BUCKETS]>(tile_status);
-    let mut tickets = Tickets::new(&mut progress[0]);
+    let turn = (plan.turn == Turn::Last) as usize;
+    let mut tickets = Tickets::new(&mut progress[turn]);
     let claim = tickets.claim();
-    let Guess { mut digits, may_be_sorted } = guess[0];
-    let gives_up = |digits: Digits<K>| plan.turn == Turn::First && digits.count() > plan.max_passes;
+    let Guess { mut digits, may_be_sorted, has_other_sort } = guess[0];
+    let has_other_sort = has_other_sort && plan.turn != Turn::Last;
+    let gives_up = |digits: Digits<K>| has_other_sort && digits.count() > plan.max_passes;
     let only_checks_order = gives_up(digits);
-    if only_checks_order && !may_be_sorted || plan.turn == Turn::Last && is_due[0] != 0 {
+    if only_checks_order && !may_be_sorted || plan.turn == Turn::Last && is_due[0] != ABANDONED {
         return;
     }
     tickets.hold(claim);
+    let fills = |passes: u32| !PAIRS && passes == 1 && !codec.has_ties();
 
     // Survey the keys: again, with the right digits, if the sample has missed a bit that varies.
-    let mut round = 0;
+    let mut round = turn * SURVEYS;
     let mut count;
     #[unroll(1)]
     loop {
@@ -49,8 +52,9 @@ pub fn radix_sort<K: UnsignedInt, V: UnsignedInt, I: Count, const PAIRS: bool, c
         let survey = Survey {
             codec,
             digits: counted,
-            route: Route::new(counted.count(), &buffers),
-            checks_order: may_be_sorted && round == 0,
+            copies: !fills(counted.count())
+                && Route::new(counted.count(), &buffers).starts_with_copy,
+            checks_order: may_be_sorted && round.is_multiple_of(SURVEYS),
             only_checks_order,
             tile_len: plan.tile_len,
             tiles_per_chunk: plan.tiles_per_chunk,
@@ -77,7 +81,7 @@ pub fn radix_sort<K: UnsignedInt, V: UnsignedInt, I: Count, const PAIRS: bool, c
             return;
         }
     }
-    if plan.turn == Turn::First && thread::global_id() == 0 {
+    if has_other_sort && thread::global_id() == 0 {
         is_due[0] = 0;
     }
 
@@ -85,7 +89,7 @@ pub fn radix_sort<K: UnsignedInt, V: UnsignedInt, I: Count, const PAIRS: bool, c
     if passes == 0 {
         return number(&mut buffers.primary);
     }
-    if !PAIRS && passes == 1 && !codec.has_ties() {
+    if fills(passes) {
         let digit = digits.pop();
         let key = |value: u32| codec.decode(digit.key_with(value, findings[round].extent().low));
         return fill(&mut buffers.primary, count, mem::cast_mut(counters), key);

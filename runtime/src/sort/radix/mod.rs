@@ -28,8 +28,8 @@ use self::survey::Findings;
 use self::tickets::Progress;
 use super::common::bucket_ids::BUCKETS;
 use super::common::codec::Codec;
-use super::common::job::affordable_bytes;
 use super::common::pairs::{DoubleBufferArgs, PairsArgs};
+use super::common::scratch::{HasScratch, affordable_bytes, run_plan_that_fits};
 use super::common::stable_scatter::{self, RESIDENT_BLOCKS, StatusRow, THREADS};
 use crate::host::{Arena, Suballocation};
 use crate::num::UnsignedInt;
@@ -58,10 +58,14 @@ pub enum Turn {
     Only,
     /// It leaves keys that need too many passes to the sample sort.
     First,
-    /// For keys without values that are compared by only some bits. The sample sort takes them if they
-    /// need too many passes, but gives up if the other bits vary, for its order of ties would then show.
+    /// The same for keys without values that are compared by only some bits. If the other bits vary, the
+    /// sample sort's order of ties would show. It then sets [`ABANDONED`], and the radix sort has a last turn.
+    FirstOfTwo,
     Last,
 }
+
+/// What the word `is_due` becomes when the sample sort gives up.
+pub const ABANDONED: u32 = 2;
 
 #[derive(Clone, Copy, DeviceType)]
 pub struct Plan {
@@ -109,13 +113,14 @@ impl Plan {
 #[derive(DeviceType, Arguments)]
 pub struct Control<'a, K: UnsignedInt> {
     guess: &'a mut [Guess<K>],
+    /// Of these three, each turn has its own.
     progress: &'a mut [Progress],
     /// One for each survey.
     findings: &'a mut [Findings],
     /// For each survey, one for each byte of a key.
     histograms: &'a mut [[usize; BUCKETS]],
     tile_status: &'a mut [StatusRow],
-    /// One word, which is zero unless the sample sort is to sort the keys.
+    /// One word, which is 1 if the sample sort is to sort the keys.
     is_due: &'a mut [u32],
 }
 
@@ -133,13 +138,14 @@ pub struct Sorter<K: UnsignedInt> {
 
 impl<K: UnsignedInt> Sorter<K> {
     pub fn new(scratch: &mut Arena, plan: Plan, codec: Codec<K>) -> Self {
+        let turns = if plan.turn == Turn::FirstOfTwo { 2 } else { 1 };
         Self {
             plan,
             codec,
             guess: scratch.take(1),
-            progress: scratch.take(1),
-            findings: scratch.take(SURVEYS),
-            histograms: scratch.take(SURVEYS * size_of::<K>()),
+            progress: scratch.take(turns),
+            findings: scratch.take(turns * SURVEYS),
+            histograms: scratch.take(turns * SURVEYS * size_of::<K>()),
             tile_status: scratch.take((plan.tiles as usize) << plan.is_wide as u32),
             is_due: scratch.take(1),
         }
@@ -147,6 +153,15 @@ impl<K: UnsignedInt> Sorter<K> {
 
     pub fn probe(&mut self, keys: &Slice<K>) -> Result<()> {
         probe_keys(keys, self.codec, self.plan, self.control()).launch(keys.device(), 1)
+    }
+
+    /// Whether it has a last turn, for which it then gets ready.
+    pub fn takes_last_turn(&mut self) -> bool {
+        let has_two = self.plan.turn == Turn::FirstOfTwo;
+        if has_two {
+            self.plan.turn = Turn::Last;
+        }
+        has_two
     }
 
     /// The alternates are as long as the keys at least. They must be twice as long if the sort may take
@@ -192,17 +207,19 @@ fn run<K: UnsignedInt, V: UnsignedInt, const PAIRS: bool, const N: usize>(
 ) -> Result<()> {
     let (dev, len, item_bytes) =
         (&pairs.device().clone(), pairs.len(), item_bytes::<K, V, PAIRS>());
+    let is_long = codec.most_digits() > 2;
+    let needs_second = is_long && (pairs.source.is_some() || pairs.widened.is_some());
     // A second alternate spares an odd number of passes their copy.
-    let is_affordable = 2 * len * item_bytes <= affordable_bytes(dev);
-    let needs_second = pairs.source.is_some() || pairs.widened.is_some();
-    let has_second = codec.most_digits() > 2 && (needs_second || is_affordable);
-    let alternates_len = if has_second { 2 * len } else { len };
-    dev.run_prepared(|| {
+    let wants_second = is_long && !needs_second && 2 * len * item_bytes <= affordable_bytes(dev);
+    let (generous, lean) =
+        (wants_second.then_some(2 * len), if needs_second { 2 * len } else { len });
+    run_plan_that_fits(dev, generous, lean, |&alternates_len, has_scratch| {
         let (mut keys, mut values, mut sorter) = dev.scratch(|scratch| {
             let keys = scratch.take(alternates_len);
             let values = scratch.take(if PAIRS { alternates_len } else { 0 });
             (keys, values, Sorter::new(scratch, plan, codec))
         })?;
+        *has_scratch = HasScratch(true);
         sorter.probe(pairs.unsorted_keys())?;
         let (primary, alternate_keys, alternate_values) =
             (pairs.reborrow(), &mut *keys, &mut *values);

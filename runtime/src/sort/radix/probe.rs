@@ -20,6 +20,8 @@ const WITHIN: usize = 1 << 14;
 pub struct Guess<K: UnsignedInt> {
     pub digits: Digits<K>,
     pub may_be_sorted: bool,
+    /// Whether the sample sort can take the keys.
+    pub has_other_sort: bool,
 }
 
 /// Writes the guess, and all else that must be in the `control` before the sort starts.
@@ -34,7 +36,7 @@ pub fn probe_keys<K: UnsignedInt>(
     let first = keys[0];
     let drawn: [[K; 2]; SAMPLES] = std::array::from_fn(|i| {
         let stratum = tid() * SAMPLES + i;
-        // The fraction has few enough bits to be multiplied by any length.
+        // The fraction has few enough bits to be multiplied by a length of 2^40.
         let fraction = stratum * WITHIN + mix(stratum as u64) as usize % WITHIN;
         let at = fraction * (keys.len() - 1) / (THREADS * SAMPLES * WITHIN);
         [keys[at], keys[at + 1]]
@@ -71,11 +73,8 @@ pub fn probe_keys<K: UnsignedInt>(
     if tid() == 0 {
         let sample = of_warps.iter().fold(Extent::empty(), |all, extent| all.union(*extent));
         let digits = Digits::guessed_from(sample);
-        guess[0] = Guess { digits, may_be_sorted };
-        is_due[0] = match plan.turn {
-            Turn::Only => false,
-            Turn::First => true,
-            Turn::Last => digits.count() > plan.max_passes && !may_be_sorted && !has_ties,
-        } as u32;
+        let has_other_sort = plan.turn == Turn::First || plan.turn == Turn::FirstOfTwo && !has_ties;
+        guess[0] = Guess { digits, may_be_sorted, has_other_sort };
+        is_due[0] = has_other_sort as u32;
     }
 }

@@ -1,7 +1,6 @@
 //! One read of all the keys, which counts their digits, and finds which bits vary and whether they are
 //! in order.
 
-use super::route::Route;
 use super::tickets::Tickets;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
@@ -52,7 +51,8 @@ impl Findings {
 pub struct Survey<K: UnsignedInt> {
     pub codec: Codec<K>,
     pub digits: Digits<K>,
-    pub route: Route,
+    /// Whether it copies the input to the first alternate.
+    pub copies: bool,
     pub checks_order: bool,
     /// Whether nothing else is of interest, so that the first descent ends the survey.
     pub only_checks_order: bool,
@@ -139,7 +139,7 @@ impl<K: UnsignedInt> Survey<K> {
         for first in (start..end).step_by(THREADS * BATCH) {
             let len = (end - first).min(THREADS * BATCH);
             let own = Striped::<K, THREADS, BATCH>::load(&keys[first..][..len]);
-            if self.route.starts_with_copy {
+            if self.copies {
                 if let Some(values) = primary.unsorted_values() {
                     Striped::<V, THREADS, BATCH>::load(&values[first..][..len])
                         .store_valid(&mut alternate_values[first..][..len]);

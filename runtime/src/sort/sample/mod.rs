@@ -17,7 +17,8 @@
 //! 4. The scatter runs again, to exact offsets, for subproblems that were only counted or in which a
 //!    bucket overflowed.
 //!
-//! After the last level, a block sorts each [`leaf`] and writes it to the result.
+//! After the last level, a block sorts each [`leaf`] and writes it to the result. A single segment is
+//! first offered to the [radix sort](super::radix), and has no levels if that takes it.
 //!
 //! The host makes its [`plan`] from the lengths alone, and the [`work_lists`] stay on the device, so
 //! the host never waits. The sample decides the speed, never the result. An *item* is a

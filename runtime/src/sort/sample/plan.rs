@@ -4,11 +4,11 @@
 use super::classify::BUCKETS;
 use super::level::{Level, MAX_LEVELS, OVERALLOCATION, TargetLen};
 use super::tuning::{self, LEAF_ITEMS};
-use crate::sort::common::job::affordable_bytes;
+use crate::sort::common::scratch::{HasScratch, affordable_bytes, run_plan_that_fits};
 use crate::sort::common::segments::Segments;
 use crate::sort::common::stable_scatter;
 use crate::sort::warp_sort;
-use crate::{Device, Error, Result};
+use crate::{Device, Result};
 
 /// The most levels that overallocate.
 const MAX_OVERALLOCATING: usize = 2;
@@ -77,25 +77,19 @@ impl Plan {
     }
 
     /// Calls `sort` with the [overallocated](Self::overallocated) plan if the device can afford it, and
-    /// otherwise with this one. `sort` must allocate before it launches.
+    /// otherwise with this one.
     pub fn execute(
-        &self,
+        self,
         dev: &Device,
         item_bytes: usize,
-        mut sort: impl FnMut(&Self) -> Result<()>,
+        mut sort: impl FnMut(&Self, &mut HasScratch) -> Result<()>,
     ) -> Result<()> {
         if !self.has_levels() {
-            return sort(self);
+            return sort(&self, &mut HasScratch(false));
         }
-        let overallocated = self.overallocated();
-        let mut attempt = |plan| dev.run_prepared(|| sort(plan));
-        if overallocated.alternates_len() * item_bytes <= affordable_bytes(dev) {
-            match attempt(&overallocated) {
-                Err(Error::OutOfMemory { .. }) => {}
-                done => return done,
-            }
-        }
-        attempt(self)
+        let overallocated = Some(self.overallocated())
+            .filter(|plan| plan.alternates_len() * item_bytes <= affordable_bytes(dev));
+        run_plan_that_fits(dev, overallocated, self, sort)
     }
 
     pub fn has_levels(&self) -> bool {

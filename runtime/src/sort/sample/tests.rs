@@ -10,6 +10,7 @@ use super::{keys, pairs};
 use crate::sort::common::codec::{Codec, Format};
 use crate::sort::common::job::{ALL_RANKS, Keys};
 use crate::sort::common::pairs::PairsArgs;
+use crate::sort::common::scratch::HasScratch;
 use crate::sort::common::segments::Segments;
 use crate::{Device, Slice};
 
@@ -41,13 +42,23 @@ fn check(len: usize, targets: &[usize]) -> crate::Result<()> {
 
         for plan in &plans(false) {
             let mut keys = dev.upload(&input)?;
-            keys::run::<u32, NARROW_BLOCK, 32, 64>(plan, &mut keys, codec, segments, &ALL_RANKS)?;
+            keys::run::<u32, NARROW_BLOCK, 32, 32>(
+                (plan, &mut HasScratch(false)),
+                &mut keys,
+                codec,
+                segments,
+                &ALL_RANKS,
+            )?;
             assert!(keys.to_vec()? == sorted, "keys, targets {targets:?}");
         }
         for plan in &plans(true) {
             let run = |pairs: PairsArgs<u32, u32>| {
                 pairs::run::<u32, u64, u32, NARROW_BLOCK, 44, 32>(
-                    plan, pairs, codec, segments, &ALL_RANKS,
+                    (plan, &mut HasScratch(false)),
+                    pairs,
+                    codec,
+                    segments,
+                    &ALL_RANKS,
                 )
             };
             let (mut keys, mut wide) = (dev.upload(&input)?, dev.uninit(len)?);

@@ -15,6 +15,7 @@ use super::tuning::{self, NARROW_BLOCK, SHORT_TILE_ITEMS, WIDE_BLOCK, WIDE_BLOCK
 use crate::num::UnsignedInt;
 use crate::sort::common::codec::Codec;
 use crate::sort::common::pairs::{DoubleBufferArgs, PairsArgs};
+use crate::sort::common::scratch::HasScratch;
 use crate::sort::common::segments::Segments;
 use crate::sort::radix::{self, Turn};
 use crate::sort::warp_sort;
@@ -38,25 +39,25 @@ pub fn sort<K: UnsignedInt, const N: usize, const M: usize>(
     if segments.longest() <= warp_sort::MAX_LEN {
         warp_sort::sort_keys(keys, codec, segments)
     } else if dev.limits().shared_bytes_per_block >= WIDE_BLOCK_SHARED_BYTES {
-        plan(WIDE_BLOCK).execute(dev, size_of::<K>(), |plan| {
-            run::<K, WIDE_BLOCK, N, M>(plan, keys, codec, segments, &ranks)
+        plan(WIDE_BLOCK).execute(dev, size_of::<K>(), |plan, has_scratch| {
+            run::<K, WIDE_BLOCK, N, M>((plan, has_scratch), keys, codec, segments, &ranks)
         })
     } else {
-        plan(NARROW_BLOCK).execute(dev, size_of::<K>(), |plan| {
-            run::<K, NARROW_BLOCK, N, M>(plan, keys, codec, segments, &ranks)
+        plan(NARROW_BLOCK).execute(dev, size_of::<K>(), |plan, has_scratch| {
+            run::<K, NARROW_BLOCK, N, M>((plan, has_scratch), keys, codec, segments, &ranks)
         })
     }
 }
 
 pub(super) fn run<K: UnsignedInt, const THREADS: usize, const N: usize, const M: usize>(
-    plan: &Plan,
+    (plan, has_scratch): (&Plan, &mut HasScratch),
     keys: &mut Slice<K>,
     codec: Codec<K>,
     segments: Segments,
     ranks: &Range<usize>,
 ) -> Result<()> {
     let (dev, len) = (&keys.device().clone(), keys.len());
-    let turn = if codec.has_ties() { Turn::Last } else { Turn::First };
+    let turn = if codec.has_ties() { Turn::FirstOfTwo } else { Turn::First };
     let radix_plan = plan
         .radix_passes
         .map(|passes| radix::Plan::new(len, size_of::<K>(), M, dev.limits()).in_turn(turn, passes));
@@ -67,6 +68,7 @@ pub(super) fn run<K: UnsignedInt, const THREADS: usize, const N: usize, const M:
         );
         (alternates, Partitioner::new(scratch, plan, segments), radix)
     })?;
+    *has_scratch = HasScratch(true);
     let (ignored_bits, codec) = (codec.ignored_bits(), codec.without_ties());
     let scatter = if plan.tile_len() <= THREADS * SHORT_TILE_ITEMS {
         scatter::launch::<K, THREADS, SHORT_TILE_ITEMS>
@@ -90,9 +92,7 @@ pub(super) fn run<K: UnsignedInt, const THREADS: usize, const N: usize, const M:
 
     if let Some(radix) = &mut radix {
         radix.probe(keys)?;
-        if turn == Turn::First {
-            radix_sort(radix, keys, &mut alternates)?;
-        }
+        radix_sort(radix, keys, &mut alternates)?;
     }
     partitioner.enqueue_segments()?;
     if warp_sort::has_work(segments) {
@@ -103,8 +103,9 @@ pub(super) fn run<K: UnsignedInt, const THREADS: usize, const N: usize, const M:
         let codec = if level.depth == 0 { codec } else { Codec::identity() };
         let is_due = radix.as_mut().filter(|_| level.is_root).map(|radix| &mut *radix.is_due);
         partitioner.select_splitters::<THREADS>(level, &input, codec, is_due.as_deref(), None)?;
-        let guard =
-            is_due.filter(|_| turn == Turn::Last).map(|is_due| GuardArgs { ignored_bits, is_due });
+        let guard = is_due
+            .filter(|_| turn == Turn::FirstOfTwo)
+            .map(|is_due| GuardArgs { ignored_bits, is_due });
         scatter(partitioner.scatter(level, Pass::Counting), codec, guard, &input, &mut output)?;
         partitioner.enqueue_buckets(level, ranks)?;
         scatter(partitioner.scatter(level, Pass::Exact), codec, None, &input, &mut output)?;
@@ -113,8 +114,10 @@ pub(super) fn run<K: UnsignedInt, const THREADS: usize, const N: usize, const M:
         let (launch, grid) = leaf_sort(partitioner.leaves(batch), codec, &mut alternates, keys);
         launch.launch(dev, grid)?;
     }
-    match &mut radix {
-        Some(radix) if turn == Turn::Last => radix_sort(radix, keys, &mut alternates),
-        _ => Ok(()),
+    if let Some(radix) = &mut radix
+        && radix.takes_last_turn()
+    {
+        radix_sort(radix, keys, &mut alternates)?;
     }
+    Ok(())
 }

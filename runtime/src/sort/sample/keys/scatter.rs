@@ -10,6 +10,7 @@ use crate::sort::common::bucket_ids::{BUCKETS, BucketIds};
 use crate::sort::common::codec::Codec;
 use crate::sort::common::exchange::Exchange;
 use crate::sort::common::striped::{Striped, tid};
+use crate::sort::radix::ABANDONED;
 use crate::sort::sample::classify::{LinearClassifier, SplitterTree};
 use crate::sort::sample::level::Pass;
 use crate::sort::sample::partition::{Scatter, ScatterArgs};
@@ -25,7 +26,7 @@ const DISCARD: u32 = 1 << 30;
 #[derive(DeviceType, Arguments)]
 pub struct Guard<'a, K: UnsignedInt> {
     pub ignored_bits: K,
-    /// It is then zeroed.
+    /// It then becomes [`ABANDONED`].
     pub is_due: &'a mut [u32],
 }
 
@@ -77,7 +78,7 @@ fn scatter_keys<K: UnsignedInt, const THREADS: usize, const N: usize>(
             let (first, mut varying) = (input[0], K::ZERO);
             keys.for_each(|_, key| varying |= key ^ first);
             if varying & *ignored_bits != K::ZERO {
-                atomic::store(&mut is_due[0], 0);
+                atomic::store(&mut is_due[0], ABANDONED);
                 atomic::store(&mut scatter.counters[0].subproblems[0], 0);
             }
         }

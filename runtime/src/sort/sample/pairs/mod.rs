@@ -18,6 +18,7 @@ use crate::Result;
 use crate::num::UnsignedInt;
 use crate::sort::common::codec::Codec;
 use crate::sort::common::pairs::{DoubleBufferArgs, PairsArgs};
+use crate::sort::common::scratch::HasScratch;
 use crate::sort::common::segments::Segments;
 use crate::sort::common::stable_scatter::{self, StatusRow};
 use crate::sort::radix::{self, Turn};
@@ -41,12 +42,24 @@ pub fn sort<K: UnsignedInt, W: UnsignedInt, V: UnsignedInt, const N: usize, cons
     if segments.longest() <= warp_sort::MAX_LEN {
         warp_sort::sort_pairs::<K, W, V>(&mut pairs, codec, segments)
     } else if dev.limits().shared_bytes_per_block >= wide_bytes + STATIC_SHARED_BYTES {
-        plan(WIDE_BLOCK).execute(dev, pair_bytes, |plan| {
-            run::<K, W, V, WIDE_BLOCK, N, M>(plan, pairs.reborrow(), codec, segments, &ranks)
+        plan(WIDE_BLOCK).execute(dev, pair_bytes, |plan, has_scratch| {
+            run::<K, W, V, WIDE_BLOCK, N, M>(
+                (plan, has_scratch),
+                pairs.reborrow(),
+                codec,
+                segments,
+                &ranks,
+            )
         })
     } else {
-        plan(NARROW_BLOCK).execute(dev, pair_bytes, |plan| {
-            run::<K, W, V, NARROW_BLOCK, N, M>(plan, pairs.reborrow(), codec, segments, &ranks)
+        plan(NARROW_BLOCK).execute(dev, pair_bytes, |plan, has_scratch| {
+            run::<K, W, V, NARROW_BLOCK, N, M>(
+                (plan, has_scratch),
+                pairs.reborrow(),
+                codec,
+                segments,
+                &ranks,
+            )
         })
     }
 }
@@ -59,7 +72,7 @@ pub(super) fn run<
     const N: usize,
     const M: usize,
 >(
-    plan: &Plan,
+    (plan, has_scratch): (&Plan, &mut HasScratch),
     pairs: PairsArgs<K, V>,
     codec: Codec<K>,
     segments: Segments,
@@ -85,6 +98,7 @@ pub(super) fn run<
             let radix = radix_plan.map(|plan| radix::Sorter::new(scratch, plan, codec));
             (stand_ins, alternates, tile_status, Partitioner::new(scratch, plan, segments), radix)
         })?;
+    *has_scratch = HasScratch(true);
     let keys = Some(pairs.keys.unwrap_or(&mut stand_ins.0));
     let values = Some(pairs.values.unwrap_or(&mut stand_ins.1));
     let mut buffers = DoubleBufferArgs {
@@ -100,7 +114,20 @@ pub(super) fn run<
         }
     }
 
-    if let Some(radix) = &mut radix {
+    if let (Some(radix), Some(root)) = (&mut radix, plan.root()) {
+        // Nor may any kernel fail to load once the radix sort has moved them, for columns may have to follow.
+        let DoubleBufferArgs {
+            primary,
+            alternate_keys: key_output,
+            alternate_values: value_output,
+        } = buffers.reborrow();
+        let transfer =
+            TransferArgs { keys: primary.unsorted_keys(), values: None, key_output, value_output };
+        let (work, status) =
+            (partitioner.scatter(root, Pass::Counting), (&mut *tile_status, plan.is_wide));
+        scatter::launch_and_grid::<K, V, N>(work, status, codec, transfer).0.prepare(dev)?;
+        partitioner.prepare::<THREADS>(primary.unsorted_keys())?;
+
         radix.probe(buffers.primary.unsorted_keys())?;
         radix.sort::<V, true, M>(buffers.reborrow())?;
     }
@@ -129,12 +156,10 @@ pub(super) fn run<
         let mut scatter = |partitioner: &mut Partitioner<K>, pass| {
             let (key_output, value_output) = (&mut *key_output, &mut *value_output);
             let transfer = TransferArgs { keys, values, key_output, value_output };
-            scatter::launch::<K, V, N>(
-                partitioner.scatter(level, pass),
-                (&mut tile_status, plan.is_wide),
-                codec,
-                transfer,
-            )
+            let (work, status) =
+                (partitioner.scatter(level, pass), (&mut *tile_status, plan.is_wide));
+            let (launch, grid) = scatter::launch_and_grid::<K, V, N>(work, status, codec, transfer);
+            launch.launch(dev, grid)
         };
         scatter(&mut partitioner, Pass::Counting)?;
         partitioner.enqueue_buckets(level, ranks)?;

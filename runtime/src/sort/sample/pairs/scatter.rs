@@ -2,7 +2,7 @@
 
 use warpsmith_macros::Arguments;
 
-use crate::Result;
+use crate::Launch;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 use crate::sort::common::bucket_ids::BucketIds;
@@ -28,21 +28,18 @@ pub struct Transfer<'a, K: UnsignedInt, V: UnsignedInt> {
 }
 
 /// The exact pass finds the counting pass's prefixes still in the `tile_status`.
-pub fn launch<K: UnsignedInt, V: UnsignedInt, const N: usize>(
-    scatter: ScatterArgs<K>,
-    (tile_status, is_wide): (&mut Slice<StatusRow>, bool),
+pub fn launch_and_grid<'a, K: UnsignedInt, V: UnsignedInt, const N: usize>(
+    scatter: ScatterArgs<'a, K>,
+    (tile_status, is_wide): (&'a mut Slice<StatusRow>, bool),
     codec: Codec<K>,
-    transfer: TransferArgs<K, V>,
-) -> Result<()> {
-    let (dev, level) = (transfer.keys.device(), scatter.level);
+    transfer: TransferArgs<'a, K, V>,
+) -> (Launch<'a>, Grid) {
+    let (limits, level) = (transfer.keys.device().limits(), scatter.level);
     let pair_bytes = size_of::<K>() + size_of::<V>();
-    let grid = stable_scatter::grid(level.expected_tiles, level.tile_len, pair_bytes, dev.limits());
-    if is_wide {
-        scatter_pairs::<K, V, u64, N>(scatter, &mut *tile_status.cast_mut()?, codec, transfer)
-            .launch(dev, grid)
-    } else {
-        scatter_pairs::<K, V, u32, N>(scatter, tile_status, codec, transfer).launch(dev, grid)
-    }
+    let grid = stable_scatter::grid(level.expected_tiles, level.tile_len, pair_bytes, limits);
+    let kernel =
+        if is_wide { scatter_pairs::<K, V, u64, N> } else { scatter_pairs::<K, V, u32, N> };
+    (kernel(scatter, tile_status, codec, transfer), grid)
 }
 
 /// Persistent blocks claim one tile after another, count its keys by bucket, and store the pairs that
@@ -52,10 +49,11 @@ pub fn launch<K: UnsignedInt, V: UnsignedInt, const N: usize>(
 #[kernel(threads = THREADS, min_blocks = RESIDENT_BLOCKS, starts_early)]
 fn scatter_pairs<K: UnsignedInt, V: UnsignedInt, C: Count, const N: usize>(
     mut scatter: Scatter<'_, K>,
-    tile_status: &mut [[C; THREADS]],
+    tile_status: &mut [StatusRow],
     codec: Codec<K>,
     Transfer { keys, values, key_output, value_output }: Transfer<'_, K, V>,
 ) {
+    let tile_status = mem::cast_mut::<StatusRow, [C; THREADS]>(tile_status);
     let counters = shared::slice::<u32>(COUNTERS);
     // The cast makes the slices' addresses cheap to work out.
     let tile_len = scatter.level.tile_len as u16 as usize;

@@ -77,7 +77,8 @@ pub fn enqueue_buckets<K: UnsignedInt>(
             bucket.len = 0;
         }
         bucket.alternate_start += level.alternate_offset;
-        let leaf_len = if task == Task::Sort { level.leaf_capacity } else { 2 * level.tile_len };
+        let copied_len = level.leaf_capacity.max(2 * level.tile_len);
+        let leaf_len = if task == Task::Sort { level.leaf_capacity } else { copied_len };
         let key = key.unwrap_or(K::ZERO);
         FinalBucket { bucket, leaf_len: leaf_len as u32, task, key }.push(location, &mut lists);
     });

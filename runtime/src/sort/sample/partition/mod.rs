@@ -25,7 +25,7 @@ use crate::host::{Arena, Suballocation};
 use crate::num::UnsignedInt;
 use crate::sort::common::codec::Codec;
 use crate::sort::common::segments::Segments;
-use crate::{Device, Grid, Result, Slice};
+use crate::{Device, Grid, Launch, Result, Slice};
 
 /// Owns the [work lists](super::work_lists::WorkLists), and launches the kernels that fill them.
 pub struct Partitioner<'a, K: UnsignedInt> {
@@ -69,6 +69,20 @@ impl<'a, K: UnsignedInt> Partitioner<'a, K> {
         }
     }
 
+    /// Loads the kernels that its levels launch.
+    pub fn prepare<const THREADS: usize>(&mut self, keys: &Slice<K>) -> Result<()> {
+        if let Some([runs, sorted]) = &mut self.root_sample {
+            Sampler::prepare::<K, THREADS>(runs, sorted)?;
+        }
+        let wanted = WantedRanks { segment_len: 0, start: 0, end: 0 };
+        self.plan.levels().try_for_each(|level| {
+            let source =
+                SampleSourceArgs { keys, codec: Codec::identity(), seed: 0, presorted: None };
+            self.selection::<THREADS>(level, source, None, None).0.prepare(keys.device())?;
+            enqueue_buckets(level, wanted, self.lists()).prepare(keys.device())
+        })
+    }
+
     /// Starts the lists with the segments. A root level does that itself, which saves two launches.
     pub fn enqueue_segments(&mut self) -> Result<()> {
         if !self.has_lists || self.plan.root().is_some() {
@@ -99,8 +113,18 @@ impl<'a, K: UnsignedInt> Partitioner<'a, K> {
         }
         let presorted = root_sample.as_ref().map(|[_, sorted]| &**sorted);
         let source = SampleSourceArgs { keys, codec, seed, presorted };
+        let (launch, grid) = self.selection::<THREADS>(level, source, is_due, tile_status);
+        launch.launch(keys.device(), grid)
+    }
 
-        let multiprocessors = keys.device().limits().multiprocessors as usize;
+    fn selection<'l, const THREADS: usize>(
+        &'l mut self,
+        level: Level,
+        source: SampleSourceArgs<'l, K>,
+        is_due: Option<&'l Slice<u32>>,
+        tile_status: Option<&'l mut Slice<[u64; 2]>>,
+    ) -> (Launch<'l>, Grid) {
+        let multiprocessors = source.keys.device().limits().multiprocessors as usize;
         let zeroing_blocks = tile_status.as_ref().map_or(0, |words| words.len().div_ceil(THREADS));
         let blocks = level.expected_subproblems.max(zeroing_blocks.min(multiprocessors));
         // Many small samples are sorted sooner by more blocks at a time.
@@ -108,11 +132,21 @@ impl<'a, K: UnsignedInt> Partitioner<'a, K> {
         let is_narrow = level.expected_subproblems > 2 * multiprocessors
             && samples <= NARROW_BLOCK * LEAF_ITEMS;
         if is_narrow {
-            select_splitters::<K, NARROW_BLOCK>(level, source, self.lists(), is_due, tile_status)
-                .launch(keys.device(), BlockSort::<K, NARROW_BLOCK>::grid(blocks))
+            (
+                select_splitters::<K, NARROW_BLOCK>(
+                    level,
+                    source,
+                    self.lists(),
+                    is_due,
+                    tile_status,
+                ),
+                BlockSort::<K, NARROW_BLOCK>::grid(blocks),
+            )
         } else {
-            select_splitters::<K, THREADS>(level, source, self.lists(), is_due, tile_status)
-                .launch(keys.device(), BlockSort::<K, THREADS>::grid(blocks))
+            (
+                select_splitters::<K, THREADS>(level, source, self.lists(), is_due, tile_status),
+                BlockSort::<K, THREADS>::grid(blocks),
+            )
         }
     }
 

@@ -40,6 +40,17 @@ impl Sampler {
 }
 
 impl Sampler {
+    /// Loads the kernels of [`sort`](Self::sort).
+    pub fn prepare<K: UnsignedInt, const THREADS: usize>(
+        runs: &mut Slice<K>,
+        sorted: &mut Slice<K>,
+    ) -> Result<()> {
+        let dev = &runs.device().clone();
+        sample_runs(sorted, Codec::identity(), Self { count: 0, seed: 0 }, None, runs)
+            .prepare(dev)?;
+        merge_sample::<K, THREADS>(runs, None, sorted).prepare(dev)
+    }
+
     /// Writes the sorted sample of all the `keys`, if it `is_due`. `runs` is scratch of the same length, which is at
     /// most that of a leaf of `THREADS` threads.
     pub fn sort<K: UnsignedInt, const THREADS: usize>(
