@@ -14,6 +14,7 @@ use crate::cub::{Algorithm, Told};
 use crate::distributions::mix;
 use crate::harness::{Bench, copy_of};
 use crate::on_device::{sum, tabulate};
+use crate::stable::numbers;
 
 /// The names of this case's lines: of a plain call, and of one whose order names the bits.
 pub const CASE: &str = "workload";
@@ -162,7 +163,7 @@ fn compare<T: SortKey + Num, B: UnsignedInt>(bench: &Bench, work: &Workload) -> 
     let (bits, offsets) = (work.keys::<B>(dev, len)?, work.offsets(dev, len)?);
     let keys = tabulate(dev, len, device_fn!(move |i: usize| -> T { mem::cast::<B, T>(bits)[i] }))?;
     let value_count = if matches!(work.call, Call::Keys | Call::Adjacency) { 0 } else { len };
-    let positions = tabulate(dev, value_count, device_fn!(|i: usize| -> u32 { i as u32 }))?;
+    let positions = numbers(dev, value_count)?;
 
     let narrow = device_fn!(move |i: usize| -> u32 { offsets[i] as u32 });
     let narrow = tabulate(dev, offsets.len(), narrow)?;

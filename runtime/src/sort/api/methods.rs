@@ -12,7 +12,7 @@ use super::select;
 use crate::Result;
 use crate::prelude::*;
 use crate::sort::common::job::{ALL_RANKS, Keys};
-use crate::sort::common::offsets::Call;
+use crate::sort::common::offsets::CallSite;
 
 /// # Sorting
 ///
@@ -218,7 +218,7 @@ impl<T: DeviceData> Slice<T> {
     /// Sorts each segment by itself.
     #[track_caller]
     pub fn sort_segments(&mut self, offsets: &Slice<usize>, order: impl OrderOf<T>) -> Result<()> {
-        segmented::sort(self, Layout::Offsets(offsets, Call::here()), ALL_RANKS, order)
+        segmented::sort(self, Layout::Offsets(offsets, CallSite::here()), ALL_RANKS, order)
     }
 
     /// An [`argsort`](Self::argsort) of each segment, with indices that count from its start.
@@ -230,7 +230,7 @@ impl<T: DeviceData> Slice<T> {
     ) -> Result<Buffer<usize>> {
         segmented::argsort(
             Keys::Read(self),
-            Layout::Offsets(offsets, Call::here()),
+            Layout::Offsets(offsets, CallSite::here()),
             ALL_RANKS,
             order,
         )
@@ -244,7 +244,7 @@ impl<T: DeviceData> Slice<T> {
         offsets: &Slice<usize>,
         order: impl OrderOf<T>,
     ) -> Result<()> {
-        segmented::sort_pairs(self, values, Layout::Offsets(offsets, Call::here()), order)
+        segmented::sort_pairs(self, values, Layout::Offsets(offsets, CallSite::here()), order)
     }
 
     /// Sorts each segment of these keys, and moves an element of each column with each.
@@ -255,7 +255,7 @@ impl<T: DeviceData> Slice<T> {
         offsets: &Slice<usize>,
         order: impl OrderOf<T>,
     ) -> Result<()> {
-        let layout = Layout::Offsets(offsets, Call::here());
+        let layout = Layout::Offsets(offsets, CallSite::here());
         segmented::sort_together(self, columns, (layout, None), order)
     }
 }

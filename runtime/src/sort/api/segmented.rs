@@ -8,7 +8,7 @@ use crate::prelude::*;
 use crate::sort::common::axis::Axis;
 use crate::sort::common::columns::Column;
 use crate::sort::common::job::{ALL_RANKS, ColumnsJob, Keys, KeysJob, PairsJob, Value};
-use crate::sort::common::offsets::{self, Call};
+use crate::sort::common::offsets::{self, CallSite};
 use crate::sort::common::segments::Segments;
 use crate::sort::quick;
 use crate::{Error, Result};
@@ -19,7 +19,7 @@ pub const MOVING_VALUES: &str = "move values with their keys";
 #[derive(Clone, Copy)]
 pub enum Layout<'a> {
     Whole,
-    Offsets(&'a Slice<usize>, Call),
+    Offsets(&'a Slice<usize>, CallSite),
     /// An array in which the segments of this axis are rows.
     Rows(Axis),
 }

@@ -18,9 +18,9 @@ static CALLS: Mutex<Vec<&'static Location>> = Mutex::new(Vec::new());
 
 /// The line of the user's that passed the offsets, by its index in [`CALLS`].
 #[derive(Clone, Copy, DeviceType)]
-pub struct Call(usize);
+pub struct CallSite(usize);
 
-impl Call {
+impl CallSite {
     #[track_caller]
     pub fn here() -> Self {
         let (here, mut calls) =
@@ -32,14 +32,14 @@ impl Call {
     }
 }
 
-impl fmt::Display for Call {
+impl fmt::Display for CallSite {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         CALLS.lock().unwrap_or_else(PoisonError::into_inner)[self.0].fmt(f)
     }
 }
 
 /// Queues a check that the `offsets` cut `len` elements into segments.
-pub fn check(offsets: &Slice<usize>, len: usize, call: Call) -> Result<()> {
+pub fn check(offsets: &Slice<usize>, len: usize, call: CallSite) -> Result<()> {
     if offsets.is_empty() {
         let problem = format!("there are none, and they must run from 0 to {len}");
         return Err(Error::Offsets { problem });
@@ -49,7 +49,7 @@ pub fn check(offsets: &Slice<usize>, len: usize, call: Call) -> Result<()> {
 }
 
 #[kernel(threads = THREADS, starts_early)]
-fn check_offsets(offsets: &[usize], len: usize, call: Call) {
+fn check_offsets(offsets: &[usize], len: usize, call: CallSite) {
     let (first, last) = (offsets[0], offsets[offsets.len() - 1]);
     let has_wrong_ends = block::id() == 0 && (first, last) != (0, len);
     if !block::sync_or(has_wrong_ends || own_fall(offsets, block::id()) < offsets.len()) {

@@ -50,17 +50,20 @@ pub fn longest_tile(n: usize, item_bytes: usize, limits: &Limits) -> usize {
     (room / item_bytes / TILE_STEP * TILE_STEP).clamp(TILE_STEP, THREADS * n)
 }
 
+/// The blocks that the device holds at once.
+pub fn wave(limits: &Limits) -> usize {
+    RESIDENT_BLOCKS * limits.multiprocessors as usize
+}
+
 /// The length, up to `longest`, that cuts `len` items into whole waves of tiles.
 pub fn balanced_tile(len: usize, longest: usize, limits: &Limits) -> usize {
-    let wave = RESIDENT_BLOCKS * limits.multiprocessors as usize;
-    let tiles = len.div_ceil(longest).next_multiple_of(wave);
+    let tiles = len.div_ceil(longest).next_multiple_of(wave(limits));
     len.div_ceil(tiles).max(MIN_TILE_LEN).next_multiple_of(TILE_STEP).min(longest)
 }
 
 /// Persistent blocks for this many tiles.
 pub fn grid(tiles: usize, tile_len: usize, item_bytes: usize, limits: &Limits) -> Grid {
-    let blocks = tiles.min(RESIDENT_BLOCKS * limits.multiprocessors as usize);
-    Grid::new(blocks, THREADS).shared_bytes(shared_bytes(tile_len, item_bytes))
+    Grid::new(tiles.min(wave(limits)), THREADS).shared_bytes(shared_bytes(tile_len, item_bytes))
 }
 
 fn shared_bytes(tile_len: usize, item_bytes: usize) -> usize {

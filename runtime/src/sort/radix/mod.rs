@@ -30,7 +30,7 @@ use super::common::bucket_ids::BUCKETS;
 use super::common::codec::Codec;
 use super::common::pairs::{DoubleBufferArgs, PairsArgs};
 use super::common::scratch::{HasScratch, affordable_bytes, run_plan_that_fits};
-use super::common::stable_scatter::{self, RESIDENT_BLOCKS, StatusRow, THREADS};
+use super::common::stable_scatter::{self, StatusRow, THREADS};
 use crate::host::{Arena, Suballocation};
 use crate::num::UnsignedInt;
 use crate::prelude::*;
@@ -88,7 +88,7 @@ impl Plan {
         let longest = stable_scatter::longest_tile(n, item_bytes, limits);
         let tile_len = stable_scatter::balanced_tile(len, longest, limits);
         let tiles = len.div_ceil(tile_len);
-        let blocks = RESIDENT_BLOCKS * limits.multiprocessors as usize;
+        let blocks = stable_scatter::wave(limits);
         let tiles_per_chunk = tiles.div_ceil(CHUNKS_PER_BLOCK * blocks).min(MAX_CHUNK_TILES);
         Self {
             len,

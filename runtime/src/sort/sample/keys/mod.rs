@@ -31,22 +31,19 @@ pub fn sort<K: UnsignedInt, const N: usize, const M: usize>(
     segments: Segments,
     ranks: Range<usize>,
 ) -> Result<()> {
-    let (dev, len) = (&keys.device().clone(), keys.len());
-    let plan = |threads| {
-        let tile_len = threads * tuning::key_tile_items(len, N);
-        Plan::new(len, segments, Policy { threads, tile_len, is_stable: false })
-    };
     if segments.longest() <= warp_sort::MAX_LEN {
-        warp_sort::sort_keys(keys, codec, segments)
-    } else if dev.limits().shared_bytes_per_block >= WIDE_BLOCK_SHARED_BYTES {
-        plan(WIDE_BLOCK).execute(dev, size_of::<K>(), |plan, has_scratch| {
-            run::<K, WIDE_BLOCK, N, M>((plan, has_scratch), keys, codec, segments, &ranks)
-        })
-    } else {
-        plan(NARROW_BLOCK).execute(dev, size_of::<K>(), |plan, has_scratch| {
-            run::<K, NARROW_BLOCK, N, M>((plan, has_scratch), keys, codec, segments, &ranks)
-        })
+        return warp_sort::sort_keys(keys, codec, segments);
     }
+    let (dev, len) = (&keys.device().clone(), keys.len());
+    let fits_wide = dev.limits().shared_bytes_per_block >= WIDE_BLOCK_SHARED_BYTES;
+    let threads = if fits_wide { WIDE_BLOCK } else { NARROW_BLOCK };
+    let run = if fits_wide { run::<K, WIDE_BLOCK, N, M> } else { run::<K, NARROW_BLOCK, N, M> };
+
+    let tile_len = threads * tuning::key_tile_items(len, N);
+    let plan = Plan::new(len, segments, Policy { threads, tile_len, is_stable: false });
+    plan.execute(dev, size_of::<K>(), |plan, has_scratch| {
+        run((plan, has_scratch), keys, codec, segments, &ranks)
+    })
 }
 
 pub(super) fn run<K: UnsignedInt, const THREADS: usize, const N: usize, const M: usize>(

@@ -33,35 +33,26 @@ pub fn sort<K: UnsignedInt, W: UnsignedInt, V: UnsignedInt, const N: usize, cons
     segments: Segments,
     ranks: Range<usize>,
 ) -> Result<()> {
+    if segments.longest() <= warp_sort::MAX_LEN {
+        return warp_sort::sort_pairs::<K, W, V>(&mut pairs, codec, segments);
+    }
     let (dev, len) = (&pairs.device().clone(), pairs.len());
+    let wide_bytes = leaf_sort::shared_bytes::<K, V, WIDE_BLOCK>() + STATIC_SHARED_BYTES;
+    let fits_wide = dev.limits().shared_bytes_per_block >= wide_bytes;
+    let threads = if fits_wide { WIDE_BLOCK } else { NARROW_BLOCK };
+    let run = if fits_wide {
+        run::<K, W, V, WIDE_BLOCK, N, M>
+    } else {
+        run::<K, W, V, NARROW_BLOCK, N, M>
+    };
+
     let pair_bytes = size_of::<K>() + size_of::<V>();
     let longest_tile = stable_scatter::longest_tile(N, pair_bytes, dev.limits());
     let tile_len = stable_scatter::balanced_tile(len, longest_tile, dev.limits());
-    let plan = |threads| Plan::new(len, segments, Policy { threads, tile_len, is_stable: true });
-    let wide_bytes = leaf_sort::shared_bytes::<K, V, WIDE_BLOCK>();
-    if segments.longest() <= warp_sort::MAX_LEN {
-        warp_sort::sort_pairs::<K, W, V>(&mut pairs, codec, segments)
-    } else if dev.limits().shared_bytes_per_block >= wide_bytes + STATIC_SHARED_BYTES {
-        plan(WIDE_BLOCK).execute(dev, pair_bytes, |plan, has_scratch| {
-            run::<K, W, V, WIDE_BLOCK, N, M>(
-                (plan, has_scratch),
-                pairs.reborrow(),
-                codec,
-                segments,
-                &ranks,
-            )
-        })
-    } else {
-        plan(NARROW_BLOCK).execute(dev, pair_bytes, |plan, has_scratch| {
-            run::<K, W, V, NARROW_BLOCK, N, M>(
-                (plan, has_scratch),
-                pairs.reborrow(),
-                codec,
-                segments,
-                &ranks,
-            )
-        })
-    }
+    let plan = Plan::new(len, segments, Policy { threads, tile_len, is_stable: true });
+    plan.execute(dev, pair_bytes, |plan, has_scratch| {
+        run((plan, has_scratch), pairs.reborrow(), codec, segments, &ranks)
+    })
 }
 
 pub(super) fn run<
