@@ -65,6 +65,8 @@ fn each_plan(dev: &Device) {
     Bits::new(LEN, |i| i << 40 | i).check::<u64>(dev, Options::ASCENDING, "in order");
     Bits::random(rng, low(40), 0).with(4321, 1 << 60).check::<u64>(dev, hint(40), "a missed tie");
     Bits::random(rng, low(20), 0).check::<u32>(dev, Options::DESCENDING, "three digits");
+    Bits::random(rng, 0xff << 56, 0).check::<f64>(dev, Options::ASCENDING, "mirrored bits");
+    Bits::random(rng, 0x101 << 20, 0).check::<u64>(dev, Options::ASCENDING, "a few values");
     Bits::random(rng, low(16), 0).check::<i16>(dev, Options::ASCENDING, "short keys");
 }
 
@@ -118,6 +120,43 @@ fn random_fields_of_random_keys() {
     }
 }
 
+/// The low bits of these keys only follow the top one, except in one key.
+#[test]
+fn mirrored_bits_are_skipped_only_if_all_keys_have_them() {
+    fn check<T: Key>(rng: &mut Rng) {
+        for (field, stray) in itertools::iproduct!([3, 13], [0, 1]) {
+            let mut bits = Bits::new(LEN, |_| {
+                let top = rng.u64(..) & low(field);
+                let rest = if T::IS_FLOAT || top >> (field - 1) == 0 { 0 } else { !0 };
+                top << (T::WIDTH - field) | rest & low(T::WIDTH - field)
+            });
+            bits.0[4321] ^= stray;
+            for options in [Options::ASCENDING, Options::DESCENDING] {
+                bits.check::<T>(&device(), options, &format!("{field} bits, stray {stray}"));
+            }
+        }
+    }
+    let rng = &mut Rng::with_seed(8);
+    check::<u16>(rng);
+    check::<bf16>(rng);
+    check::<i32>(rng);
+    check::<f32>(rng);
+    check::<u64>(rng);
+}
+
+#[test]
+fn keys_are_written_from_their_counts_at_any_alignment() -> Result<()> {
+    let (dev, rng) = (Device::cpu_checked()?, &mut Rng::with_seed(9));
+    for (start, values) in [(0, 256), (1, 3), (7, 40), (15, 256)] {
+        let mut expected = Vec::from_iter((0..LEN + start).map(|_| rng.u32(..values).pow(3) as u8));
+        let mut keys = dev.upload(&expected)?;
+        keys.slice_mut(start..LEN).sort()?;
+        expected[start..LEN].sort_unstable();
+        assert!(keys.to_vec()? == expected, "from {start}, {values} values");
+    }
+    Ok(())
+}
+
 #[test]
 fn one_descent_anywhere_is_found() {
     let dev = &device();
@@ -156,6 +195,32 @@ fn leaves_sort_clumps_within_clumps() {
         let mut clump = |level| u64::from(rng.u8(..).leading_zeros()) << (60 * level / levels);
         let bits = Bits::new(3 * LEN, |_| (0..=levels).map(&mut clump).fold(0, |a, b| a | b));
         bits.check::<u64>(dev, Options::ASCENDING, &format!("{levels} levels"));
+    }
+}
+
+#[test]
+fn leaves_sort_floats_of_both_signs_whatever_their_ends() {
+    let (dev, rng) = (&device(), &mut Rng::with_seed(10));
+    let (max, tiny) = (f64::from(f32::MAX), f64::from(f32::from_bits(1)));
+    for (scale, low, high) in [
+        (1.0, -1.0, 1.0),
+        (1.0, f64::NEG_INFINITY, 1.0),
+        (1.0, -1.0, f64::NAN),
+        (max, -max, max),
+        (9.0 * tiny, -0.0, 0.0),
+        (0.0, -0.0, 0.0),
+    ] {
+        let inner = (0..5500).map(|_| (rng.f64() - rng.f64()) * scale);
+        let keys = Vec::from_iter(inner.chain([high, low]));
+        let what = &format!("{low:e} to {high:e}");
+        for options in [Options::ASCENDING, Options::DESCENDING] {
+            Bits(keys.iter().map(|key| key.to_bits()).collect())
+                .case::<f64>(dev, options.clone(), what)
+                .check_pairs(scramble);
+            Bits(keys.iter().map(|&key| (key as f32).to_bits().into()).collect())
+                .case::<f32>(dev, options, what)
+                .check_pairs(scramble);
+        }
     }
 }
 

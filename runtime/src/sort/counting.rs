@@ -2,6 +2,7 @@
 //! copies of each value as were counted.
 
 use super::common::codec::Codec;
+use super::common::fill::fill;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 
@@ -20,8 +21,8 @@ const WARP: usize = warp::SIZE as usize;
 const ADDING_BLOCK: usize = 256;
 /// Threads in a block that writes keys from their counts.
 const FILL_BLOCK: usize = 256;
-/// The most keys that such a block writes.
-const MAX_FILL_LEN: usize = 32_768;
+/// Such blocks for each multiprocessor.
+const FILL_BLOCKS: usize = 8;
 
 pub fn sort<K: UnsignedInt>(keys: &mut Slice<K>, codec: Codec<K>) -> crate::Result<()> {
     let dev = keys.device().clone();
@@ -35,9 +36,8 @@ pub fn sort<K: UnsignedInt>(keys: &mut Slice<K>, codec: Codec<K>) -> crate::Resu
     let chunk_len = keys.len().div_ceil((blocks / blocks_per_chunk).max(1)).next_multiple_of(TILE);
     let chunk_len = chunk_len.min(MAX_CHUNK_LEN);
     let chunks = keys.len().div_ceil(chunk_len);
-    let fill_len = (keys.len() / 2048).next_power_of_two().clamp(FILL_BLOCK, MAX_FILL_LEN);
     let counters = Grid::new(chunks * blocks_per_chunk, COUNTING_BLOCK);
-    let writers = Grid::new(keys.len().div_ceil(fill_len), FILL_BLOCK);
+    let writers = Grid::new(FILL_BLOCKS * dev.limits().multiprocessors as usize, FILL_BLOCK);
 
     let (mut counts, mut totals, mut ends) = dev.scratch(|scratch| {
         (scratch.take(chunks * values), scratch.take(values), scratch.take(values))
@@ -46,7 +46,7 @@ pub fn sort<K: UnsignedInt>(keys: &mut Slice<K>, codec: Codec<K>) -> crate::Resu
         .launch(&dev, counters.shared_bytes(bins * size_of::<u32>()))?;
     add_counts(&counts, &mut totals).launch(&dev, Grid::new(values / WARP, ADDING_BLOCK))?;
     scan_counts(&totals, &mut ends).launch(&dev, Grid::each())?;
-    fill_keys(&ends, codec, fill_len, keys).launch(&dev, writers)
+    fill_keys(&ends, codec, keys).launch(&dev, writers)
 }
 
 /// Each block counts one chunk of the keys into `bins` consecutive values. Neighbouring blocks take
@@ -125,41 +125,9 @@ fn scan_counts(totals: &[usize], ends: &mut [usize]) {
     }
 }
 
-/// Each block writes `fill_len` of the sorted keys.
 #[kernel(threads = FILL_BLOCK, starts_early)]
-fn fill_keys<K: UnsignedInt>(ends: &[usize], codec: Codec<K>, fill_len: usize, keys: &mut [K]) {
-    let end = keys.len().min((block::id() + 1) * fill_len);
-    let mut at = block::id() * fill_len + thread::idx().x as usize;
-    let mut value = 0;
-    while at < end {
-        value = value_at(at, ends, value);
-        let (key, copies_end) = (codec.decode(K::cast_from(value)), ends[value].min(end));
-        let written = &mut keys[..copies_end];
-        // Unlike a `while`, this loop does not poll for panics.
-        for i in (at..written.len()).step_by(FILL_BLOCK) {
-            written[i] = key;
-            at = i + FILL_BLOCK;
-        }
-    }
-}
-
-/// The value whose copies cover `position`, given that it is at least `low`.
-#[device]
-fn value_at(position: usize, ends: &[usize], mut low: usize) -> usize {
-    // It is usually near, so this is a galloping search.
-    let mut high = low;
-    while ends[high] <= position {
-        (low, high) = (high + 1, (high + 2 * (high - low + 1)).min(ends.len() - 1));
-    }
-    while low < high {
-        let middle = (low + high) / 2;
-        if ends[middle] <= position {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    low
+fn fill_keys<K: UnsignedInt>(ends: &[usize], codec: Codec<K>, keys: &mut [K]) {
+    fill(keys, ends, |value| codec.decode(K::cast_from(value)));
 }
 
 #[cfg(test)]

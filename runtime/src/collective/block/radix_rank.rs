@@ -102,9 +102,9 @@ impl<'a, const THREADS: usize> RadixRank<'a, THREADS> {
     /// The rank of this thread's item in its warp's next row.
     pub fn rank(&mut self, digit: u8) -> u32 {
         let (peers, next) = (warp::match_byte(digit), self.counter(digit));
-        let rank = *next + (peers & ((1 << lane()) - 1)).count_ones();
+        let rank = *next + (peers & warp::lanes_below()).count_ones();
         warp::sync();
-        if peers >> lane() == 1 {
+        if peers & !(2 * warp::lanes_below() + 1) == 0 {
             *next = rank + 1;
         }
         warp::sync();

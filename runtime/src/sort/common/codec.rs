@@ -60,10 +60,15 @@ impl<K: UnsignedInt> Codec<K> {
 
     /// For keys that this codec has encoded, and that have then been widened.
     pub fn widened<W: UnsignedInt>(self) -> Codec<W> {
-        let Ties { least, span, nan, mask } = self.ties;
-        let ties =
-            Ties { least: least.cast(), span: span.cast(), nan: nan.cast(), mask: mask.cast() };
+        let ties = self.map(|bits| bits.cast()).ties;
         if self.has_ties() { Codec { ties, ..Codec::identity() } } else { Codec::identity() }
+    }
+
+    /// For keys that are at the top of wider words, as [`to_word`] puts them.
+    pub fn of_words<W: UnsignedInt>(self) -> Codec<W> {
+        let (codec, unused) = (self.map(to_word::<K, W>), !to_word::<K, W>(K::MAX));
+        let Ties { span, mask, .. } = codec.ties;
+        Codec { ties: Ties { span: span | unused, mask: mask | unused, ..codec.ties }, ..codec }
     }
 
     pub fn without_ties(self) -> Self {
@@ -73,6 +78,21 @@ impl<K: UnsignedInt> Codec<K> {
     /// The most passes that a radix sort can need.
     pub fn most_digits(self) -> u32 {
         self.ties.mask.count_ones().div_ceil(u8::BITS)
+    }
+
+    fn map<W: UnsignedInt>(self, change: impl Fn(K) -> W) -> Codec<W> {
+        let Self { flip, flip_if_negative, rotation, ties: Ties { least, span, nan, mask } } = self;
+        Codec {
+            flip: change(flip),
+            flip_if_negative: change(flip_if_negative),
+            rotation: change(rotation),
+            ties: Ties {
+                least: change(least),
+                span: change(span),
+                nan: change(nan),
+                mask: change(mask),
+            },
+        }
     }
 
     fn flipping(format: Format, descending: bool) -> Self {
@@ -147,6 +167,11 @@ impl<K: UnsignedInt> Codec<K> {
         (self.flip_if_negative | self.rotation | !self.ties.span) == K::ZERO
     }
 
+    /// Whether the keys that compare as `low..=high` are floats on both sides of zero.
+    pub fn has_floats_of_both_signs(self, low: K, high: K) -> bool {
+        self.flip_if_negative != K::ZERO && (low ^ high) > K::MAX >> 1
+    }
+
     pub fn ignored_bits(self) -> K {
         !self.ties.mask
     }
@@ -155,4 +180,15 @@ impl<K: UnsignedInt> Codec<K> {
         let ones_if_negative = (bits >> (K::BITS - 1)).wrapping_neg();
         bits ^ (self.flip_if_negative & ones_if_negative)
     }
+}
+
+/// Puts a key at the top of a word. Arithmetic on a narrower integer would need masking after each step.
+#[device]
+pub fn to_word<K: UnsignedInt, W: UnsignedInt>(key: K) -> W {
+    key.cast::<W>() << (W::BITS - K::BITS)
+}
+
+#[device]
+pub fn from_word<K: UnsignedInt, W: UnsignedInt>(word: W) -> K {
+    (word >> (W::BITS - K::BITS)).cast()
 }

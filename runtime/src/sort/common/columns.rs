@@ -153,9 +153,13 @@ impl<'a> Records<'a> {
 
     fn launch(&mut self, direction: Direction, positions: Option<&Values>) -> Result<()> {
         let (dev, len, mut offset) = (&self.bytes.device().clone(), self.segments.total_len(), 0);
+        let is_padded = self.columns.iter().map(|column| column.size).sum::<usize>() < self.size;
         self.columns.chunks_mut(GROUP_LEN).try_for_each(|columns| {
-            let (group, tiling) =
-                (GroupArgs::of(columns, &mut offset), Tiling::new(len, self.size));
+            let clears = direction == Direction::Zip && is_padded && offset == 0;
+            let (group, tiling) = (
+                GroupArgs::of(columns, &mut offset),
+                Tiling { clears, ..Tiling::new(len, self.size) },
+            );
             let origins = OriginsArgs::new(positions, self.segments);
             move_columns(group, &mut self.bytes, tiling, direction, origins)
                 .launch(dev, Grid::new(len.div_ceil(tiling.tile_len), MOVING_BLOCK))
@@ -175,11 +179,14 @@ struct Tiling {
     len: usize,
     tile_len: usize,
     record_size: usize,
+    /// Whether the records are first zeroed. The cache would have to fetch memory that is only partly written.
+    clears: bool,
 }
 
 impl Tiling {
     fn new(len: usize, record_size: usize) -> Self {
-        Self { len, tile_len: (TILE_BYTES / record_size).clamp(1, TILE_LEN), record_size }
+        let tile_len = 1 << (TILE_BYTES / record_size).clamp(1, TILE_LEN).ilog2();
+        Self { len, tile_len, record_size, clears: false }
     }
 }
 
@@ -217,7 +224,7 @@ impl<'a> GroupArgs<'a> {
 }
 
 /// A block for each tile of rows copies between each row and the record that is its origin.
-#[kernel(threads = MOVING_BLOCK)]
+#[kernel(threads = MOVING_BLOCK, starts_early)]
 fn move_columns(
     mut group: Group<'_>,
     records: &mut [u8],
@@ -231,18 +238,26 @@ fn move_columns(
     for row in (tid()..len).step_by(MOVING_BLOCK) {
         starts[row] = origins.of(first + row) * tiling.record_size;
     }
+    if tiling.clears {
+        let (start, end) = (first * tiling.record_size, (first + len) * tiling.record_size);
+        let vectors = &mut mem::cast_mut::<u8, u128>(&mut records[..end / 16 * 16]);
+        for i in (start.div_ceil(16) + tid()..vectors.len()).step_by(MOVING_BLOCK) {
+            vectors[i] = 0;
+        }
+    }
     block::sync();
     #[unroll(1)]
     for member in 0..GROUP_LEN {
+        // Choosing among references would put the group in local memory.
         let field = match member {
-            0 => &mut group.first,
-            1 => &mut group.second,
-            2 => &mut group.third,
-            _ => &mut group.fourth,
+            0 => group.first.take(),
+            1 => group.second.take(),
+            2 => group.third.take(),
+            _ => group.fourth.take(),
         };
         let Some(Field { column, size, unit, offset }) = field else { break };
-        let (rows, field) = (&mut column[first * *size..][..len * *size], (*offset, *size));
-        match *unit {
+        let (rows, field) = (&mut column[first * size..][..len * size], (offset, size));
+        match unit {
             1 => move_units::<u8>(rows, records, starts, field, direction),
             2 => move_units::<u16>(rows, records, starts, field, direction),
             4 => move_units::<u32>(rows, records, starts, field, direction),
@@ -264,7 +279,9 @@ fn move_units<U: UnsignedInt>(
     let (rows, records) = (mem::cast_mut::<u8, U>(rows), mem::cast_mut::<u8, U>(records));
     let units = size / size_of::<U>();
     let in_records = |at: usize| {
-        let row = if units == 1 { at } else { at / units };
+        // A tile with more units is a single row. Narrow numbers are quicker to divide.
+        let quotient = || at.min(TILE_BYTES) as u32 / units.min(TILE_BYTES + 1) as u32;
+        let row = if units == 1 { at } else { quotient() as usize };
         (record_starts[row] + offset) / size_of::<U>() + (at - row * units)
     };
     #[unroll(1)]

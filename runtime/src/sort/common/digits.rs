@@ -13,34 +13,65 @@ pub struct Extent<K: UnsignedInt> {
     pub high: K,
     /// The bits in which a key differs from the *reference*: any one key, but the same for all.
     pub varying: K,
+    /// The same once each key has been inverted if its top bit differs.
+    pub mirrored: K,
 }
 
 #[device]
 impl<K: UnsignedInt> Extent<K> {
     pub fn empty() -> Self {
-        Self { low: K::MAX, high: K::ZERO, varying: K::ZERO }
+        Self { low: K::MAX, high: K::ZERO, varying: K::ZERO, mirrored: K::ZERO }
+    }
+
+    /// For keys whose mirrored bits are not known.
+    pub fn new(low: K, high: K, varying: K) -> Self {
+        Self { low, high, varying, mirrored: K::MAX }
+    }
+
+    pub fn cast<W: UnsignedInt>(self) -> Extent<W> {
+        let Self { low, high, varying, mirrored } = self;
+        Extent {
+            low: low.cast(),
+            high: high.cast(),
+            varying: varying.cast(),
+            mirrored: mirrored.cast(),
+        }
     }
 
     pub fn add(&mut self, key: K, reference: K) {
         (self.low, self.high) = (self.low.min(key), self.high.max(key));
-        self.varying |= key ^ reference;
+        let difference = key ^ reference;
+        self.varying |= difference;
+        self.mirrored |= difference ^ (difference >> (K::BITS - 1)).wrapping_neg();
     }
 
     pub fn union(self, other: Self) -> Self {
         let (low, high) = (self.low.min(other.low), self.high.max(other.high));
-        Self { low, high, varying: self.varying | other.varying }
+        Self {
+            low,
+            high,
+            varying: self.varying | other.varying,
+            mirrored: self.mirrored | other.mirrored,
+        }
     }
 
     /// The union of all lanes' extents.
     pub fn of_warp(self) -> Self {
         let (low, high) = (warp::reduce_min(self.low), warp::reduce_max(self.high));
-        Self { low, high, varying: warp::reduce_or(self.varying) }
+        Self {
+            low,
+            high,
+            varying: warp::reduce_or(self.varying),
+            mirrored: warp::reduce_or(self.mirrored),
+        }
     }
 
-    /// The bits that may vary once `origin` has been taken from each key.
+    /// The bits that may decide the order once `origin` has been taken from each key.
+    ///
+    /// One that only follows the top bit does not. Such are the unused low bits of floats with both signs.
     pub fn varying_from(self, origin: K) -> K {
         if origin == K::ZERO || self.varying == K::ZERO {
-            self.varying
+            self.varying & (self.mirrored | !(K::MAX >> 1))
         } else if origin > self.low {
             K::MAX
         } else {
@@ -77,10 +108,11 @@ impl<K: UnsignedInt> Digit<K> {
         ((key.wrapping_sub(self.origin) >> self.shift).cast::<u32>() & self.mask) as u8
     }
 
-    /// The key that has this digit's `value`, and all other bits of `like`.
-    pub fn key_with(self, value: u32, like: K) -> K {
-        let others = like.wrapping_sub(self.origin) & !self.bits();
-        (others | K::cast_from(value) << self.shift).wrapping_add(self.origin)
+    /// The key that has this `value`, among keys that no other digit tells apart.
+    pub fn key_with(self, value: u32, keys: Extent<K>) -> K {
+        let own = K::cast_from(value) << self.shift;
+        let like = if own > K::MAX >> 1 { keys.high } else { keys.low };
+        (like.wrapping_sub(self.origin) & !self.bits() | own).wrapping_add(self.origin)
     }
 
     fn bits(self) -> K {
@@ -101,7 +133,7 @@ impl<K: UnsignedInt> Digits<K> {
 
     /// The digits of the keys themselves or of their distances from the least, whichever are fewer.
     pub fn of(extent: Extent<K>) -> Self {
-        let plain = Self { bits: extent.varying, ..Self::none() };
+        let plain = Self { bits: extent.varying_from(K::ZERO), ..Self::none() };
         let rebased = Self { origin: extent.low, bits: extent.varying_from(extent.low), ..plain };
         if rebased.bits.count_ones().div_ceil(MAX_WIDTH) < plain.count() { rebased } else { plain }
     }
@@ -163,5 +195,24 @@ impl<K: UnsignedInt> Digits<K> {
             covered |= self.pop().bits();
         }
         covered
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Digits, Extent};
+
+    fn passes(keys: &[u32]) -> u32 {
+        let mut extent = Extent::empty();
+        keys.iter().for_each(|&key| extent.add(key, keys[0]));
+        Digits::of(extent).count()
+    }
+
+    #[test]
+    fn digits_skip_the_bits_that_cannot_decide() {
+        assert_eq!(passes(&[0x0000_0000, 0x7fff_ffff, 0xffff_ffff]), 4);
+        assert_eq!(passes(&[0x1200_3400, 0x12ff_34ff]), 2, "shared bits");
+        assert_eq!(passes(&[0x7fff_fff0, 0x8000_0010]), 1, "a short range");
+        assert_eq!(passes(&[0x3f00_ffff, 0x40ff_ffff, 0xc0ff_0000]), 2, "mirrored bits");
     }
 }

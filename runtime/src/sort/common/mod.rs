@@ -6,6 +6,7 @@ pub mod codec;
 pub mod columns;
 pub mod digits;
 pub mod exchange;
+pub mod fill;
 pub mod job;
 pub mod moves;
 pub mod offsets;

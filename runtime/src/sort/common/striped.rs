@@ -32,10 +32,15 @@ impl<K: UnsignedInt, const STRIDE: usize, const N: usize> Striped<K, STRIDE, N> 
 
     /// Loads a tile of at most `N` items for each thread of the block.
     pub fn load(tile: &[K]) -> Self {
+        Self::load_or(tile, K::ZERO)
+    }
+
+    /// A [`load`](Self::load) whose items beyond the tile are the `padding`.
+    pub fn load_or(tile: &[K], padding: K) -> Self {
         let remaining = (tile.len() as u32).saturating_sub(Self::first() as u32);
         // With this slice, the guard of a partial tile and the bounds check are one test.
         let own = &tile[tile.len() - remaining as usize..];
-        Self::from_offsets(remaining, |offset| own[offset])
+        Self::from_offsets(remaining, padding, |offset| own[offset])
     }
 
     /// A [`load`](Self::load) in which each warp takes only `rows` rows, so that all have a part of a
@@ -44,17 +49,17 @@ impl<K: UnsignedInt, const STRIDE: usize, const N: usize> Striped<K, STRIDE, N> 
         let first = Self::first_of_rows(rows).min(tile.len() as u32);
         let remaining = (tile.len() as u32 - first).min(rows * warp::SIZE);
         let own = &tile[first as usize..][..remaining as usize];
-        Self::from_offsets(remaining, |offset| own[offset])
+        Self::from_offsets(remaining, K::ZERO, |offset| own[offset])
     }
 
     /// The positions that [`load_rows`](Self::load_rows) would load, counted from `start`.
     pub fn number_rows(start: usize, rows: u32) -> Self {
         let first = start + Self::first_of_rows(rows) as usize;
-        Self::from_offsets(u32::MAX, |offset| K::cast_from(first + offset))
+        Self::from_offsets(u32::MAX, K::ZERO, |offset| K::cast_from(first + offset))
     }
 
     fn first_of_rows(rows: u32) -> u32 {
-        tid() as u32 / warp::SIZE * rows * warp::SIZE + tid() as u32 % warp::SIZE
+        block::RadixRank::<STRIDE>::first(rows)
     }
 
     /// A [`load`](Self::load) that may permute the items, so that a full tile can use vector loads.
@@ -85,11 +90,11 @@ impl<K: UnsignedInt, const STRIDE: usize, const N: usize> Striped<K, STRIDE, N> 
     /// A tile of `item(0)` to `item(len - 1)`.
     pub fn from_fn(len: usize, item: impl Fn(usize) -> K) -> Self {
         let remaining = (len as u32).saturating_sub(Self::first() as u32);
-        Self::from_offsets(remaining, |offset| item(Self::first() + offset))
+        Self::from_offsets(remaining, K::ZERO, |offset| item(Self::first() + offset))
     }
 
-    fn from_offsets(remaining: u32, item: impl Fn(usize) -> K) -> Self {
-        let mut items = [K::ZERO; N];
+    fn from_offsets(remaining: u32, padding: K, item: impl Fn(usize) -> K) -> Self {
+        let mut items = [padding; N];
         #[unroll]
         for i in 0..N {
             if i * STRIDE < remaining as usize {
@@ -172,7 +177,7 @@ impl<K: UnsignedInt, const STRIDE: usize, const N: usize> Striped<K, STRIDE, N> 
 
     /// Stores the valid items, in a `tile` as long as the one that they were loaded from.
     pub fn store_valid(&self, tile: &mut [K]) {
-        let first = Self::first().min(tile.len());
+        let first = tile.len() - (tile.len() as u32).saturating_sub(Self::first() as u32) as usize;
         let own = &mut tile[first..];
         #[unroll]
         for i in 0..N {

@@ -206,7 +206,7 @@ fn sort_word_keys<K: UnsignedInt, const N: usize, const M: usize>(
     if rank_sort::suits(segments) {
         rank_sort::sort_keys(keys, codec)
     } else if suits_radix_sort(segments, codec, false) || codec.has_ties() && !codec.is_integer() {
-        radix::sort::<K, u32, false, M>(PairsArgs::of_keys(keys), codec)
+        radix::sort::<K, K, u32, false, M>(PairsArgs::of_keys(keys), codec)
     } else {
         sample::keys::sort::<K, N, M>(keys, codec, segments, ranks)
     }
@@ -247,7 +247,7 @@ fn sort_long_pairs<
     ranks: Range<usize>,
 ) -> Result<()> {
     if suits_radix_sort(segments, codec, true) {
-        return radix::sort::<K, V, true, M>(pairs, codec);
+        return radix::sort::<K, K, V, true, M>(pairs, codec);
     }
     sample::pairs::sort::<K, W, V, N, M>(pairs, codec, segments, ranks)
 }
@@ -281,7 +281,7 @@ fn sort_small_keys<K: UnsignedInt>(job: KeysJob<K>, codec: Codec<K>) -> Result<(
     if len <= block_radix_sort::MAX_LEN {
         block_radix_sort::sort(keys, codec)
     } else if len < counting::MIN_BYTES / size_of::<K>() || codec.has_ties() {
-        radix::sort::<K, u32, false, ONE_WORD>(PairsArgs::of_keys(keys), codec)
+        radix::sort::<K, u32, u32, false, ONE_WORD>(PairsArgs::of_keys(keys), codec)
     } else {
         counting::sort(keys, codec)
     }
@@ -291,8 +291,8 @@ fn sort_small_pairs<K: UnsignedInt>(job: PairsJob<K>, codec: Codec<K>) -> Result
     let PairsJob { keys, values, numbered, segments, ranks } = job;
     if let Segments::Equal { len: 2.., count: 1 } = segments {
         return match Moved::new(keys, values, numbered, segments) {
-            Moved::Narrow(pairs) => radix::sort::<K, u32, true, TWO_WORDS>(pairs, codec),
-            Moved::Wide(pairs) => radix::sort::<K, u64, true, THREE_WORDS>(pairs, codec),
+            Moved::Narrow(pairs) => radix::sort::<K, u32, u32, true, TWO_WORDS>(pairs, codec),
+            Moved::Wide(pairs) => radix::sort::<K, u32, u64, true, THREE_WORDS>(pairs, codec),
         };
     }
     sort_widened(keys, codec, |keys| {

@@ -9,8 +9,9 @@ use super::{ABANDONED, Control, Plan, SURVEYS, Turn};
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 use crate::sort::common::bucket_ids::BUCKETS;
-use crate::sort::common::codec::Codec;
+use crate::sort::common::codec::{Codec, from_word};
 use crate::sort::common::digits::{Digit, Digits};
+use crate::sort::common::fill::fill;
 use crate::sort::common::pairs::{DoubleBuffer, Pairs};
 use crate::sort::common::stable_scatter::{
     COUNTERS, Count, RESIDENT_BLOCKS, StableScatter, StatusRow, THREADS,
@@ -18,12 +19,20 @@ use crate::sort::common::stable_scatter::{
 use crate::sort::common::striped::tid;
 
 /// Sorts the keys, unless they need more passes than the plan allows. A thread holds up to `N` of a tile.
+/// The `codec` is for keys as words `W`.
 #[kernel(threads = THREADS, min_blocks = RESIDENT_BLOCKS, starts_early)]
-pub fn radix_sort<K: UnsignedInt, V: UnsignedInt, I: Count, const PAIRS: bool, const N: usize>(
+pub fn radix_sort<
+    K: UnsignedInt,
+    W: UnsignedInt,
+    V: UnsignedInt,
+    I: Count,
+    const PAIRS: bool,
+    const N: usize,
+>(
     mut buffers: DoubleBuffer<'_, K, V>,
-    codec: Codec<K>,
+    codec: Codec<W>,
     plan: Plan,
-    control: Control<'_, K>,
+    control: Control<'_, W>,
 ) {
     let counters = shared::slice::<u32>(COUNTERS);
     let staged_keys = shared::slice::<K>(plan.tile_len as usize);
@@ -33,9 +42,9 @@ pub fn radix_sort<K: UnsignedInt, V: UnsignedInt, I: Count, const PAIRS: bool, c
     let turn = (plan.turn == Turn::Last) as usize;
     let mut tickets = Tickets::new(&mut progress[turn]);
     let claim = tickets.claim();
-    let Guess { mut digits, may_be_sorted, has_other_sort } = guess[0];
+    let Guess { mut digits, may_be_sorted, has_other_sort, max_passes } = guess[0];
     let has_other_sort = has_other_sort && plan.turn != Turn::Last;
-    let gives_up = |digits: Digits<K>| has_other_sort && digits.count() > plan.max_passes;
+    let gives_up = |digits: Digits<W>| has_other_sort && digits.count() > max_passes;
     let only_checks_order = gives_up(digits);
     if only_checks_order && !may_be_sorted || plan.turn == Turn::Last && is_due[0] != ABANDONED {
         return;
@@ -60,9 +69,9 @@ pub fn radix_sort<K: UnsignedInt, V: UnsignedInt, I: Count, const PAIRS: bool, c
             tiles_per_chunk: plan.tiles_per_chunk,
             chunks: plan.chunks,
         };
-        let histograms = &mut histograms[round * size_of::<K>()..];
+        let histograms = &mut histograms[round * size_of::<W>()..];
         let report = Report { findings: &mut findings[round], histograms, tile_status };
-        survey.run(&mut tickets, &mut buffers, counters, report);
+        survey.run::<K, V, I, PAIRS>(&mut tickets, &mut buffers, counters, report);
         let found = findings[round];
         count = histograms[0][tid()];
         let extent = found.extent();
@@ -85,14 +94,9 @@ pub fn radix_sort<K: UnsignedInt, V: UnsignedInt, I: Count, const PAIRS: bool, c
         is_due[0] = 0;
     }
 
-    let (histograms, passes) = (&histograms[round * size_of::<K>()..], digits.count());
+    let (histograms, passes) = (&histograms[round * size_of::<W>()..], digits.count());
     if passes == 0 {
         return number(&mut buffers.primary);
-    }
-    if fills(passes) {
-        let digit = digits.pop();
-        let key = |value: u32| codec.decode(digit.key_with(value, findings[round].extent().low));
-        return fill(&mut buffers.primary, count, mem::cast_mut(counters), key);
     }
     let mut staging = StableScatter::<K, V, PAIRS>::new(counters, staged_keys, staged_values);
     let (bucket_starts, offsets) = (shared::array::<I, BUCKETS>(), shared::array::<I, BUCKETS>());
@@ -104,15 +108,27 @@ pub fn radix_sort<K: UnsignedInt, V: UnsignedInt, I: Count, const PAIRS: bool, c
             block::sync();
             tickets.finish_phase();
         }
-        bucket_starts[tid()] = block::exclusive_scan(I::cast_from(count), I::ZERO, |a, b| a + b);
-        let (digit, transfer) = (digits.pop(), route.transfer(number, &mut buffers));
+        let (digit, own_count) = (digits.pop(), I::cast_from(count));
+        bucket_starts[tid()] = block::exclusive_scan(own_count, I::ZERO, |a, b| a + b);
+        if fills(passes) {
+            let (Some(keys), ends) = (&mut buffers.primary.keys, &mut *offsets) else {
+                unreachable!()
+            };
+            ends[tid()] = bucket_starts[tid()] + own_count;
+            block::sync();
+            let extent = findings[round].extent();
+            return fill(keys, ends, |value| {
+                from_word::<K, W>(codec.decode(digit.key_with(value as u32, extent)))
+            });
+        }
+        let transfer = route.transfer(number, &mut buffers);
         if number > 0 {
             tickets.await_phase(plan.tiles);
         }
         // The shuffle keeps the compiler from working the mask out again for each tile.
         let digit = Digit { mask: warp::shuffle(digit.mask, 0), ..digit };
         let pass = Pass { number, digit, codec, plan, bucket_starts, offsets };
-        pass.run::<V, PAIRS, N>(&mut tickets, &mut staging, tile_status, transfer);
+        pass.run::<K, V, PAIRS, N>(&mut tickets, &mut staging, tile_status, transfer);
     }
 }
 
@@ -122,49 +138,5 @@ fn number<K: UnsignedInt, V: UnsignedInt>(pairs: &mut Pairs<K, V>) {
     let len = if pairs.numbered { pairs.unsorted_keys().len() } else { 0 };
     for i in (thread::global_id()..len).step_by(thread::global_count()) {
         pairs.write_values::<1, 1>((i, 1), 0, |_| V::cast_from(i));
-    }
-}
-
-/// Writes keys without values that differ in only one digit, from each thread's `count` of a value
-/// of that. `ends` is shared memory.
-#[device]
-fn fill<K: UnsignedInt, V: UnsignedInt>(
-    pairs: &mut Pairs<K, V>,
-    count: usize,
-    ends: &mut [usize],
-    key_with: impl Fn(u32) -> K,
-) {
-    const SEARCHES: usize = 4;
-    let Some(keys) = &mut pairs.keys else { unreachable!() };
-    let ends = &mut ends[..BUCKETS];
-    ends[tid()] = block::inclusive_scan(count, |a, b| a + b);
-    block::sync();
-    let share = keys.len().div_ceil(thread::global_count()) * THREADS;
-    let end = keys.len().min((block::id() + 1) * share);
-    let (keys, mut next) = (&mut keys[..end], block::id() * share + tid());
-    while next < end {
-        // Branchless binary searches, each of which hides the others' latency.
-        let (at, mut values) = (next, [0u8; SEARCHES]);
-        #[unroll]
-        for bit in (0..u8::BITS).rev() {
-            values = std::array::from_fn(|i| {
-                let more = values[i] | 1 << bit;
-                if ends[more as usize - 1] <= at + i * THREADS { more } else { values[i] }
-            });
-        }
-        #[unroll]
-        for i in 0..SEARCHES {
-            if let Some(key) = keys.get_mut(at + i * THREADS) {
-                *key = key_with(values[i] as u32);
-            }
-        }
-        let last = values[SEARCHES - 1];
-        let (key, copies) = (key_with(last as u32), &mut keys[..ends[last as usize].min(end)]);
-        next += SEARCHES * THREADS;
-        // Unlike a `while`, this loop does not poll for panics.
-        for i in (next..copies.len()).step_by(THREADS) {
-            copies[i] = key;
-            next = i + THREADS;
-        }
     }
 }

@@ -111,13 +111,13 @@ impl Plan {
 
 /// What the two kernels keep in device memory.
 #[derive(DeviceType, Arguments)]
-pub struct Control<'a, K: UnsignedInt> {
-    guess: &'a mut [Guess<K>],
+pub struct Control<'a, W: UnsignedInt> {
+    guess: &'a mut [Guess<W>],
     /// Of these three, each turn has its own.
     progress: &'a mut [Progress],
     /// One for each survey.
     findings: &'a mut [Findings],
-    /// For each survey, one for each byte of a key.
+    /// For each survey, one for each byte of a word.
     histograms: &'a mut [[usize; BUCKETS]],
     tile_status: &'a mut [StatusRow],
     /// One word, which is 1 if the sample sort is to sort the keys.
@@ -125,10 +125,10 @@ pub struct Control<'a, K: UnsignedInt> {
 }
 
 /// Owns the [`Control`], and launches the kernels.
-pub struct Sorter<K: UnsignedInt> {
+pub struct Sorter<W: UnsignedInt> {
     plan: Plan,
-    codec: Codec<K>,
-    guess: Suballocation<Guess<K>>,
+    codec: Codec<W>,
+    guess: Suballocation<Guess<W>>,
     progress: Suballocation<Progress>,
     findings: Suballocation<Findings>,
     histograms: Suballocation<[usize; BUCKETS]>,
@@ -136,8 +136,8 @@ pub struct Sorter<K: UnsignedInt> {
     pub is_due: Suballocation<u32>,
 }
 
-impl<K: UnsignedInt> Sorter<K> {
-    pub fn new(scratch: &mut Arena, plan: Plan, codec: Codec<K>) -> Self {
+impl<W: UnsignedInt> Sorter<W> {
+    pub fn new(scratch: &mut Arena, plan: Plan, codec: Codec<W>) -> Self {
         let turns = if plan.turn == Turn::FirstOfTwo { 2 } else { 1 };
         Self {
             plan,
@@ -145,13 +145,13 @@ impl<K: UnsignedInt> Sorter<K> {
             guess: scratch.take(1),
             progress: scratch.take(turns),
             findings: scratch.take(turns * SURVEYS),
-            histograms: scratch.take(turns * SURVEYS * size_of::<K>()),
+            histograms: scratch.take(turns * SURVEYS * size_of::<W>()),
             tile_status: scratch.take((plan.tiles as usize) << plan.is_wide as u32),
             is_due: scratch.take(1),
         }
     }
 
-    pub fn probe(&mut self, keys: &Slice<K>) -> Result<()> {
+    pub fn probe<K: UnsignedInt>(&mut self, keys: &Slice<K>) -> Result<()> {
         probe_keys(keys, self.codec, self.plan, self.control()).launch(keys.device(), 1)
     }
 
@@ -166,7 +166,7 @@ impl<K: UnsignedInt> Sorter<K> {
 
     /// The alternates are as long as the keys at least. They must be twice as long if the sort may take
     /// more than two passes, and has a `source` or `widened` values.
-    pub fn sort<V: UnsignedInt, const PAIRS: bool, const N: usize>(
+    pub fn sort<K: UnsignedInt, V: UnsignedInt, const PAIRS: bool, const N: usize>(
         &mut self,
         buffers: DoubleBufferArgs<K, V>,
     ) -> Result<()> {
@@ -176,31 +176,32 @@ impl<K: UnsignedInt> Sorter<K> {
             stable_scatter::grid(tiles as usize, tile_len as usize, item_bytes, dev.limits());
         let (codec, plan, control) = (self.codec, self.plan, self.control());
         let kernel = if plan.is_wide {
-            radix_sort::<K, V, u64, PAIRS, N>(buffers, codec, plan, control)
+            radix_sort::<K, W, V, u64, PAIRS, N>(buffers, codec, plan, control)
         } else if tile_len as usize > SHORT_TILE_ITEMS * THREADS {
-            radix_sort::<K, V, u32, PAIRS, N>(buffers, codec, plan, control)
+            radix_sort::<K, W, V, u32, PAIRS, N>(buffers, codec, plan, control)
         } else {
-            radix_sort::<K, V, u32, PAIRS, SHORT_TILE_ITEMS>(buffers, codec, plan, control)
+            radix_sort::<K, W, V, u32, PAIRS, SHORT_TILE_ITEMS>(buffers, codec, plan, control)
         };
         kernel.launch(dev, grid)
     }
 
-    fn control(&mut self) -> ControlArgs<'_, K> {
+    fn control(&mut self) -> ControlArgs<'_, W> {
         let Self { guess, progress, findings, histograms, tile_status, is_due, .. } = self;
         ControlArgs { guess, progress, findings, histograms, tile_status, is_due }
     }
 }
 
-/// Sorts at least two keys with no other sort's help. Without `PAIRS`, they have no values.
-pub fn sort<K: UnsignedInt, V: UnsignedInt, const PAIRS: bool, const N: usize>(
+/// Sorts at least two keys with no other sort's help. Without `PAIRS`, they have no values. `W` is
+/// `K`, but at least 32 bits wide.
+pub fn sort<K: UnsignedInt, W: UnsignedInt, V: UnsignedInt, const PAIRS: bool, const N: usize>(
     pairs: PairsArgs<K, V>,
     codec: Codec<K>,
 ) -> Result<()> {
     let plan = Plan::new(pairs.len(), item_bytes::<K, V, PAIRS>(), N, pairs.device().limits());
-    run::<K, V, PAIRS, N>(plan, pairs, codec)
+    run::<K, W, V, PAIRS, N>(plan, pairs, codec)
 }
 
-fn run<K: UnsignedInt, V: UnsignedInt, const PAIRS: bool, const N: usize>(
+fn run<K: UnsignedInt, W: UnsignedInt, V: UnsignedInt, const PAIRS: bool, const N: usize>(
     plan: Plan,
     mut pairs: PairsArgs<K, V>,
     codec: Codec<K>,
@@ -217,13 +218,17 @@ fn run<K: UnsignedInt, V: UnsignedInt, const PAIRS: bool, const N: usize>(
         let (mut keys, mut values, mut sorter) = dev.scratch(|scratch| {
             let keys = scratch.take(alternates_len);
             let values = scratch.take(if PAIRS { alternates_len } else { 0 });
-            (keys, values, Sorter::new(scratch, plan, codec))
+            (keys, values, Sorter::new(scratch, plan, codec.of_words::<W>()))
         })?;
         *has_scratch = HasScratch(true);
         sorter.probe(pairs.unsorted_keys())?;
         let (primary, alternate_keys, alternate_values) =
             (pairs.reborrow(), &mut *keys, &mut *values);
-        sorter.sort::<V, PAIRS, N>(DoubleBufferArgs { primary, alternate_keys, alternate_values })
+        sorter.sort::<K, V, PAIRS, N>(DoubleBufferArgs {
+            primary,
+            alternate_keys,
+            alternate_values,
+        })
     })
 }
 

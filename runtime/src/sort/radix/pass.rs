@@ -6,7 +6,7 @@ use super::tickets::Tickets;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 use crate::sort::common::bucket_ids::{BUCKETS, BucketIds, MAX_ITEMS};
-use crate::sort::common::codec::Codec;
+use crate::sort::common::codec::{Codec, to_word};
 use crate::sort::common::digits::Digit;
 use crate::sort::common::stable_scatter::{
     Count, Items, StableScatter, THREADS, TILE_STEP, rows_of,
@@ -19,10 +19,10 @@ const BATCH: usize = TILE_STEP / THREADS;
 
 /// `I` holds any index of the keys.
 #[derive(DeviceType)]
-pub struct Pass<'a, K: UnsignedInt, I: Count> {
+pub struct Pass<'a, W: UnsignedInt, I: Count> {
     pub number: u32,
-    pub digit: Digit<K>,
-    pub codec: Codec<K>,
+    pub digit: Digit<W>,
+    pub codec: Codec<W>,
     pub plan: Plan,
     /// Where the keys of each digit go. These two are shared memory.
     pub bucket_starts: &'a [I; BUCKETS],
@@ -31,9 +31,9 @@ pub struct Pass<'a, K: UnsignedInt, I: Count> {
 }
 
 #[device]
-impl<K: UnsignedInt, I: Count> Pass<'_, K, I> {
+impl<W: UnsignedInt, I: Count> Pass<'_, W, I> {
     /// The loop is software-pipelined: a tile is stored in the next iteration, while that one's keys load.
-    pub fn run<V: UnsignedInt, const PAIRS: bool, const N: usize>(
+    pub fn run<K: UnsignedInt, V: UnsignedInt, const PAIRS: bool, const N: usize>(
         self,
         tickets: &mut Tickets,
         staging: &mut StableScatter<K, V, PAIRS>,
@@ -65,7 +65,9 @@ impl<K: UnsignedInt, I: Count> Pass<'_, K, I> {
             }
 
             // The values load only now, or waiting for the keys would wait for them too.
-            let mut ids = BucketIds::of(&keys, codec, |item| digit.of(item));
+            let mut ids = BucketIds::of(&keys.map(|_, key| to_word::<K, W>(key)), codec, |item| {
+                digit.of(item)
+            });
             let values = if PAIRS && !transfer.values.is_empty() {
                 Items::load_rows(&transfer.values[start..][..len as usize], rows_of(len))
             } else {
@@ -91,36 +93,31 @@ impl<K: UnsignedInt, I: Count> Pass<'_, K, I> {
         }
     }
 
-    fn store<V: UnsignedInt, const PAIRS: bool>(
+    fn store<K: UnsignedInt, V: UnsignedInt, const PAIRS: bool>(
         &self,
         staging: &StableScatter<K, V, PAIRS>,
         len: u32,
         Transfer { key_output, value_output, widened, .. }: &mut Transfer<K, V>,
     ) {
-        let (has_keys, has_values) = (!key_output.is_empty(), PAIRS && !value_output.is_empty());
-        if has_keys && has_values {
-            let (mut keys, mut values) =
-                (Output::<K, I>::new(key_output), Output::<V, I>::new(value_output));
+        let mut keys = Output::<K, I>::new(key_output);
+        if PAIRS && let Some(widened) = widened {
+            let mut widened = Output::<u64, I>::new(widened);
             return self.for_each_staged(staging, len, |at, (key, value)| {
                 keys.put(at, key);
-                values.put(at, value);
+                widened.put(at, value.cast());
             });
         }
-        if has_keys {
-            let mut keys = Output::<K, I>::new(key_output);
-            self.for_each_staged(staging, len, |at, (key, _)| keys.put(at, key));
-        }
-        if has_values {
-            let mut values = Output::<V, I>::new(value_output);
-            self.for_each_staged(staging, len, |at, (_, value)| values.put(at, value));
-        } else if PAIRS && let Some(widened) = widened {
-            let mut widened = Output::<u64, I>::new(widened);
-            self.for_each_staged(staging, len, |at, (_, value)| widened.put(at, value.cast()));
-        }
+        let mut values = Output::<V, I>::new(value_output);
+        self.for_each_staged(staging, len, |at, (key, value)| {
+            keys.put(at, key);
+            if PAIRS {
+                values.put(at, value);
+            }
+        });
     }
 
     /// Calls `store` with each of the `len` staged pairs and its destination.
-    fn for_each_staged<V: UnsignedInt, const PAIRS: bool>(
+    fn for_each_staged<K: UnsignedInt, V: UnsignedInt, const PAIRS: bool>(
         &self,
         staging: &StableScatter<K, V, PAIRS>,
         len: u32,
@@ -135,13 +132,13 @@ impl<K: UnsignedInt, I: Count> Pass<'_, K, I> {
         let pair = |at: usize| unsafe {
             (*keys.get_unchecked(at), if PAIRS { *values.get_unchecked(at) } else { V::ZERO })
         };
-        let destination = |at: usize, item: K| {
+        let destination = |at: usize, item: W| {
             self.offsets[self.digit.of(item) as usize].wrapping_add(I::cast_from(at))
         };
         let mut store_batch = |first: usize, is_integer: bool| {
             let pairs: [(K, V); BATCH] = std::array::from_fn(|i| pair(first + i * WARP));
             let destinations: [I; BATCH] = std::array::from_fn(|i| {
-                let key = pairs[i].0;
+                let key = to_word::<K, W>(pairs[i].0);
                 destination(
                     first + i * WARP,
                     if is_integer { codec.rank_of_integer(key) } else { codec.rank(key) },
@@ -170,7 +167,7 @@ impl<K: UnsignedInt, I: Count> Pass<'_, K, I> {
         for row in batches * BATCH as u8..len.div_ceil(THREADS as u32) as u8 {
             let at = row as usize * THREADS + own;
             if at < len as usize {
-                store(destination(at, codec.rank(pair(at).0)), pair(at));
+                store(destination(at, codec.rank(to_word::<K, W>(pair(at).0))), pair(at));
             }
         }
     }
@@ -181,24 +178,23 @@ impl<K: UnsignedInt, I: Count> Pass<'_, K, I> {
     }
 }
 
-/// A slice that is not empty, with indices of the type `I`.
+/// A slice with indices of the type `I`. It is empty if its items are not wanted.
 #[derive(DeviceType)]
 struct Output<'a, T: UnsignedInt, I: UnsignedInt> {
     items: &'a mut [T],
-    last: I,
+    len: I,
 }
 
 #[device]
 impl<'a, T: UnsignedInt, I: UnsignedInt> Output<'a, T, I> {
     fn new(items: &'a mut [T]) -> Self {
-        let len = I::cast_from(items.len());
-        assert!(len > I::ZERO);
-        Self { items, last: len - I::ONE }
+        Self { len: I::cast_from(items.len()), items }
     }
 
     fn put(&mut self, at: I, item: T) {
-        // The `min` changes nothing, but is cheaper than a bounds check.
-        // SAFETY: `last` is an index of the items.
-        unsafe { *self.items.get_unchecked_mut(at.min(self.last).cast::<usize>()) = item };
+        if at < self.len {
+            // SAFETY: `len` is no more than the items' length.
+            unsafe { *self.items.get_unchecked_mut(at.cast::<usize>()) = item };
+        }
     }
 }

@@ -5,7 +5,7 @@ use super::tickets::Tickets;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 use crate::sort::common::bucket_ids::BUCKETS;
-use crate::sort::common::codec::Codec;
+use crate::sort::common::codec::{Codec, to_word};
 use crate::sort::common::digits::{Digits, Extent};
 use crate::sort::common::pairs::DoubleBuffer;
 use crate::sort::common::stable_scatter::{Count, THREADS};
@@ -27,9 +27,8 @@ impl Findings {
         Self { extent: Extent::empty(), descents: 0 }
     }
 
-    pub fn extent<K: UnsignedInt>(self) -> Extent<K> {
-        let Extent { low, high, varying } = self.extent;
-        Extent { low: K::cast_from(low), high: K::cast_from(high), varying: K::cast_from(varying) }
+    pub fn extent<W: UnsignedInt>(self) -> Extent<W> {
+        self.extent.cast()
     }
 
     pub fn has_descent(self) -> bool {
@@ -40,6 +39,7 @@ impl Findings {
         atomic::min(&mut self.extent.low, extent.low);
         atomic::max(&mut self.extent.high, extent.high);
         atomic::or(&mut self.extent.varying, extent.varying);
+        atomic::or(&mut self.extent.mirrored, extent.mirrored);
         if has_descent {
             atomic::store(&mut self.descents, 1);
         }
@@ -48,9 +48,9 @@ impl Findings {
 
 /// What to look for. Each task is a *chunk* of whole tiles.
 #[derive(Clone, Copy, DeviceType)]
-pub struct Survey<K: UnsignedInt> {
-    pub codec: Codec<K>,
-    pub digits: Digits<K>,
+pub struct Survey<W: UnsignedInt> {
+    pub codec: Codec<W>,
+    pub digits: Digits<W>,
     /// Whether it copies the input to the first alternate.
     pub copies: bool,
     pub checks_order: bool,
@@ -72,17 +72,17 @@ pub struct Report<'a, I: Count> {
 }
 
 #[device]
-impl<K: UnsignedInt> Survey<K> {
+impl<W: UnsignedInt> Survey<W> {
     /// The whole grid makes the survey, and ends its phase. `counts` is shared memory for a histogram of
     /// each digit.
-    pub fn run<V: UnsignedInt, I: Count>(
+    pub fn run<K: UnsignedInt, V: UnsignedInt, I: Count, const PAIRS: bool>(
         self,
         tickets: &mut Tickets,
         buffers: &mut DoubleBuffer<K, V>,
         counts: &mut [u32],
         Report { findings, histograms, tile_status }: Report<I>,
     ) {
-        let of_warps = shared::array::<Extent<K>, { THREADS / warp::SIZE as usize }>();
+        let of_warps = shared::array::<Extent<W>, { THREADS / warp::SIZE as usize }>();
         let (digits, len) = (self.digits.count() as usize, buffers.primary.unsorted_keys().len());
         while let Some(chunk) = tickets.take(self.chunks) {
             let first_tile = chunk as usize * self.tiles_per_chunk as usize;
@@ -98,7 +98,7 @@ impl<K: UnsignedInt> Survey<K> {
                 rows.for_each(|row| row[tid()] = I::ZERO);
             }
             let end = if block::sync_or(is_over) { start } else { end };
-            let (extent, has_descent) = self.read(buffers, (start, end), counts);
+            let (extent, has_descent) = self.read::<K, V, PAIRS>(buffers, (start, end), counts);
             let claim = tickets.claim();
             let of_warp = extent.of_warp();
             if warp::lane() == 0 {
@@ -106,10 +106,9 @@ impl<K: UnsignedInt> Survey<K> {
             }
             let has_descent = block::sync_or(has_descent);
             if tid() < warp::SIZE as usize {
-                let Extent { low, high, varying } = of_warps[tid() % of_warps.len()].of_warp();
-                let (low, high, varying) = (low.cast(), high.cast(), varying.cast());
+                let extent = of_warps[tid() % of_warps.len()].of_warp();
                 if tid() == 0 {
-                    findings.add(Extent { low, high, varying }, has_descent);
+                    findings.add(extent.cast(), has_descent);
                 }
             }
             for digit in 0..digits {
@@ -125,41 +124,59 @@ impl<K: UnsignedInt> Survey<K> {
     }
 
     /// Counts this thread's keys of a chunk. Gives their extent, and whether one is above the next.
-    fn read<V: UnsignedInt>(
+    fn read<K: UnsignedInt, V: UnsignedInt, const PAIRS: bool>(
         self,
         buffers: &mut DoubleBuffer<K, V>,
         (start, end): (usize, usize),
         counts: &mut [u32],
-    ) -> (Extent<K>, bool) {
+    ) -> (Extent<W>, bool) {
         let DoubleBuffer { primary, alternate_keys, alternate_values } = buffers;
         let (keys, codec) = (primary.unsorted_keys(), self.codec);
-        let (reference, mut extent, mut has_descent) =
-            (codec.rank(keys[0]), Extent::empty(), false);
+        let (mut extent, mut has_descent) = (Extent::empty(), false);
+        let (padding, reference) = (keys[0], codec.rank(to_word::<K, W>(keys[0])));
         #[unroll(1)]
         for first in (start..end).step_by(THREADS * BATCH) {
             let len = (end - first).min(THREADS * BATCH);
-            let own = Striped::<K, THREADS, BATCH>::load(&keys[first..][..len]);
+            // With copies of a key as padding, no later step needs a test for each item.
+            let own = Striped::<K, THREADS, BATCH>::load_or(&keys[first..][..len], padding);
             if self.copies {
-                if let Some(values) = primary.unsorted_values() {
+                if PAIRS && let Some(values) = primary.unsorted_values() {
                     Striped::<V, THREADS, BATCH>::load(&values[first..][..len])
                         .store_valid(&mut alternate_values[first..][..len]);
                 }
                 own.store_valid(&mut alternate_keys[first..][..len]);
             }
-            let own = own.comparable(codec);
+            let items = codec.ranks(own.items.map(to_word::<K, W>));
             if self.checks_order {
                 let later = &keys[first + 1..];
-                let next = Striped::<K, THREADS, BATCH>::load(&later[..len.min(later.len())]);
-                next.comparable(codec).for_each(|i, next| has_descent |= next < own.items[i]);
+                let last = keys[keys.len() - 1];
+                let next =
+                    Striped::<K, THREADS, BATCH>::load_or(&later[..len.min(later.len())], last);
+                #[unroll]
+                for (i, next) in
+                    codec.ranks(next.items.map(to_word::<K, W>)).into_iter().enumerate()
+                {
+                    has_descent |= next < items[i];
+                }
             }
-            own.for_each_in_batches::<BATCH>(|key| extent.add(key, reference));
+            #[unroll]
+            for item in items {
+                extent.add(item, reference);
+            }
             let (mut digits, mut histogram) = (self.digits, 0);
             #[unroll(1)]
             while !digits.is_empty() {
                 let (digit, counts) = (digits.pop(), &mut counts[histogram..][..BUCKETS]);
-                own.for_each_in_batches::<BATCH>(|key| {
-                    _ = atomic::add(&mut counts[digit.of(key) as usize], 1)
-                });
+                #[unroll]
+                for item in items {
+                    atomic::add(&mut counts[digit.of(item) as usize], 1);
+                }
+                if tid() == 0 {
+                    atomic::sub(
+                        &mut counts[digit.of(reference) as usize],
+                        (THREADS * BATCH - len) as u32,
+                    );
+                }
                 histogram += BUCKETS;
             }
         }

@@ -30,7 +30,7 @@ fn long_tiles_long_chunks_and_wide_counts() -> crate::Result<()> {
             ..usual
         };
         let (mut keys, mut values) = (dev.upload(&input)?, dev.uninit(LEN)?);
-        run::<u32, u32, true, N>(
+        run::<u32, u32, u32, true, N>(
             plan,
             PairsArgs::new(Keys::Sort(&mut keys), &mut values, true),
             codec,

@@ -93,6 +93,5 @@ pub fn uniform_leaf_len(len: usize, leaf_capacity: usize) -> usize {
 
 /// The same for other keys, whose buckets vary more.
 pub fn skewed_leaf_len(len: usize, leaf_capacity: usize) -> usize {
-    let most = if len <= 1 << 24 { ROOMY_LEAF_LEN } else { usize::MAX };
-    (len / 256).clamp(1024, most.min(leaf_capacity * 3 / 4))
+    (len / 256).clamp(1024, leaf_capacity * if len > 1 << 24 { 75 } else { 68 } / 100)
 }

@@ -84,7 +84,7 @@ pub(super) fn run<K: UnsignedInt, const THREADS: usize, const N: usize, const M:
                       alternates: &mut Slice<K>| {
         let (primary, alternate_values) = (PairsArgs::of_keys(keys), &mut *dev.uninit(0)?);
         let buffers = DoubleBufferArgs { primary, alternate_keys: alternates, alternate_values };
-        radix.sort::<u32, false, M>(buffers)
+        radix.sort::<K, u32, false, M>(buffers)
     };
 
     if let Some(radix) = &mut radix {

@@ -54,7 +54,7 @@ impl<'a, K: UnsignedInt, const THREADS: usize> BlockSort<'a, K, THREADS> {
         }
         let mut varying = K::ZERO;
         own.for_each(|_, item| varying |= item ^ low);
-        let mut digits = Digits::of(Extent { low, high, varying: block_or::<K, THREADS>(varying) });
+        let mut digits = Digits::of(Extent::new(low, high, block_or::<K, THREADS>(varying)));
         let padding = digits.origin.wrapping_sub(K::ONE);
         #[unroll]
         for i in 0..LEAF_ITEMS {

@@ -28,7 +28,7 @@ impl<K: UnsignedInt, const THREADS: usize> StagedKeys<'_, K, THREADS> {
     pub fn digits(self, low: K, high: K, bins: &mut [u32]) -> Digits<K> {
         let mut varying = K::ZERO;
         self.for_each(LEAF_ITEMS, |_, item| varying |= item ^ low);
-        let digits = Digits::of(Extent { low, high, varying: block_or::<K, THREADS>(varying) });
+        let digits = Digits::of(Extent::new(low, high, block_or::<K, THREADS>(varying)));
         if K::BITS > 32
             && digits.count() >= MANY_DIGITS
             && let Some(fewer) = self.digits_of_repeats(low, high, bins)

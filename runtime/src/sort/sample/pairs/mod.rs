@@ -120,7 +120,7 @@ pub(super) fn run<
         partitioner.prepare::<THREADS>(primary.unsorted_keys())?;
 
         radix.probe(buffers.primary.unsorted_keys())?;
-        radix.sort::<V, true, M>(buffers.reborrow())?;
+        radix.sort::<K, V, true, M>(buffers.reborrow())?;
     }
     partitioner.enqueue_segments()?;
     if warp_sort::has_work(segments) {

@@ -13,7 +13,7 @@ use crate::prelude::*;
 use crate::sort::common::codec::Codec;
 use crate::sort::common::digits::{Digit, Digits};
 use crate::sort::common::striped::{Striped, tid};
-use crate::sort::sample::classify::{BUCKETS, LinearClassifier};
+use crate::sort::sample::classify::{BUCKETS, FloatInterpolation, LinearClassifier};
 use crate::sort::sample::leaf::{BlockSort, LeafItems, is_one_digit};
 use crate::sort::sample::tuning::{LEAF_ITEMS, MAX_BIN, MAX_INEXACT_BIN};
 
@@ -64,11 +64,18 @@ impl<'a, const THREADS: usize> TagSort<'a, THREADS> {
         let items = keys.comparable(codec);
         let (low, high) = self.tags.histogram().prepare(&items);
         if !is_one_digit(low, high) {
-            let linear = LinearClassifier::new(low, high, BUCKETS);
-            let tags = items.map(|position, item| {
-                (linear.interpolate_finely(item) & !(Self::PREFIX_STEP - 1)) | position as u32
-            });
-            let is_exact = linear.min_gap() >= Self::PREFIX_STEP;
+            let tag = |position: usize, interpolated: u32| {
+                (interpolated & !(Self::PREFIX_STEP - 1)) | position as u32
+            };
+            let (tags, is_exact) = if codec.has_floats_of_both_signs(low, high) {
+                let floats = FloatInterpolation::new(low, high);
+                (items.map(|position, item| tag(position, floats.interpolate(item))), false)
+            } else {
+                let linear = LinearClassifier::new(low, high, BUCKETS);
+                let tags =
+                    items.map(|position, item| tag(position, linear.interpolate_finely(item)));
+                (tags, linear.min_gap() >= Self::PREFIX_STEP)
+            };
             let max_bin = if is_exact { MAX_BIN } else { MAX_INEXACT_BIN };
             if self.tags.histogram().count(&tags, |tag| tag, max_bin) {
                 self.tags.scatter(&tags, len, |tag| tag);
