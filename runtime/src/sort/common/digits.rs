@@ -38,10 +38,14 @@ impl<K: UnsignedInt> Extent<K> {
         }
     }
 
+    /// Leaves out the mirrored bits, which take as long as all the rest.
     pub fn add(&mut self, key: K, reference: K) {
         (self.low, self.high) = (self.low.min(key), self.high.max(key));
+        self.varying |= key ^ reference;
+    }
+
+    pub fn add_mirrored(&mut self, key: K, reference: K) {
         let difference = key ^ reference;
-        self.varying |= difference;
         self.mirrored |= difference ^ (difference >> (K::BITS - 1)).wrapping_neg();
     }
 
@@ -165,6 +169,11 @@ impl<K: UnsignedInt> Digits<K> {
         self.bits == K::ZERO
     }
 
+    /// Whether they may skip mirrored bits, which needs keys with either top bit.
+    pub fn may_skip_mirrored(self) -> bool {
+        self.origin == K::ZERO && self.bits > K::MAX >> 1
+    }
+
     pub fn count(mut self) -> u32 {
         let mut count = 0;
         while !self.is_empty() {
@@ -204,7 +213,10 @@ mod tests {
 
     fn passes(keys: &[u32]) -> u32 {
         let mut extent = Extent::empty();
-        keys.iter().for_each(|&key| extent.add(key, keys[0]));
+        for &key in keys {
+            extent.add(key, keys[0]);
+            extent.add_mirrored(key, keys[0]);
+        }
         Digits::of(extent).count()
     }
 

@@ -63,8 +63,11 @@ pub fn probe_keys<K: UnsignedInt, W: UnsignedInt>(
     let mut previous = codec.rank(if warp::lane() == 0 { first } else { before });
     #[unroll]
     for [key, next] in drawn {
-        extent.add(codec.rank(key), codec.rank(first));
-        extent.add(codec.rank(next), codec.rank(first));
+        #[unroll]
+        for item in [codec.rank(key), codec.rank(next)] {
+            extent.add(item, codec.rank(first));
+            extent.add_mirrored(item, codec.rank(first));
+        }
         has_descent |= codec.rank(key) < previous || codec.rank(next) < codec.rank(key);
         ignored |= (key ^ first) & codec.ignored_bits();
         previous = codec.rank(key);

@@ -134,6 +134,7 @@ impl<W: UnsignedInt> Survey<W> {
         let (keys, codec) = (primary.unsorted_keys(), self.codec);
         let (mut extent, mut has_descent) = (Extent::empty(), false);
         let (padding, reference) = (keys[0], codec.rank(to_word::<K, W>(keys[0])));
+        let items_of = |keys: [K; BATCH]| codec.ranks(keys.map(to_word::<K, W>));
         #[unroll(1)]
         for first in (start..end).step_by(THREADS * BATCH) {
             let len = (end - first).min(THREADS * BATCH);
@@ -146,22 +147,28 @@ impl<W: UnsignedInt> Survey<W> {
                 }
                 own.store_valid(&mut alternate_keys[first..][..len]);
             }
-            let items = codec.ranks(own.items.map(to_word::<K, W>));
+            let items = items_of(own.items);
             if self.checks_order {
                 let later = &keys[first + 1..];
                 let last = keys[keys.len() - 1];
                 let next =
                     Striped::<K, THREADS, BATCH>::load_or(&later[..len.min(later.len())], last);
                 #[unroll]
-                for (i, next) in
-                    codec.ranks(next.items.map(to_word::<K, W>)).into_iter().enumerate()
-                {
+                for (i, next) in items_of(next.items).into_iter().enumerate() {
                     has_descent |= next < items[i];
                 }
             }
             #[unroll]
             for item in items {
                 extent.add(item, reference);
+            }
+            if self.digits.may_skip_mirrored() {
+                #[unroll]
+                for item in items {
+                    extent.add_mirrored(item, reference);
+                }
+            } else {
+                extent.mirrored = W::MAX;
             }
             let (mut digits, mut histogram) = (self.digits, 0);
             #[unroll(1)]
@@ -172,10 +179,8 @@ impl<W: UnsignedInt> Survey<W> {
                     atomic::add(&mut counts[digit.of(item) as usize], 1);
                 }
                 if tid() == 0 {
-                    atomic::sub(
-                        &mut counts[digit.of(reference) as usize],
-                        (THREADS * BATCH - len) as u32,
-                    );
+                    let padded = (THREADS * BATCH - len) as u32;
+                    atomic::sub(&mut counts[digit.of(reference) as usize], padded);
                 }
                 histogram += BUCKETS;
             }
