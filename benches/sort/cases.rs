@@ -29,6 +29,8 @@ pub enum Case {
     Quick,
     /// 2^26 f32 beside the faster of CUB's segmented sorts
     Rows,
+    /// 2^26 u32 with an order that names their 22 bits, beside one that does not
+    HintedRows,
     /// 2^26 f32 beside torch.sort
     RowsWithIndices,
     /// A square of 2^26 f32, with indices, beside torch.sort
@@ -80,7 +82,11 @@ impl Case {
             Self::Scan => vec![streams::SCAN],
             Self::Filter => vec![streams::FILTER],
             Self::Arrays => vec![arrays::SUM],
-            Self::Family | Self::RowsWithIndices | Self::Columns | Self::TopK => vec![],
+            Self::Family
+            | Self::HintedRows
+            | Self::RowsWithIndices
+            | Self::Columns
+            | Self::TopK => vec![],
         }
     }
 
@@ -101,6 +107,7 @@ impl Case {
             Self::SortBy => stable::by_comparator(bench),
             Self::Quick => quick::run(bench),
             Self::Rows => matrices::rows(bench),
+            Self::HintedRows => matrices::hinted_rows(bench),
             Self::RowsWithIndices => matrices::rows_with_indices(bench),
             Self::Columns => matrices::columns(bench),
             Self::TopK => matrices::top_k(bench),

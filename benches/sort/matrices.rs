@@ -1,4 +1,4 @@
-//! Matrices of `f32`: sorts along an axis, and the top values of each row.
+//! Matrices: sorts along an axis, and the top values of each row.
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -55,6 +55,24 @@ fn faster_of_cubs(bench: &Bench, matrix: &Array<f32>, ours: &Slice<f32>) -> Resu
         }
     }
     Ok(peers.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)))
+}
+
+/// Rows of small `u32`s whose order names the bits that vary, beside the same sort without that hint.
+pub fn hinted_rows(bench: &Bench) -> Result<()> {
+    const BITS: u32 = 22;
+    for (shape, distribution) in shapes_of_rows(bench) {
+        let drawn = bench.draw::<u32, u32>(distribution, shape[0] * shape[1])?;
+        let low_bits = device_fn!(move |i: usize| -> u32 { drawn[i] % (1 << BITS) });
+        let keys = tabulate(bench.dev, drawn.len(), low_bits)?;
+        let time = |order: Order| {
+            let fresh = || Ok(copy_of(&keys)?.reshape(&shape)?);
+            let (ms, sorted, ()) = bench.time(fresh, |copy| Ok(copy.sort_with(order)?))?;
+            expect_sorted::<u32, u32>(&keys, &sorted, Segments::of(&shape, 1)).map(|()| ms)
+        };
+        let (plain, hinted) = (time(Order::ascending())?, time(Order::ascending().bits(0..BITS))?);
+        bench.report("rows u32 with bits", &shape, distribution, hinted, Some(("no hint", plain)));
+    }
+    Ok(())
 }
 
 pub fn rows_with_indices(bench: &Bench) -> Result<()> {

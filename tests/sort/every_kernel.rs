@@ -38,6 +38,7 @@ fn sorts_of_keys() -> Result<()> {
     prepare::<u8>(&[[1, 5000], [1, 50_000]], Array::sort)?;
     prepare::<u16>(&[[1, 1 << 22], [1, 1 << 23]], Array::sort)?;
     prepare::<u16>(&[[64, 32]], Array::sort)?;
+    prepare::<u32>(&[[1 << 15, 32]], |keys| keys.sort_with(Order::ascending().bits(0..9)))?;
     prepare::<u128>(&[[64, 32]], Array::sort)?;
     prepare::<(u8, u8)>(&[[64, 32]], Array::sort)?;
     prepare::<u32>(&[[70, 40]], |keys| keys.sort_with(Order::ascending().axis(0)))

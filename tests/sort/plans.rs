@@ -188,6 +188,26 @@ fn a_hint_keeps_ties_in_order_whatever_the_other_bits_hold() {
     }
 }
 
+/// So many keys first take the unstable sort. Another bit in one key of the last row must stop it.
+#[test]
+fn a_hint_on_many_rows_keeps_ties_in_order() {
+    fn check<T: Key>(row_len: usize, stray: u64) {
+        let (rows, rng) = ((1usize << 20).div_ceil(row_len), &mut Rng::with_seed(11));
+        let mut key = |i: usize| {
+            let stray = if i == (rows - 1) * row_len { stray } else { 0 };
+            let bits = if stray > 0 { stray << 13 } else { rng.u64(..5) * 999 };
+            T::make(&mut |_| bits)
+        };
+        let keys = (0..rows * row_len).map(&mut key).collect();
+        Case::<T>::of(&device(), keys, &[rows, row_len], 1, hint(12), stray).check_sort();
+    }
+    for (row_len, stray) in [(20, 1), (256, 1), (1000, 1), (5000, 0), (5000, 1), (50_000, 1)] {
+        check::<u32>(row_len, stray);
+    }
+    check::<i16>(256, 0);
+    check::<u64>(50_000, 0);
+}
+
 #[test]
 fn leaves_sort_clumps_within_clumps() {
     let (dev, rng) = (&device(), &mut Rng::with_seed(4));

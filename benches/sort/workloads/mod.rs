@@ -68,7 +68,7 @@ const WORKLOADS: [Workload; 20] = [
     Workload::new("embedding-ids-16M", EmbeddingIds, 16 * M, I64, 64, Call::Pairs),
     Workload::new("edges-64M", Edges, 64 * M, U64, 54, Call::Pairs),
     Workload::new("edge-keys-64M", Edges, 64 * M, U64, 54, Call::Keys),
-    Workload::new("adjacency-64M", Edges, 64 * M, U32, 32, Call::Adjacency),
+    Workload::new("adjacency-64M", Edges, 64 * M, U32, VERTEX_BITS, Call::Adjacency),
     Workload::new("ship-dates-64M", ShipDates, 64 * M, I32, 32, Call::Pairs),
     Workload::new("prices-64M", Prices, 64 * M, F64, 64, Call::Pairs),
     Workload::new("timestamps-64M", Timestamps, 64 * M, I64, 64, Call::Pairs),

@@ -6,6 +6,7 @@
 use super::warp_sort;
 use crate::prelude::*;
 use crate::sort::common::codec::Codec;
+use crate::sort::common::guard::{Guard, GuardArgs};
 use crate::sort::common::segments::Segments;
 use crate::{Limits, Result};
 
@@ -31,25 +32,33 @@ pub fn suits(segments: Segments, limits: &Limits) -> bool {
         && staging_len(padded / MANY, MANY) * size_of::<u32>() <= limits.shared_bytes_per_block
 }
 
-pub fn sort(keys: &mut Slice<u32>, codec: Codec<u32>, len: usize) -> Result<()> {
+/// With a `verdict`, it is an [attempt](crate::sort::common::guard).
+pub fn sort(
+    keys: &mut Slice<u32>,
+    codec: Codec<u32>,
+    verdict: Option<&mut Slice<u32>>,
+    len: usize,
+) -> Result<()> {
     if len <= BLOCK * FEW {
-        launch::<BLOCK, FEW>(keys, codec, len)
+        launch::<BLOCK, FEW>(keys, codec, verdict, len)
     } else if len <= BLOCK * MANY {
-        launch::<BLOCK, MANY>(keys, codec, len)
+        launch::<BLOCK, MANY>(keys, codec, verdict, len)
     } else {
-        launch::<{ 2 * BLOCK }, MANY>(keys, codec, len)
+        launch::<{ 2 * BLOCK }, MANY>(keys, codec, verdict, len)
     }
 }
 
 fn launch<const THREADS: usize, const N: usize>(
     keys: &mut Slice<u32>,
     codec: Codec<u32>,
+    verdict: Option<&mut Slice<u32>>,
     len: usize,
 ) -> Result<()> {
     let (dev, group) = (&keys.device().clone(), len.next_power_of_two() / N);
     let grid = Grid::new((keys.len() / len).div_ceil(THREADS / group), THREADS)
         .shared_bytes(staging_len(THREADS, N) * size_of::<u32>());
-    register_sort::<THREADS, N>(len as u32, group as u32, codec, keys).launch(dev, grid)
+    let guard = GuardArgs::of(codec, verdict);
+    register_sort::<THREADS, N>(len as u32, group as u32, codec, guard, keys).launch(dev, grid)
 }
 
 /// The slots in shared memory for the keys of these threads. Padding after each thread's keys avoids
@@ -65,6 +74,7 @@ fn register_sort<const THREADS: usize, const N: usize>(
     len: u32,
     group: u32,
     codec: Codec<u32>,
+    guard: Option<Guard<'_, u32>>,
     keys: &mut [u32],
 ) {
     let staging = shared::slice::<u32>(staging_len(THREADS, N));
@@ -76,6 +86,11 @@ fn register_sort<const THREADS: usize, const N: usize>(
     let block_len = (THREADS >> group.trailing_zeros()) * len as usize;
     let keys = &mut keys[block::idx().x as usize * block_len..];
     let tile = Tile::<THREADS, N> { len, group, keys: keys.len().min(block_len) as u32 };
+    if let Some(mut guard) = guard
+        && guard.refuses_tile::<THREADS, N>(&keys[..tile.keys as usize])
+    {
+        return;
+    }
 
     let mut items = [codec.decode(u32::MAX); N];
     tile.for_each(keys, |i, key| items[i] = *key);

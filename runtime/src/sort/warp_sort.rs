@@ -5,6 +5,7 @@ use crate::Result;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 use crate::sort::common::codec::Codec;
+use crate::sort::common::guard::{Guard, GuardArgs, is_spared};
 use crate::sort::common::pairs::{Pairs, PairsArgs, store_striped};
 use crate::sort::common::segments::{SegmentMap, Segments};
 
@@ -16,6 +17,8 @@ const WARPS: usize = THREADS / WARP;
 pub const MAX_LEN: usize = ITEMS_PER_THREAD * WARP;
 /// A warp takes ragged segments for about this many tiles, so that neighbours can fill each.
 const RAGGED_TILES: usize = 4;
+/// The most blocks for each multiprocessor of a sort that will likely be spared.
+const FALLBACK_BLOCKS: usize = 24;
 /// The slots that a warp's items take in shared memory.
 const SLOTS: usize = MAX_LEN + MAX_LEN / WARP;
 
@@ -24,40 +27,48 @@ pub fn has_work(segments: Segments) -> bool {
     segments.longest() <= MAX_LEN || segments.are_ragged()
 }
 
+/// With a `verdict`, it is an [attempt](crate::sort::common::guard).
 pub fn sort_keys<K: UnsignedInt>(
     keys: &mut Slice<K>,
     codec: Codec<K>,
+    verdict: Option<&mut Slice<u32>>,
     segments: Segments,
 ) -> Result<()> {
-    let (dev, (per_warp, grid)) = (&keys.device().clone(), share_out(segments));
+    let (dev, (per_warp, blocks)) = (&keys.device().clone(), share_out(segments));
     let sort =
         if segments.are_ragged() { warp_sort_keys::<K, true> } else { warp_sort_keys::<K, false> };
-    sort(segments.map(), per_warp, codec, keys).launch(dev, grid)
+    sort(segments.map(), per_warp, codec, GuardArgs::of(codec, verdict), keys)
+        .launch(dev, Grid::new(blocks, THREADS))
 }
 
-/// `W` is twice as wide as `K`.
+/// `W` is twice as wide as `K`. With the `verdict` of an attempt, it may be spared.
 pub fn sort_pairs<K: UnsignedInt, W: UnsignedInt, V: UnsignedInt>(
     pairs: &mut PairsArgs<K, V>,
     codec: Codec<K>,
+    verdict: Option<&Slice<u32>>,
     segments: Segments,
 ) -> Result<()> {
-    let (dev, (per_warp, grid)) = (&pairs.device().clone(), share_out(segments));
-    let sort = if segments.are_ragged() {
+    let (dev, (per_warp, mut blocks)) = (&pairs.device().clone(), share_out(segments));
+    if verdict.is_some() {
+        blocks = blocks.min(FALLBACK_BLOCKS * dev.limits().multiprocessors as usize);
+    }
+    let sort = if segments.are_ragged() || verdict.is_some() {
         warp_sort_pairs::<K, W, V, true>
     } else {
         warp_sort_pairs::<K, W, V, false>
     };
-    sort(segments.map(), per_warp, codec, pairs.reborrow()).launch(dev, grid)
+    sort(segments.map(), per_warp, codec, verdict, pairs.reborrow())
+        .launch(dev, Grid::new(blocks, THREADS))
 }
 
-/// How many segments each warp takes, a power of two, and the grid for that.
-fn share_out(segments: Segments) -> (u32, Grid) {
+/// How many segments each warp takes, a power of two, and the blocks for that.
+fn share_out(segments: Segments) -> (u32, usize) {
     let typical = match segments {
         Segments::Equal { len, .. } => len,
         Segments::Ragged { len, .. } => len / segments.count() / RAGGED_TILES,
     };
     let per_warp = warp::SIZE / sub_warp_size(typical);
-    (per_warp, Grid::new(segments.count().div_ceil(per_warp as usize * WARPS), THREADS))
+    (per_warp, segments.count().div_ceil(per_warp as usize * WARPS))
 }
 
 /// The lanes that share a segment of this length.
@@ -71,12 +82,25 @@ fn warp_sort_keys<K: UnsignedInt, const RAGGED: bool>(
     segments: SegmentMap<'_>,
     per_warp: u32,
     codec: Codec<K>,
+    mut guard: Option<Guard<'_, K>>,
     keys: &mut [K],
 ) {
     let staging = &mut shared::array::<[K; SLOTS], WARPS>()[warp::id() as usize];
+    if let Some(guard) = &guard
+        && guard.is_hopeless()
+    {
+        return;
+    }
     WarpTile::for_each_of_warp::<RAGGED>(segments, per_warp, |tile| {
         let keys = &mut keys[tile.start..][..tile.len];
         load_striped(keys, staging);
+        if let Some(guard) = &mut guard {
+            let mut varying = K::ZERO;
+            tile.for_each(|_, at| varying |= staging[slot(at)] ^ keys[0]);
+            if warp::any(guard.shows_ties(varying)) {
+                return guard.abandon();
+            }
+        }
 
         let mut items = [K::MAX; ITEMS_PER_THREAD];
         tile.for_each(|i, at| items[i] = codec.encode(staging[slot(at)]));
@@ -93,12 +117,16 @@ fn warp_sort_pairs<K: UnsignedInt, W: UnsignedInt, V: UnsignedInt, const RAGGED:
     segments: SegmentMap<'_>,
     per_warp: u32,
     codec: Codec<K>,
+    verdict: Option<&[u32]>,
     mut pairs: Pairs<'_, K, V>,
 ) {
     let own_warp = warp::id() as usize;
     let keys = &mut shared::array::<[K; SLOTS], WARPS>()[own_warp];
     let values = &mut shared::array::<[V; SLOTS], WARPS>()[own_warp];
     let origins = &mut shared::array::<[u16; SLOTS], WARPS>()[own_warp];
+    if is_spared(verdict) {
+        return;
+    }
     WarpTile::for_each_of_warp::<RAGGED>(segments, per_warp, |tile| {
         let WarpTile { start, len, .. } = tile;
         match pairs.unsorted_values() {
@@ -141,21 +169,34 @@ struct WarpTile {
 
 #[device]
 impl WarpTile {
-    /// Visits tiles that cover the short ones of this warp's segments. Equal segments make one tile.
+    /// Visits tiles that cover the short ones of this warp's segments. Without `RAGGED`, they are equal, and the
+    /// grid has a warp for each tile.
     fn for_each_of_warp<const RAGGED: bool>(
         segments: SegmentMap,
         per_warp: u32,
         mut visit: impl FnMut(Self),
     ) {
-        let first = thread::global_id() / WARP * per_warp as usize;
-        if first >= segments.count {
-            return;
+        let mut first = thread::global_id() / WARP * per_warp as usize;
+        #[unroll(1)]
+        while first < segments.count {
+            let count = (segments.count - first).min(per_warp as usize) as u32;
+            if !RAGGED {
+                let lane_bits = warp::SIZE.ilog2() - per_warp.trailing_zeros();
+                return visit(Self::new(count, lane_bits, |i| {
+                    (first + i as usize) * segments.longest
+                }));
+            }
+            Self::for_each_among(segments, (first, count), &mut visit);
+            first += thread::global_count() / WARP * per_warp as usize;
         }
-        let count = (segments.count - first).min(per_warp as usize) as u32;
-        if !RAGGED {
-            let lane_bits = warp::SIZE.ilog2() - per_warp.trailing_zeros();
-            return visit(Self::new(count, lane_bits, |i| (first + i as usize) * segments.longest));
-        }
+    }
+
+    /// The same for `count` segments of any lengths.
+    fn for_each_among(
+        segments: SegmentMap,
+        (first, count): (usize, u32),
+        visit: &mut impl FnMut(Self),
+    ) {
         let start_of = |i: u32| segments.start(first + i.min(count) as usize);
         let len = start_of(warp::lane() + 1) - start_of(warp::lane());
         let own_bits = if len > MAX_LEN { u32::MAX } else { sub_warp_size(len).trailing_zeros() };

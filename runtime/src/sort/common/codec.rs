@@ -60,7 +60,10 @@ impl<K: UnsignedInt> Codec<K> {
 
     /// For keys that this codec has encoded, and that have then been widened.
     pub fn widened<W: UnsignedInt>(self) -> Codec<W> {
-        let ties = self.map(|bits| bits.cast()).ties;
+        let mut ties = self.map(|bits| bits.cast()).ties;
+        if self.is_integer() {
+            ties.span = W::MAX;
+        }
         if self.has_ties() { Codec { ties, ..Codec::identity() } } else { Codec::identity() }
     }
 

@@ -7,6 +7,7 @@ pub mod columns;
 pub mod digits;
 pub mod exchange;
 pub mod fill;
+pub mod guard;
 pub mod job;
 pub mod moves;
 pub mod offsets;

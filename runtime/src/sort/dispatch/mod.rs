@@ -6,6 +6,7 @@
 //! function pointer: rustc follows only the pointer that results.
 
 mod compared;
+mod narrow;
 mod numbers;
 mod packing;
 mod words;

@@ -6,18 +6,18 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::KeyOrder;
+use super::{KeyOrder, narrow};
 use crate::Result;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 use crate::sort::common::codec::{Codec, Format};
 use crate::sort::common::columns;
 use crate::sort::common::job::{ColumnsJob, Keys, KeysJob, PairsJob, Values};
-use crate::sort::common::moves::{MOVING_BLOCK, move_elements, moving_grid};
 use crate::sort::common::pairs::PairsArgs;
 use crate::sort::common::segments::Segments;
+use crate::sort::sample::pairs::Attempt;
 use crate::sort::sample::{tile_items_per_thread, tile_pairs_per_thread};
-use crate::sort::{block_radix_sort, counting, radix, rank_sort, register_sort, sample};
+use crate::sort::{radix, rank_sort, register_sort, sample};
 
 /// `T` is a number of up to 64 bits, in this format.
 pub fn sort_keys<T>(job: KeysJob<T>, format: Format, order: KeyOrder) -> Result<()> {
@@ -94,15 +94,7 @@ impl fmt::Debug for Bits {
 /// The job has the bytes of keys of this `size`.
 fn sort_keys_by_bits(job: KeysJob<u8>, size: usize, format: Format, order: KeyOrder) -> Result<()> {
     fn sort<K: Width>(job: KeysJob<K>, codec: Codec<K>) -> Result<()> {
-        let is_long =
-            matches!(job.segments, Segments::Equal { len, count: 1 } if len > sample::MAX_LEAF_LEN);
-        if !codec.has_ties() || is_long {
-            return K::sort_keys(job, codec);
-        }
-        let KeysJob { keys, segments, ranks } = job;
-        let mut unwanted = keys.device().uninit(keys.len())?;
-        let (keys, values) = (Keys::Sort(keys), Values::Narrow(&mut unwanted));
-        K::sort_pairs(PairsJob { keys, values, numbered: true, segments, ranks }, codec)
+        if codec.has_ties() { K::sort_by_bits(job, codec) } else { K::sort_keys(job, codec) }
     }
     match size {
         1 => sort(job, stable_codec(format, order)),
@@ -115,18 +107,26 @@ fn sort_keys_by_bits(job: KeysJob<u8>, size: usize, format: Format, order: KeyOr
 /// The sorts of all numbers of one width. No implementation is generic or inlined, which is what
 /// keeps their kernels out of the user's build.
 pub trait Width: UnsignedInt {
-    /// The codec has no ties, unless the keys are one segment that is longer than a leaf.
+    /// The codec has no ties, unless the keys are one segment that [`sort_by_bits`](Self::sort_by_bits) passes on.
     fn sort_keys(job: KeysJob<Self>, codec: Codec<Self>) -> Result<()>;
+
+    /// Keys that tie keep their order.
+    fn sort_by_bits(job: KeysJob<Self>, codec: Codec<Self>) -> Result<()>;
 
     fn sort_pairs(job: PairsJob<Self>, codec: Codec<Self>) -> Result<()>;
 }
 
 macro_rules! widths {
-    ($($key:ty: $sort_keys:expr, $sort_pairs:expr;)*) => {$(
+    ($($key:ty: $sort_keys:expr, $sort_by_bits:expr, $sort_pairs:expr;)*) => {$(
         impl Width for $key {
             #[inline(never)]
             fn sort_keys(job: KeysJob<Self>, codec: Codec<Self>) -> Result<()> {
                 $sort_keys(job, codec)
+            }
+
+            #[inline(never)]
+            fn sort_by_bits(job: KeysJob<Self>, codec: Codec<Self>) -> Result<()> {
+                $sort_by_bits(job, codec)
             }
 
             #[inline(never)]
@@ -161,17 +161,27 @@ macro_rules! sort_word_pairs {
     }};
 }
 
-widths! {
-    u8: sort_small_keys, sort_small_pairs;
-    u16: sort_small_keys, sort_small_pairs;
-    u32: sort_32_bit_keys, sort_word_pairs!(u32, u64);
-    u64: sort_word_keys::<u64, { tile_items_per_thread::<u64>() }, TWO_WORDS>, sort_word_pairs!(u64, u128);
+/// The sort of such keys without values, which first attempts the `$unstable` one.
+macro_rules! sort_words_by_bits {
+    ($key:ty, $doubled:ty, $unstable:expr) => {
+        |job, codec| {
+            let attempt: Attempt<$key> = |job, codec, verdict| $unstable(job, codec, Some(verdict));
+            sort_words_by_bits(job, codec, attempt, sort_word_pairs!($key, $doubled, u32))
+        }
+    };
 }
 
-/// The items that a thread holds of the radix sort's tile, by the 32-bit words of a key and its value.
-const ONE_WORD: usize = radix::items_per_thread(4);
-const TWO_WORDS: usize = radix::items_per_thread(8);
-const THREE_WORDS: usize = radix::items_per_thread(12);
+widths! {
+    u8: narrow::sort_keys, narrow::sort_by_bits, narrow::sort_pairs;
+    u16: narrow::sort_keys, narrow::sort_by_bits, narrow::sort_pairs;
+    u32: |job, codec| sort_32_bit_keys(job, codec, None),
+        sort_words_by_bits!(u32, u64, sort_32_bit_keys), sort_word_pairs!(u32, u64);
+    u64: |job, codec| sort_64_bit_keys(job, codec, None),
+        sort_words_by_bits!(u64, u128, sort_64_bit_keys), sort_word_pairs!(u64, u128);
+}
+
+/// The keys that a thread holds of the radix sort's tile. More of 32 bits would be no quicker, and slower to compile.
+const RADIX_KEYS: usize = radix::items_per_thread(8);
 
 /// The most keys of four digits that the radix sort takes. The sample sort is quicker for more, unless
 /// they clump.
@@ -189,30 +199,65 @@ fn suits_radix_sort<K: UnsignedInt>(segments: Segments, codec: Codec<K>, has_val
     len > sample::MAX_LEAF_LEN && len <= longest
 }
 
-fn sort_32_bit_keys(job: KeysJob<u32>, codec: Codec<u32>) -> Result<()> {
-    if !codec.has_ties() && register_sort::suits(job.segments, job.keys.device().limits()) {
-        return register_sort::sort(job.keys, codec, job.segments.longest());
+/// With a `verdict`, these are [attempts](Attempt).
+fn sort_32_bit_keys(
+    job: KeysJob<u32>,
+    codec: Codec<u32>,
+    verdict: Option<&mut Slice<u32>>,
+) -> Result<()> {
+    let may_be_unstable = verdict.is_some() || !codec.has_ties();
+    if may_be_unstable && register_sort::suits(job.segments, job.keys.device().limits()) {
+        return register_sort::sort(job.keys, codec, verdict, job.segments.longest());
     }
-    // The radix sort would be no quicker with more keys for each thread, and slower to compile.
-    sort_word_keys::<u32, { tile_items_per_thread::<u32>() }, TWO_WORDS>(job, codec)
+    sort_word_keys::<u32, { tile_items_per_thread::<u32>() }>(job, codec, verdict)
 }
 
-/// A thread holds `N` keys of the sample sort's tile, and `M` of the radix sort's.
-fn sort_word_keys<K: UnsignedInt, const N: usize, const M: usize>(
+fn sort_64_bit_keys(
+    job: KeysJob<u64>,
+    codec: Codec<u64>,
+    verdict: Option<&mut Slice<u32>>,
+) -> Result<()> {
+    sort_word_keys::<u64, { tile_items_per_thread::<u64>() }>(job, codec, verdict)
+}
+
+/// A thread holds `N` keys of the sample sort's tile.
+fn sort_word_keys<K: UnsignedInt, const N: usize>(
     job: KeysJob<K>,
     codec: Codec<K>,
+    verdict: Option<&mut Slice<u32>>,
 ) -> Result<()> {
-    let KeysJob { keys, segments, ranks } = job;
-    if rank_sort::suits(segments) {
-        rank_sort::sort_keys(keys, codec)
-    } else if suits_radix_sort(segments, codec, false) || codec.has_ties() && !codec.is_integer() {
-        radix::sort::<K, K, u32, false, M>(PairsArgs::of_keys(keys), codec)
+    if rank_sort::suits(job.segments) {
+        rank_sort::sort_keys(job.keys, codec)
+    } else if suits_radix_sort(job.segments, codec, false)
+        || codec.has_ties() && !codec.is_integer()
+    {
+        radix::sort::<K, K, u32, false, RADIX_KEYS>(PairsArgs::of_keys(job.keys), codec)
     } else {
-        sample::keys::sort::<K, N, M>(keys, codec, segments, ranks)
+        sample::keys::sort::<K, N, RADIX_KEYS>(job, codec, verdict)
     }
 }
 
-type PairSort<K, V> = fn(PairsArgs<K, V>, Codec<K>, Segments, Range<usize>) -> Result<()>;
+/// For fewer keys, an attempt's launches take longer than it can save.
+const MIN_ATTEMPT_LEN: usize = 1 << 20;
+
+fn sort_words_by_bits<K: Width>(
+    job: KeysJob<K>,
+    codec: Codec<K>,
+    attempt: Attempt<K>,
+    stable: PairSort<K, u32>,
+) -> Result<()> {
+    let is_single = matches!(job.segments, Segments::Equal { count: 1, .. });
+    if is_single && job.keys.len() > sample::MAX_LEAF_LEN || rank_sort::suits(job.segments) {
+        return K::sort_keys(job, codec);
+    }
+    let KeysJob { keys, segments, ranks } = job;
+    let attempt = (codec.is_integer() && keys.len() >= MIN_ATTEMPT_LEN).then_some(attempt);
+    let mut unwanted = keys.device().uninit(keys.len())?;
+    stable(PairsArgs::new(Keys::Sort(keys), &mut unwanted, true), codec, segments, ranks, attempt)
+}
+
+type PairSort<K, V> =
+    fn(PairsArgs<K, V>, Codec<K>, Segments, Range<usize>, Option<Attempt<K>>) -> Result<()>;
 
 fn sort_word_pairs<K: UnsignedInt>(
     PairsJob { keys, values, numbered, segments, ranks }: PairsJob<K>,
@@ -227,8 +272,8 @@ fn sort_word_pairs<K: UnsignedInt>(
         };
     }
     match Moved::new(keys, values, numbered, segments) {
-        Moved::Narrow(pairs) => narrow(pairs, codec, segments, ranks),
-        Moved::Wide(pairs) => wide(pairs, codec, segments, ranks),
+        Moved::Narrow(pairs) => narrow(pairs, codec, segments, ranks, None),
+        Moved::Wide(pairs) => wide(pairs, codec, segments, ranks, None),
     }
 }
 
@@ -245,21 +290,22 @@ fn sort_long_pairs<
     codec: Codec<K>,
     segments: Segments,
     ranks: Range<usize>,
+    attempt: Option<Attempt<K>>,
 ) -> Result<()> {
     if suits_radix_sort(segments, codec, true) {
         return radix::sort::<K, K, V, true, M>(pairs, codec);
     }
-    sample::pairs::sort::<K, W, V, N, M>(pairs, codec, segments, ranks)
+    sample::pairs::sort::<K, W, V, N, M>(pairs, codec, segments, ranks, attempt)
 }
 
 /// Pairs by the width in which their values are moved.
-enum Moved<'a, K: UnsignedInt> {
+pub enum Moved<'a, K: UnsignedInt> {
     Narrow(PairsArgs<'a, K, u32>),
     Wide(PairsArgs<'a, K, u64>),
 }
 
 impl<'a, K: UnsignedInt> Moved<'a, K> {
-    fn new(keys: Keys<'a, K>, values: Values<'a>, numbered: bool, segments: Segments) -> Self {
+    pub fn new(keys: Keys<'a, K>, values: Values<'a>, numbered: bool, segments: Segments) -> Self {
         match values {
             Values::Narrow(values) => Self::Narrow(PairsArgs::new(keys, values, numbered)),
             Values::Wide(positions) if numbered && segments.have_narrow_positions() => {
@@ -268,61 +314,4 @@ impl<'a, K: UnsignedInt> Moved<'a, K> {
             Values::Wide(values) => Self::Wide(PairsArgs::new(keys, values, numbered)),
         }
     }
-}
-
-/// Several segments of 8- or 16-bit keys are sorted as 32-bit keys.
-fn sort_small_keys<K: UnsignedInt>(job: KeysJob<K>, codec: Codec<K>) -> Result<()> {
-    let KeysJob { keys, segments, ranks } = job;
-    let Segments::Equal { len, count: 1 } = segments else {
-        return sort_widened(Keys::Sort(keys), codec, |keys| {
-            u32::sort_keys(KeysJob { keys, segments, ranks }, codec.widened())
-        });
-    };
-    if len <= block_radix_sort::MAX_LEN {
-        block_radix_sort::sort(keys, codec)
-    } else if len < counting::MIN_BYTES / size_of::<K>() || codec.has_ties() {
-        radix::sort::<K, u32, u32, false, ONE_WORD>(PairsArgs::of_keys(keys), codec)
-    } else {
-        counting::sort(keys, codec)
-    }
-}
-
-fn sort_small_pairs<K: UnsignedInt>(job: PairsJob<K>, codec: Codec<K>) -> Result<()> {
-    let PairsJob { keys, values, numbered, segments, ranks } = job;
-    if let Segments::Equal { len: 2.., count: 1 } = segments {
-        return match Moved::new(keys, values, numbered, segments) {
-            Moved::Narrow(pairs) => radix::sort::<K, u32, u32, true, TWO_WORDS>(pairs, codec),
-            Moved::Wide(pairs) => radix::sort::<K, u32, u64, true, THREE_WORDS>(pairs, codec),
-        };
-    }
-    sort_widened(keys, codec, |keys| {
-        let job = PairsJob { keys: Keys::Sort(keys), values, numbered, segments, ranks };
-        u32::sort_pairs(job, codec.widened())
-    })
-}
-
-/// Has `sort` sort a copy of the keys that is encoded and widened to 32 bits.
-fn sort_widened<K: UnsignedInt>(
-    keys: Keys<K>,
-    codec: Codec<K>,
-    sort: impl FnOnce(&mut Slice<u32>) -> Result<()>,
-) -> Result<()> {
-    let (dev, len) = (&keys.device(), keys.get().len());
-    let mut wide = dev.uninit(len)?;
-    widen_keys(keys.get(), codec, &mut wide).launch(dev, moving_grid(len))?;
-    let Keys::Sort(keys) = keys else { return sort(&mut wide) };
-    // Once the values have moved, it is too late to find that this kernel cannot be compiled.
-    narrow_keys(&wide, codec, keys).prepare(dev)?;
-    sort(&mut wide)?;
-    narrow_keys(&wide, codec, keys).launch(dev, moving_grid(len))
-}
-
-#[kernel(threads = MOVING_BLOCK)]
-fn widen_keys<K: UnsignedInt>(keys: &[K], codec: Codec<K>, wide: &mut [u32]) {
-    move_elements(wide, |i| (i, codec.encode(keys[i]).cast()));
-}
-
-#[kernel(threads = MOVING_BLOCK)]
-fn narrow_keys<K: UnsignedInt>(wide: &[u32], codec: Codec<K>, keys: &mut [K]) {
-    move_elements(keys, |i| (i, codec.decode(K::cast_from(wide[i]))));
 }

@@ -5,20 +5,21 @@ use super::probe::Guess;
 use super::route::Route;
 use super::survey::{Report, Survey};
 use super::tickets::Tickets;
-use super::{ABANDONED, Control, Plan, SURVEYS, Turn};
+use super::{Control, Plan, SURVEYS, Turn};
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 use crate::sort::common::bucket_ids::BUCKETS;
 use crate::sort::common::codec::{Codec, from_word};
 use crate::sort::common::digits::{Digit, Digits};
 use crate::sort::common::fill::fill;
+use crate::sort::common::guard::ABANDONED;
 use crate::sort::common::pairs::{DoubleBuffer, Pairs};
 use crate::sort::common::stable_scatter::{
     COUNTERS, Count, RESIDENT_BLOCKS, StableScatter, StatusRow, THREADS,
 };
 use crate::sort::common::striped::tid;
 
-/// Sorts the keys, unless they need more passes than the plan allows. A thread holds up to `N` of a tile.
+/// Sorts the keys, unless they need more passes than the guess allows. A thread holds up to `N` of a tile.
 /// The `codec` is for keys as words `W`.
 #[kernel(threads = THREADS, min_blocks = RESIDENT_BLOCKS, starts_early)]
 pub fn radix_sort<

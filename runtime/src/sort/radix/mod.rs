@@ -58,20 +58,17 @@ pub enum Turn {
     Only,
     /// It leaves keys that need too many passes to the sample sort.
     First,
-    /// The same for keys without values that are compared by only some bits. If the other bits vary, the
-    /// sample sort's order of ties would show. It then sets [`ABANDONED`], and the radix sort has a last turn.
+    /// The same for keys without values that are compared by only some bits. The sample sort then has a
+    /// [guard](super::common::guard), whose verdict is `is_due`, and the radix sort has a last turn.
     FirstOfTwo,
     Last,
 }
-
-/// What the word `is_due` becomes when the sample sort gives up.
-pub const ABANDONED: u32 = 2;
 
 #[derive(Clone, Copy, DeviceType)]
 pub struct Plan {
     len: usize,
     turn: Turn,
-    /// The most passes that are quicker than the sample sort.
+    /// The most passes that are quicker than the sample sort of keys without frequent values.
     max_passes: u32,
     tile_len: u32,
     tiles: u32,

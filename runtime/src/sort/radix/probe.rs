@@ -14,8 +14,8 @@ const THREADS: usize = BUCKETS;
 const SAMPLES: usize = 2;
 /// The places in its stratum that a sample can have.
 const WITHIN: usize = 1 << 14;
-/// If this many threads draw one key twice, the keys are mostly a few values. The sample sort's equality
-/// buckets then take one pass.
+/// If this many threads draw one key twice, a few values are frequent. The sample sort's equality buckets
+/// finish those in one pass.
 const MANY_REPEATS: u32 = THREADS as u32 / 25;
 
 /// What the sample suggests. Only the [survey](super::survey) can confirm it.

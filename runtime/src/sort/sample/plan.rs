@@ -20,6 +20,9 @@ pub struct Policy {
     pub threads: usize,
     pub tile_len: usize,
     pub is_stable: bool,
+    /// Whether they are behind an attempt that will likely spare them. They then have few blocks, which take
+    /// their work from lists.
+    pub is_fallback: bool,
 }
 
 #[derive(Clone)]
@@ -29,7 +32,8 @@ pub struct Plan {
     /// How many segments can be too long for the warp sort.
     long_segments: usize,
     has_one_segment: bool,
-    is_ragged: bool,
+    /// Whether the device lists each segment by its length.
+    pub is_ragged: bool,
     /// One for each level.
     pub targets: Vec<TargetLen>,
     overallocating_levels: usize,
@@ -57,7 +61,7 @@ impl Plan {
             policy,
             long_segments: segments.count().min(len / (warp_sort::MAX_LEN + 1)),
             has_one_segment,
-            is_ragged: segments.are_ragged(),
+            is_ragged: segments.are_ragged() || policy.is_fallback,
             // With an alternate no longer than the keys, the radix sort cannot always make more passes.
             radix_passes: (has_one_segment && !targets.is_empty()).then_some(2),
             targets,
@@ -153,6 +157,9 @@ impl Plan {
 
     /// The leaves that get a block each: all that there can be, if the idle blocks cost less than a launch.
     pub fn expected_leaves(&self) -> usize {
+        if self.policy.is_fallback {
+            return 0;
+        }
         let Some(leaf) = self.targets.last() else { return self.long_segments };
         let most = self.capacities().leaves;
         let subproblems = self.levels().last().map_or(0, |level| level.expected_subproblems);

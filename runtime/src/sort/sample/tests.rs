@@ -12,7 +12,7 @@ use crate::sort::common::job::{ALL_RANKS, Keys};
 use crate::sort::common::pairs::PairsArgs;
 use crate::sort::common::scratch::HasScratch;
 use crate::sort::common::segments::Segments;
-use crate::{Device, Slice};
+use crate::{Device, Limits, Slice};
 
 /// Sorts uniform keys, and two kinds with many repeats, through levels with these targets: alone,
 /// stably with their positions, and as an argsort, for which scratch stands in as the primary buffer.
@@ -20,7 +20,8 @@ fn check(len: usize, targets: &[usize]) -> crate::Result<()> {
     let (dev, segments) = (Device::auto()?, Segments::Equal { len, count: 1 });
     let _one_call = dev.transaction();
     let plans = |is_stable| {
-        let policy = Policy { threads: NARROW_BLOCK, tile_len: 8192, is_stable };
+        let policy =
+            Policy { threads: NARROW_BLOCK, tile_len: 8192, is_stable, is_fallback: false };
         let mut plan = Plan::new(len, segments, policy);
         plan.targets = targets.iter().map(|&len| TargetLen { skewed: len, uniform: len }).collect();
         plan.radix_passes = None;
@@ -45,7 +46,7 @@ fn check(len: usize, targets: &[usize]) -> crate::Result<()> {
             keys::run::<u32, NARROW_BLOCK, 32, 32>(
                 (plan, &mut HasScratch(false)),
                 &mut keys,
-                codec,
+                (codec, None),
                 segments,
                 &ALL_RANKS,
             )?;
@@ -59,6 +60,7 @@ fn check(len: usize, targets: &[usize]) -> crate::Result<()> {
                     codec,
                     segments,
                     &ALL_RANKS,
+                    None,
                 )
             };
             let (mut keys, mut wide) = (dev.upload(&input)?, dev.uninit(len)?);
@@ -134,7 +136,12 @@ fn the_lists_take_less_than_the_keys() -> crate::Result<()> {
             let plan = Plan::new(
                 len,
                 segments,
-                Policy { threads, tile_len: threads * tile_items, is_stable: false },
+                Policy {
+                    threads,
+                    tile_len: threads * tile_items,
+                    is_stable: false,
+                    is_fallback: false,
+                },
             );
             let mut partitioner =
                 dev.scratch(|scratch| Partitioner::<u32>::new(scratch, &plan, segments))?;
@@ -143,6 +150,37 @@ fn the_lists_take_less_than_the_keys() -> crate::Result<()> {
             let per_subproblem = bytes(subproblems) + bytes(partitions) + bytes(cursors);
             assert!(per_subproblem + bytes(tiles) + bytes(leaves) <= 4 * len, "{len} keys");
         }
+    }
+    Ok(())
+}
+
+/// A user's sort makes an attempt only for more keys than the checking mode can take.
+#[test]
+fn an_attempt_leaves_each_kind_of_segment_that_shows_ties() -> crate::Result<()> {
+    let dev = Device::cpu_checked_with(Limits::T4)?;
+    let _one_call = dev.transaction();
+    let offsets = [0, 40, 40, 500, 1500, 4500, 9000];
+    let (len, on_device) = (offsets[offsets.len() - 1], dev.upload(&offsets)?);
+    let codec = Codec::tying(Format::Unsigned, false, 4..24);
+    let attempt: pairs::Attempt<u32> =
+        |job, codec, verdict| keys::sort::<u32, 32, 32>(job, codec, Some(verdict));
+    // The sample that predicts the verdict misses a single stray, but not the last range.
+    for strays in [0..0, 7..8, 507..508, 1507..1508, 4507..4508, 0..9000] {
+        let key = |i: usize| {
+            let stray = if strays.contains(&i) { !(i as u32) % 15 + 1 } else { 0 };
+            (i as u32 % 20).wrapping_mul(0x9e37_79b9) >> 12 << 4 | stray
+        };
+        let mut expected = Vec::from_iter((0..len).map(key));
+        let (mut keys, mut unwanted) = (dev.upload(&expected)?, dev.uninit(len)?);
+        pairs::sort::<u32, u64, u32, 44, 32>(
+            PairsArgs::new(Keys::Sort(&mut keys), &mut unwanted, true),
+            codec,
+            Segments::Ragged { offsets: &on_device, len },
+            ALL_RANKS,
+            Some(attempt),
+        )?;
+        offsets.windows(2).for_each(|ends| expected[ends[0]..ends[1]].sort_by_key(|key| key >> 4));
+        assert!(keys.to_vec()? == expected, "other bits in {strays:?}");
     }
     Ok(())
 }

@@ -4,6 +4,7 @@ use crate::Launch;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 use crate::sort::common::codec::Codec;
+use crate::sort::common::guard::{Guard, GuardArgs};
 use crate::sort::common::pairs::store_striped;
 use crate::sort::common::striped::Striped;
 use crate::sort::sample::leaf::{
@@ -16,6 +17,7 @@ use crate::sort::sample::work_lists::Bucket;
 pub fn launch_and_grid<'a, K: UnsignedInt, const THREADS: usize>(
     (leaves, blocks): (LeavesArgs<'a, K>, usize),
     codec: Codec<K>,
+    guard: Option<GuardArgs<'a, K>>,
     alternate: &'a mut Slice<K>,
     primary: &'a mut Slice<K>,
 ) -> (Launch<'a>, Grid) {
@@ -23,17 +25,19 @@ pub fn launch_and_grid<'a, K: UnsignedInt, const THREADS: usize>(
         (BlockSort::<K, THREADS>::grid(blocks), BlockSort::<K, SMALL_BLOCK>::grid(blocks));
     match leaves.batch {
         Batch::Segments | Batch::Expected => {
-            (sort_key_leaves::<K, THREADS, false>(leaves, codec, alternate, primary), usual)
+            (sort_key_leaves::<K, THREADS, false>(leaves, codec, guard, alternate, primary), usual)
         }
         Batch::Rest => {
-            (sort_key_leaves::<K, THREADS, true>(leaves, codec, alternate, primary), usual)
+            (sort_key_leaves::<K, THREADS, true>(leaves, codec, guard, alternate, primary), usual)
         }
-        Batch::SmallSegments => {
-            (sort_key_leaves::<K, SMALL_BLOCK, false>(leaves, codec, alternate, primary), small)
-        }
-        Batch::Small => {
-            (sort_key_leaves::<K, SMALL_BLOCK, true>(leaves, codec, alternate, primary), small)
-        }
+        Batch::SmallSegments => (
+            sort_key_leaves::<K, SMALL_BLOCK, false>(leaves, codec, guard, alternate, primary),
+            small,
+        ),
+        Batch::Small => (
+            sort_key_leaves::<K, SMALL_BLOCK, true>(leaves, codec, guard, alternate, primary),
+            small,
+        ),
     }
 }
 
@@ -42,6 +46,7 @@ pub fn launch_and_grid<'a, K: UnsignedInt, const THREADS: usize>(
 fn sort_key_leaves<K: UnsignedInt, const THREADS: usize, const STRIDES: bool>(
     mut leaves: Leaves<'_, K>,
     codec: Codec<K>,
+    mut guard: Option<Guard<'_, K>>,
     alternate: &mut [K],
     primary: &mut [K],
 ) {
@@ -58,6 +63,12 @@ fn sort_key_leaves<K: UnsignedInt, const THREADS: usize, const STRIDES: bool>(
         } else {
             &primary[start..]
         };
+        if location == Location::Input
+            && let Some(guard) = &mut guard
+            && guard.refuses_tile::<THREADS, LEAF_ITEMS>(&input[..len as usize])
+        {
+            return;
+        }
         let encoding = if location == Location::Input { codec } else { Codec::identity() };
         sorter.sort(&Striped::load(&input[..len as usize]).encoded(encoding), len as u32);
 

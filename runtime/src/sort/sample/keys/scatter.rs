@@ -1,16 +1,14 @@
 //! The unstable scatter. Atomics rank the items within a tile, and reserve the tile's space in each
 //! bucket, so no block waits for another.
 
-use warpsmith_macros::Arguments;
-
 use crate::Result;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 use crate::sort::common::bucket_ids::{BUCKETS, BucketIds};
 use crate::sort::common::codec::Codec;
 use crate::sort::common::exchange::Exchange;
+use crate::sort::common::guard::{Guard, GuardArgs};
 use crate::sort::common::striped::{Striped, tid};
-use crate::sort::radix::ABANDONED;
 use crate::sort::sample::classify::{LinearClassifier, SplitterTree};
 use crate::sort::sample::level::Pass;
 use crate::sort::sample::partition::{Scatter, ScatterArgs};
@@ -21,14 +19,6 @@ use crate::sort::sample::work_lists::for_each_of_block;
 const CURSORS: usize = BUCKETS + warp::SIZE as usize;
 /// The cursor of a bucket that is only counted. It is so far beyond the tile that no item is staged.
 const DISCARD: u32 = 1 << 30;
-
-/// Abandons a sort whose keys differ in bits that its order ignores, while the input is still whole.
-#[derive(DeviceType, Arguments)]
-pub struct Guard<'a, K: UnsignedInt> {
-    pub ignored_bits: K,
-    /// It then becomes [`ABANDONED`].
-    pub is_due: &'a mut [u32],
-}
 
 pub fn launch<K: UnsignedInt, const THREADS: usize, const N: usize>(
     scatter: ScatterArgs<K>,
@@ -74,11 +64,12 @@ fn scatter_keys<K: UnsignedInt, const THREADS: usize, const N: usize>(
             counts[tid()] = 0;
         }
         tree.build(node);
-        if let Some(Guard { ignored_bits, is_due }) = &mut guard {
+        if let Some(guard) = &mut guard {
             let (first, mut varying) = (input[0], K::ZERO);
             keys.for_each(|_, key| varying |= key ^ first);
-            if varying & *ignored_bits != K::ZERO {
-                atomic::store(&mut is_due[0], ABANDONED);
+            if guard.shows_ties(varying) {
+                // The input is still whole, and without subproblems no later kernel writes it.
+                guard.abandon();
                 atomic::store(&mut scatter.counters[0].subproblems[0], 0);
             }
         }

@@ -14,27 +14,34 @@ use super::level::Pass;
 use super::partition::Partitioner;
 use super::plan::{Plan, Policy};
 use super::tuning::{NARROW_BLOCK, STATIC_SHARED_BYTES, WIDE_BLOCK};
-use crate::Result;
 use crate::num::UnsignedInt;
 use crate::sort::common::codec::Codec;
+use crate::sort::common::guard;
+use crate::sort::common::job::KeysJob;
 use crate::sort::common::pairs::{DoubleBufferArgs, PairsArgs};
 use crate::sort::common::scratch::HasScratch;
 use crate::sort::common::segments::Segments;
 use crate::sort::common::stable_scatter::{self, StatusRow};
 use crate::sort::radix::{self, Turn};
 use crate::sort::warp_sort;
+use crate::{Buffer, Error, Result, Slice};
+
+/// An unstable sort of several segments with a [guard](crate::sort::common::guard), given its verdict.
+pub type Attempt<K> = fn(KeysJob<K>, Codec<K>, &mut Slice<u32>) -> Result<()>;
 
 /// Sorts each segment, at least as far as its `ranks`, with the widest blocks that the device has
 /// shared memory for. `W` is twice as wide as `K`, and a thread holds `N` items of a tile, or `M` of
-/// the radix sort's.
+/// the radix sort's. If the values are not wanted, an `attempt` may spare it.
 pub fn sort<K: UnsignedInt, W: UnsignedInt, V: UnsignedInt, const N: usize, const M: usize>(
     mut pairs: PairsArgs<K, V>,
     codec: Codec<K>,
     segments: Segments,
     ranks: Range<usize>,
+    attempt: Option<Attempt<K>>,
 ) -> Result<()> {
     if segments.longest() <= warp_sort::MAX_LEN {
-        return warp_sort::sort_pairs::<K, W, V>(&mut pairs, codec, segments);
+        let verdict = queue_attempt(attempt, &mut pairs, codec, segments, &ranks)?;
+        return warp_sort::sort_pairs::<K, W, V>(&mut pairs, codec, verdict.as_deref(), segments);
     }
     let (dev, len) = (&pairs.device().clone(), pairs.len());
     let wide_bytes = leaf_sort::shared_bytes::<K, V, WIDE_BLOCK>() + STATIC_SHARED_BYTES;
@@ -49,10 +56,30 @@ pub fn sort<K: UnsignedInt, W: UnsignedInt, V: UnsignedInt, const N: usize, cons
     let pair_bytes = size_of::<K>() + size_of::<V>();
     let longest_tile = stable_scatter::longest_tile(N, pair_bytes, dev.limits());
     let tile_len = stable_scatter::balanced_tile(len, longest_tile, dev.limits());
-    let plan = Plan::new(len, segments, Policy { threads, tile_len, is_stable: true });
+    let policy = Policy { threads, tile_len, is_stable: true, is_fallback: attempt.is_some() };
+    let plan = Plan::new(len, segments, policy);
     plan.execute(dev, pair_bytes, |plan, has_scratch| {
-        run((plan, has_scratch), pairs.reborrow(), codec, segments, &ranks)
+        run((plan, has_scratch), pairs.reborrow(), codec, segments, &ranks, attempt)
     })
+}
+
+/// Gives its verdict, unless there is no attempt, or no room for it.
+fn queue_attempt<K: UnsignedInt, V: UnsignedInt>(
+    attempt: Option<Attempt<K>>,
+    pairs: &mut PairsArgs<K, V>,
+    codec: Codec<K>,
+    segments: Segments,
+    ranks: &Range<usize>,
+) -> Result<Option<Buffer<u32>>> {
+    let (Some(attempt), Some(keys)) = (attempt, &mut pairs.keys) else { return Ok(None) };
+    let verdict = guard::predicted(keys, codec).and_then(|mut verdict| {
+        attempt(KeysJob { keys, segments, ranks: ranks.clone() }, codec, &mut verdict)?;
+        Ok(verdict)
+    });
+    match verdict {
+        Err(Error::OutOfMemory { .. }) => Ok(None),
+        verdict => verdict.map(Some),
+    }
 }
 
 pub(super) fn run<
@@ -68,6 +95,7 @@ pub(super) fn run<
     codec: Codec<K>,
     segments: Segments,
     ranks: &Range<usize>,
+    attempt: Option<Attempt<K>>,
 ) -> Result<()> {
     let (dev, len) = (&pairs.device().clone(), pairs.len());
     // Read-only keys and widened values have no primary buffer, so scratch stands in if one is needed.
@@ -122,9 +150,16 @@ pub(super) fn run<
         radix.probe(buffers.primary.unsorted_keys())?;
         radix.sort::<K, V, true, M>(buffers.reborrow())?;
     }
-    partitioner.enqueue_segments()?;
+    // It comes after the scratch has been taken, so that a want of that moves nothing.
+    let verdict = queue_attempt(attempt, &mut buffers.primary, codec, segments, ranks)?;
+    partitioner.enqueue_segments(verdict.as_deref())?;
     if warp_sort::has_work(segments) {
-        warp_sort::sort_pairs::<K, W, V>(&mut buffers.primary, codec, segments)?;
+        warp_sort::sort_pairs::<K, W, V>(
+            &mut buffers.primary,
+            codec,
+            verdict.as_deref(),
+            segments,
+        )?;
     }
     for level in plan.levels() {
         let DoubleBufferArgs { primary, alternate_keys, alternate_values } = buffers.reborrow();

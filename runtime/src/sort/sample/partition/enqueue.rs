@@ -2,6 +2,7 @@
 
 use crate::num::UnsignedInt;
 use crate::prelude::*;
+use crate::sort::common::guard::is_spared;
 use crate::sort::common::segments::SegmentMap;
 use crate::sort::common::striped::tid;
 use crate::sort::sample::classify::BUCKETS;
@@ -16,10 +17,11 @@ use crate::sort::warp_sort;
 pub fn enqueue_segments<K: UnsignedInt>(
     segments: SegmentMap<'_>,
     leaf_capacity: usize,
+    is_due: Option<&[u32]>,
     mut lists: WorkLists<'_, K>,
 ) {
     let segment = thread::global_id();
-    if segment >= segments.count {
+    if segment >= segments.count || is_spared(is_due) {
         return;
     }
     let start = segments.start(segment);

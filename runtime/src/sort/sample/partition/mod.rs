@@ -48,7 +48,7 @@ pub struct Partitioner<'a, K: UnsignedInt> {
 impl<'a, K: UnsignedInt> Partitioner<'a, K> {
     pub fn new(scratch: &mut Arena, plan: &'a Plan, segments: Segments<'a>) -> Self {
         let (most, len) = (plan.capacities(), segments.longest());
-        let has_lists = plan.has_levels() || segments.are_ragged();
+        let has_lists = plan.has_levels() || plan.is_ragged;
         let root_sample = plan.root().filter(|_| len > DEVICE_SAMPLING_LEN).map(|root| {
             let samples = root.target.samples(len, true, plan.leaf_capacity());
             [scratch.take(samples), scratch.take(samples)]
@@ -83,14 +83,15 @@ impl<'a, K: UnsignedInt> Partitioner<'a, K> {
         })
     }
 
-    /// Starts the lists with the segments. A root level does that itself, which saves two launches.
-    pub fn enqueue_segments(&mut self) -> Result<()> {
+    /// Starts the lists with the segments. A root level does that itself, which saves two launches. Unless
+    /// the sort `is_due`, they stay empty.
+    pub fn enqueue_segments(&mut self, is_due: Option<&Slice<u32>>) -> Result<()> {
         if !self.has_lists || self.plan.root().is_some() {
             return Ok(());
         }
         let (dev, segments) = (&self.device(), self.segments);
         self.counters.clear()?;
-        enqueue_segments(segments.map(), self.plan.leaf_capacity(), self.lists())
+        enqueue_segments(segments.map(), self.plan.leaf_capacity(), is_due, self.lists())
             .launch(dev, segments.count())
     }
 
@@ -167,12 +168,13 @@ impl<'a, K: UnsignedInt> Partitioner<'a, K> {
 
     /// The launches of the leaf sort.
     pub fn batches(&self) -> impl Iterator<Item = Batch> + Clone + use<K> {
-        let is_small = self.segments.longest() <= SMALL_LEAF_LEN;
+        let (is_small, expected) =
+            (self.segments.longest() <= SMALL_LEAF_LEN, self.plan.expected_leaves());
         [
             (Batch::Segments, !self.has_lists && !is_small),
             (Batch::SmallSegments, !self.has_lists && is_small),
-            (Batch::Expected, self.has_lists && !is_small),
-            (Batch::Rest, self.leaves.len() > self.plan.expected_leaves()),
+            (Batch::Expected, self.has_lists && !is_small && expected > 0),
+            (Batch::Rest, !is_small && self.leaves.len() > expected),
             (Batch::Small, !self.small_leaves.is_empty()),
         ]
         .into_iter()

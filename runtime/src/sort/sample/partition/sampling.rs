@@ -4,6 +4,7 @@ use crate::mixing::mix;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 use crate::sort::common::codec::Codec;
+use crate::sort::common::guard::is_spared;
 use crate::sort::common::striped::{Striped, tid};
 use crate::sort::sample::tuning::LEAF_ITEMS;
 use crate::{Result, Slice};
@@ -115,10 +116,4 @@ fn merge_sample<K: UnsignedInt, const THREADS: usize>(
     if let Some(ranked) = block::rank_in_runs::<K, RUN, RUNS_PER_WARP>(items, runs.len(), row) {
         sorted[ranked.rank as usize] = items[ranked.position];
     }
-}
-
-/// Whether the radix sort has the keys.
-#[device]
-fn is_spared(is_due: Option<&[u32]>) -> bool {
-    matches!(is_due, Some(is_due) if is_due[0] == 0)
 }
