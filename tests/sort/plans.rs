@@ -208,6 +208,16 @@ fn a_hint_on_many_rows_keeps_ties_in_order() {
     check::<u64>(50_000, 0);
 }
 
+/// The keys, their unwanted values and the scratch of both take four times the keys.
+#[test]
+fn a_hint_on_many_rows_needs_no_room_for_the_unstable_sort() {
+    const KEYS: usize = 1 << 20;
+    let (dev, rng) = (device(), &mut Rng::with_seed(12));
+    dev.set_memory_limit(19 * KEYS);
+    let keys = Vec::from_iter((0..KEYS).map(|_| rng.u32(..1 << 20)));
+    Case::of(&dev, keys, &[2, KEYS / 2], 1, hint(20), "two rows").check_sort();
+}
+
 #[test]
 fn leaves_sort_clumps_within_clumps() {
     let (dev, rng) = (&device(), &mut Rng::with_seed(4));

@@ -13,14 +13,14 @@ use super::plan::{Plan, Policy};
 use super::tuning::{self, NARROW_BLOCK, SHORT_TILE_ITEMS, WIDE_BLOCK, WIDE_BLOCK_SHARED_BYTES};
 use crate::num::UnsignedInt;
 use crate::sort::common::codec::Codec;
-use crate::sort::common::guard::GuardArgs;
+use crate::sort::common::guard::{ABANDONED, GuardArgs};
 use crate::sort::common::job::KeysJob;
 use crate::sort::common::pairs::{DoubleBufferArgs, PairsArgs};
 use crate::sort::common::scratch::HasScratch;
 use crate::sort::common::segments::Segments;
 use crate::sort::radix::{self, Turn};
 use crate::sort::warp_sort;
-use crate::{Result, Slice};
+use crate::{Error, Result, Slice};
 
 /// Sorts each segment, at least as far as its `ranks`, with the widest blocks that the device has
 /// shared memory for. A thread holds `N` items of a tile, or `M` of the radix sort's.
@@ -43,9 +43,18 @@ pub fn sort<K: UnsignedInt, const N: usize, const M: usize>(
     let tile_len = threads * tuning::key_tile_items(len, N);
     let policy = Policy { threads, tile_len, is_stable: false, is_fallback: false };
     let plan = Plan::new(len, segments, policy);
-    plan.execute(dev, size_of::<K>(), |plan, has_scratch| {
-        run((plan, has_scratch), keys, (codec, verdict.as_deref_mut()), segments, &ranks)
-    })
+    let mut has_started = false;
+    let done = plan.execute(dev, size_of::<K>(), |plan, has_scratch| {
+        let done =
+            run((plan, has_scratch), keys, (codec, verdict.as_deref_mut()), segments, &ranks);
+        has_started = has_scratch.0;
+        done
+    });
+    match (done, verdict) {
+        // The stable sort already has its own scratch.
+        (Err(Error::OutOfMemory { .. }), Some(verdict)) if !has_started => verdict.fill(ABANDONED),
+        (done, _) => done,
+    }
 }
 
 pub(super) fn run<K: UnsignedInt, const THREADS: usize, const N: usize, const M: usize>(

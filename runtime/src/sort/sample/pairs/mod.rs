@@ -24,7 +24,7 @@ use crate::sort::common::segments::Segments;
 use crate::sort::common::stable_scatter::{self, StatusRow};
 use crate::sort::radix::{self, Turn};
 use crate::sort::warp_sort;
-use crate::{Buffer, Error, Result, Slice};
+use crate::{Buffer, Result, Slice};
 
 /// An unstable sort of several segments with a [guard](crate::sort::common::guard), given its verdict.
 pub type Attempt<K> = fn(KeysJob<K>, Codec<K>, &mut Slice<u32>) -> Result<()>;
@@ -58,12 +58,13 @@ pub fn sort<K: UnsignedInt, W: UnsignedInt, V: UnsignedInt, const N: usize, cons
     let tile_len = stable_scatter::balanced_tile(len, longest_tile, dev.limits());
     let policy = Policy { threads, tile_len, is_stable: true, is_fallback: attempt.is_some() };
     let plan = Plan::new(len, segments, policy);
-    plan.execute(dev, pair_bytes, |plan, has_scratch| {
+    let attempt_bytes = attempt.map_or(0, |_| size_of::<K>());
+    plan.execute(dev, pair_bytes + attempt_bytes, |plan, has_scratch| {
         run((plan, has_scratch), pairs.reborrow(), codec, segments, &ranks, attempt)
     })
 }
 
-/// Gives its verdict, unless there is no attempt, or no room for it.
+/// Gives its verdict, if there is an attempt.
 fn queue_attempt<K: UnsignedInt, V: UnsignedInt>(
     attempt: Option<Attempt<K>>,
     pairs: &mut PairsArgs<K, V>,
@@ -72,14 +73,9 @@ fn queue_attempt<K: UnsignedInt, V: UnsignedInt>(
     ranks: &Range<usize>,
 ) -> Result<Option<Buffer<u32>>> {
     let (Some(attempt), Some(keys)) = (attempt, &mut pairs.keys) else { return Ok(None) };
-    let verdict = guard::predicted(keys, codec).and_then(|mut verdict| {
-        attempt(KeysJob { keys, segments, ranks: ranks.clone() }, codec, &mut verdict)?;
-        Ok(verdict)
-    });
-    match verdict {
-        Err(Error::OutOfMemory { .. }) => Ok(None),
-        verdict => verdict.map(Some),
-    }
+    let mut verdict = guard::predicted(keys, codec)?;
+    attempt(KeysJob { keys, segments, ranks: ranks.clone() }, codec, &mut verdict)?;
+    Ok(Some(verdict))
 }
 
 pub(super) fn run<
