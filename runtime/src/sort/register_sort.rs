@@ -6,7 +6,7 @@
 use super::warp_sort;
 use crate::prelude::*;
 use crate::sort::common::codec::Codec;
-use crate::sort::common::guard::{Guard, GuardArgs};
+use crate::sort::common::guard::{Guard, GuardArgs, is_hopeless};
 use crate::sort::common::segments::Segments;
 use crate::{Limits, Result};
 
@@ -86,14 +86,19 @@ fn register_sort<const THREADS: usize, const N: usize>(
     let block_len = (THREADS >> group.trailing_zeros()) * len as usize;
     let keys = &mut keys[block::idx().x as usize * block_len..];
     let tile = Tile::<THREADS, N> { len, group, keys: keys.len().min(block_len) as u32 };
-    if let Some(mut guard) = guard
-        && guard.refuses_tile::<THREADS, N>(&keys[..tile.keys as usize])
-    {
+    if is_hopeless(&guard) {
         return;
     }
 
     let mut items = [codec.decode(u32::MAX); N];
     tile.for_each(keys, |i, key| items[i] = *key);
+    if let Some(mut guard) = guard {
+        let (first, mut varying) = (keys[0], 0);
+        tile.for_each(keys, |i, _| varying |= items[i] ^ first);
+        if guard.refuses_tile(varying) {
+            return;
+        }
+    }
     items = std::array::from_fn(|i| codec.encode(items[i]));
     // A group may start with its keys in any order, so only a warp with several groups must transpose.
     if N == FEW && group < warp::SIZE {

@@ -5,7 +5,7 @@ use crate::Result;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 use crate::sort::common::codec::Codec;
-use crate::sort::common::guard::{Guard, GuardArgs, is_spared};
+use crate::sort::common::guard::{Guard, GuardArgs, is_hopeless, is_spared};
 use crate::sort::common::pairs::{Pairs, PairsArgs, store_striped};
 use crate::sort::common::segments::{SegmentMap, Segments};
 
@@ -86,9 +86,7 @@ fn warp_sort_keys<K: UnsignedInt, const RAGGED: bool>(
     keys: &mut [K],
 ) {
     let staging = &mut shared::array::<[K; SLOTS], WARPS>()[warp::id() as usize];
-    if let Some(guard) = &guard
-        && guard.is_hopeless()
-    {
+    if is_hopeless(&guard) {
         return;
     }
     WarpTile::for_each_of_warp::<RAGGED>(segments, per_warp, |tile| {

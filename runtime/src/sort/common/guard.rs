@@ -7,7 +7,6 @@
 use warpsmith_macros::Arguments;
 
 use super::codec::Codec;
-use super::striped::Striped;
 use crate::Result;
 use crate::mixing::mix;
 use crate::num::UnsignedInt;
@@ -33,10 +32,6 @@ impl<'a, K: UnsignedInt> GuardArgs<'a, K> {
 
 #[device]
 impl<K: UnsignedInt> Guard<'_, K> {
-    pub fn is_hopeless(&self) -> bool {
-        self.verdict.len() > 1 && self.verdict[1] == 0
-    }
-
     /// Whether the order of ties could show among keys that differ in these bits.
     pub fn shows_ties(&self, varying: K) -> bool {
         varying & self.ignored_bits != K::ZERO
@@ -46,16 +41,9 @@ impl<K: UnsignedInt> Guard<'_, K> {
         atomic::store(&mut self.verdict[0], ABANDONED);
     }
 
-    /// Whether it abandons a block's tile of up to `N` keys for each thread. It may pass a barrier.
-    pub fn refuses_tile<const THREADS: usize, const N: usize>(&mut self, keys: &[K]) -> bool {
-        if self.is_hopeless() {
-            return true;
-        }
-        let mut varying = K::ZERO;
-        #[unroll]
-        for key in Striped::<K, THREADS, N>::load_or(keys, keys[0]).items {
-            varying |= key ^ keys[0];
-        }
+    /// Whether it abandons a block's keys, of which this thread's differ from the first in these bits. Passes a
+    /// barrier.
+    pub fn refuses_tile(&mut self, varying: K) -> bool {
         let has_ties = block::sync_or(self.shows_ties(varying));
         if has_ties && thread::idx().x == 0 {
             self.abandon();
@@ -78,6 +66,12 @@ fn sample_ignored_bits<K: UnsignedInt>(keys: &[K], ignored_bits: K, verdict: &mu
     if thread::global_id() == 0 {
         (verdict[0], verdict[1]) = if shows_ties { (ABANDONED, 0) } else { (0, 1) };
     }
+}
+
+/// Whether there is an attempt that is sure to give up.
+#[device]
+pub fn is_hopeless<K: UnsignedInt>(guard: &Option<Guard<K>>) -> bool {
+    matches!(guard, Some(guard) if guard.verdict[1] == 0)
 }
 
 /// Whether another sort has the keys.

@@ -4,11 +4,10 @@ use crate::Launch;
 use crate::num::UnsignedInt;
 use crate::prelude::*;
 use crate::sort::common::codec::Codec;
-use crate::sort::common::guard::{Guard, GuardArgs};
+use crate::sort::common::guard::{Guard, GuardArgs, is_hopeless};
 use crate::sort::common::pairs::store_striped;
-use crate::sort::common::striped::Striped;
 use crate::sort::sample::leaf::{
-    Batch, BlockSort, Leaf, Leaves, LeavesArgs, Location, Oversized, Task,
+    Batch, BlockSort, Leaf, LeafItems, Leaves, LeavesArgs, Location, Oversized, Task,
 };
 use crate::sort::sample::store::{aligned_first, store_range};
 use crate::sort::sample::tuning::{LEAF_ITEMS, SMALL_BLOCK, resident_leaf_blocks};
@@ -53,6 +52,9 @@ fn sort_key_leaves<K: UnsignedInt, const THREADS: usize, const STRIDES: bool>(
     let counters = shared::slice::<u32>(BlockSort::<K, THREADS>::COUNTERS);
     let items = shared::slice::<K>(BlockSort::<K, THREADS>::ITEMS);
     let mut sorter = BlockSort::<K, THREADS>::new(counters, items);
+    if is_hopeless(&guard) {
+        return;
+    }
     leaves.for_each::<STRIDES>(|leaves, leaf, id| {
         if matches!(leaf.task, Task::Copy | Task::Fill) {
             return store_unsorted::<K, THREADS>(leaf, codec, alternate, primary);
@@ -63,14 +65,18 @@ fn sort_key_leaves<K: UnsignedInt, const THREADS: usize, const STRIDES: bool>(
         } else {
             &primary[start..]
         };
-        if location == Location::Input
-            && let Some(guard) = &mut guard
-            && guard.refuses_tile::<THREADS, LEAF_ITEMS>(&input[..len as usize])
+        let own = LeafItems::<K, THREADS>::load(&input[..len as usize]);
+        if let Some(guard) = &mut guard
+            && location == Location::Input
         {
-            return;
+            let (first, mut varying) = (input[0], K::ZERO);
+            own.for_each(|_, key| varying |= key ^ first);
+            if guard.refuses_tile(varying) {
+                return;
+            }
         }
         let encoding = if location == Location::Input { codec } else { Codec::identity() };
-        sorter.sort(&Striped::load(&input[..len as usize]).encoded(encoding), len as u32);
+        sorter.sort(&own.encoded(encoding), len as u32);
 
         // A part of an oversized bucket goes to the alternate buffer.
         let Leaf { start, alternate_start, len, task, first_part, .. } = leaves.get_again(id);
