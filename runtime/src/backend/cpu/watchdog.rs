@@ -138,7 +138,8 @@ mod tests {
         let blocks = BlockCounts::default();
         let [mut working, mut waiting] = [(); 2].map(|()| Watchdog::new(&blocks));
         assert!(!spins_in_vain(&mut working) && !spins_in_vain(&mut waiting));
-        assert!(!spins_in_vain(&mut working));
+        // On a busy machine, more rounds than one could outlast the timeout.
+        assert!(!working.is_stuck());
         std::thread::sleep(TIMEOUT);
         assert!(!spins_in_vain(&mut waiting));
         assert!(spins_in_vain(&mut working));
