@@ -11,7 +11,7 @@ fn histogram(bytes: &[u8], counts: &mut [u32]) {
     own_counts[bin] = 0;
     block::sync();
 
-    for i in (thread::global_id()..bytes.len()).step_by(thread::global_count()) {
+    for i in grid::stride(bytes.len()) {
         atomic::add(&mut own_counts[usize::from(bytes[i])], 1);
     }
     block::sync();

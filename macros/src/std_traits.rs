@@ -8,11 +8,12 @@ use syn::{Block, Ident, Item, ItemImpl, Path, PathArguments, TraitBound};
 
 use crate::syntax::{allow_lints, last_ident, private};
 
-const BY_MODULE: [(&str, &str); 5] = [
+const BY_MODULE: [(&str, &str); 6] = [
     ("clone", "Clone"),
     ("cmp", "PartialEq PartialOrd Ord"),
     ("convert", "From Into TryFrom TryInto"),
     ("default", "Default"),
+    ("iter", "Iterator DoubleEndedIterator ExactSizeIterator IntoIterator Sum Product"),
     (
         "ops",
         "Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr Neg Not Index IndexMut AddAssign SubAssign \
@@ -33,16 +34,28 @@ pub fn device_trait_for_bound(name: &Ident) -> Option<Ident> {
     if name == "Eq" {
         return Some(Ident::new("PartialEq", name.span()));
     }
+    if name == "FusedIterator" {
+        return Some(Ident::new("Iterator", name.span()));
+    }
     original(name).map(|_| name.clone())
+}
+
+/// Whether the trait `name` is one of those that say how a type is iterated over.
+pub fn iterates(name: &Ident) -> bool {
+    original(name).is_some() && name.to_string().ends_with("Iterator") || name == "FusedIterator"
 }
 
 /// The trait of the operator whose method is `method`.
 pub fn operator_with(method: &str) -> Option<&'static str> {
     let (_, operators) = BY_MODULE.iter().find(|(module, _)| *module == "ops")?;
-    operators
-        .split(' ')
-        .take_while(|name| *name != "Index")
-        .find(|name| name.to_lowercase() == method)
+    operators.split(' ').find(|name| method_of_operator(name).is_some_and(|own| own == method))
+}
+
+/// The method of the trait `name`, if that is an arithmetic or bit operator's.
+pub fn method_of_operator(name: &str) -> Option<String> {
+    let (_, operators) = BY_MODULE.iter().find(|(module, _)| *module == "ops")?;
+    let is_operator = operators.split(' ').any(|known| known == name) && !name.starts_with("Index");
+    is_operator.then(|| name.replace("Assign", "_assign").to_lowercase())
 }
 
 /// Items that compile only if each trait that `item` names as one of std's, in a bound or as the

@@ -4,7 +4,7 @@ use proc_macro_crate::{FoundCrate, crate_name};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{Attribute, Expr, Ident, Member, Path, ReturnType, Type};
+use syn::{Attribute, Expr, Ident, Member, Path, Type};
 
 /// The runtime's modules that are in scope in every kernel.
 pub const KERNEL_MODULES: [&str; 7] =
@@ -98,12 +98,6 @@ pub fn bare_type(ty: &Type) -> &Type {
         Type::Group(inner) => bare_type(&inner.elem),
         _ => ty,
     }
-}
-
-/// Whether a result's type is spelt as a `Result` or an alias of one would be.
-pub fn is_result(output: &ReturnType) -> bool {
-    let ReturnType::Type(_, ty) = output else { return false };
-    matches!(bare_type(ty), Type::Path(ty) if name(last_ident(&ty.path)).ends_with("Result"))
 }
 
 /// The span of an expression's first token, which is where Rust reports its panics.

@@ -20,6 +20,8 @@ pub struct Use {
     /// It is of the path itself, and not of an element or of what the path refers to.
     pub is_whole: bool,
     pub is_borrow: bool,
+    /// It goes on from the path by a `*`, which passes only one reference.
+    pub is_dereferenced: bool,
     /// Where a pattern or a `..base` takes the place apart, and so may use only some of it.
     pub destructured_at: Option<proc_macro2::Span>,
 }
@@ -48,11 +50,13 @@ pub struct Closure {
 pub struct Routine {
     pub parameters: Vec<Parameter>,
     pub result: Fill,
+    /// Its result may hold closures that it makes, if that turns out to be opaque.
+    pub may_return_closures: bool,
     pub body: Expr,
 }
 
 pub struct Parameter {
-    /// None for a closure, whose type only C++ knows.
+    /// None for a closure or a generic iterator, whose type only C++ knows.
     pub ty: Option<Fill>,
     pub pattern: Pattern,
 }

@@ -10,22 +10,24 @@ pub use crate::code::{
     Function, Gives, Identity, Kind, Location, Never, Passing, Pointee, Reader, Receiver, Repr,
     Shape, Supports, Type, Variant, Writer,
 };
-pub use crate::code::{hiders, receivers};
+pub use crate::code::{hiders, iterable, receivers};
 pub use inventory;
 
 pub use crate::host::launch::arguments::passing;
-pub use crate::host::launch::closure::{
-    Capture, Closure, closure_of, closure_types, in_kernel, push_closure,
-};
+pub use crate::host::launch::called;
+pub use crate::host::launch::captures::{Capture, closure_types, in_kernel};
+pub use crate::host::launch::closure::{Closure, closure_of, push_closure};
 pub use crate::host::launch::spawn::KernelPath;
 pub use crate::host::{ArgumentList, HostArguments};
 pub use crate::lang::ops::{by_path, operands};
+pub use crate::lang::std::iter::{Iterating, functions as iter, opaque};
 pub use crate::lang::std::{CATALOGUE, functions};
 pub use crate::lang::std_names;
 pub use crate::sort_path::{HasPath, Path as SortPath, Probe as SortProbe, Unprobed};
 
 pub mod ops {
     pub use crate::lang::ops::*;
+    pub use crate::lang::std::iter::traits::*;
 }
 
 pub mod spawn {
@@ -39,7 +41,7 @@ pub mod fill {
     pub use crate::host::launch::spawn::fill as child;
     pub use crate::lang::ops::fills::*;
     pub use crate::lang::statements::{counter, register};
-    pub use crate::lang::std::iterable;
+    pub use crate::lang::std::iter::fills::*;
 }
 
 pub mod methods {

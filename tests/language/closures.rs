@@ -149,3 +149,61 @@ fn a_kernel_takes_several_device_fns() -> warpsmith::Result<()> {
     assert_eq!((total_above(&dev, 4u8)?, total_above(&dev, -1i64)?), (106, 107));
     Ok(())
 }
+
+#[kernel]
+fn tabulate(f: impl Fn(u32) -> u32, out: &mut [u32]) {
+    out[thread::global_id()] = f(thread::global_id() as u32);
+}
+
+fn table(dev: &Device, f: impl DeviceFn<fn(u32) -> u32>) -> warpsmith::Result<Vec<u32>> {
+    let mut out = dev.zeros(3)?;
+    tabulate(f, &mut out).launch(dev, Grid::new(1, 3))?;
+    out.to_vec()
+}
+
+fn composed<A: DeviceData, B: DeviceData, C: DeviceData>(
+    first: impl DeviceFn<fn(A) -> B>,
+    second: impl DeviceFn<fn(B) -> C>,
+) -> impl DeviceFn<fn(A) -> C> {
+    device_fn!(move |x: A| -> C { second(first(x)) })
+}
+
+#[test]
+fn a_device_fn_calls_and_passes_on_others() -> warpsmith::Result<()> {
+    let dev = Device::auto()?;
+    let (values, k) = (dev.upload(&[10u32, 20, 30])?, 3u32);
+    let look_up = device_fn!(|i: u32| values[i as usize]);
+    let scale = device_fn!(move |x: u32| x * k);
+    let total = device_fn!(|all: &[u32]| all.iter().sum::<u32>());
+    let mixed = device_fn!(move |i: u32| {
+        assert!(look_up(i) > 0);
+        total(&[look_up(i), twice(square(i), scale), scale(1), twice(0.5, |x| x * 2.0) as u32])
+    });
+    assert_eq!(table(&dev, mixed)?, [15, 34, 71]);
+    assert_eq!(table(&dev, composed(look_up, composed(scale, scale)))?, [90, 180, 270]);
+    assert_eq!(table(&dev, composed(scale, scale))?, [0, 9, 18]);
+
+    let line = line!() + 1;
+    let error =
+        table(&dev, composed(scale, device_fn!(|i: u32| [1, 2, 3, 4][i as usize]))).unwrap_err();
+    assert!(
+        matches!(&error, warpsmith::Error::Panic(panic) if panic.location.line == line),
+        "{error}"
+    );
+    Ok(())
+}
+
+#[test]
+fn a_barrier_in_a_captured_device_fn_is_still_one() -> warpsmith::Result<()> {
+    let vote = device_fn!(|i: u32| block::sync_count(i > 0));
+    let steps = [1u32, 2];
+    let looped = device_fn!(move |i: u32| {
+        let mut total = 0;
+        for step in 0..2 {
+            total += steps[step] * vote(i);
+        }
+        total
+    });
+    assert_eq!(table(&Device::auto()?, looped)?, [6; 3]);
+    Ok(())
+}

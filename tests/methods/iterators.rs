@@ -3,11 +3,16 @@
 #![allow(
     clippy::cloned_instead_of_copied,
     clippy::double_ended_iterator_last,
+    clippy::infinite_iter,
     clippy::into_iter_on_ref,
     clippy::iter_skip_next,
+    clippy::manual_repeat_n,
+    clippy::map_flatten,
     clippy::suspicious_map,
     clippy::useless_conversion
 )]
+
+use std::iter;
 
 use warpsmith::prelude::*;
 
@@ -139,7 +144,58 @@ probe! {
     (noted.skip(1).take(n).chain(0..2).nth(k), calls);
 }
 
-pub type Iterators = ((Sources, Consumers), (Adaptors, Effects));
+probe! {
+    Generators[] for usize, |case| {
+        let (len, k, n, mut calls) = (case.value, case.rhs, case.n as usize, 0);
+        let (mut some, mut ok) = (len.checked_sub(2), len.checked_sub(2).ok_or(n));
+    }
+    iter::once(k).chain(iter::empty()).chain(some).chain(ok).rev().fold(0, digest);
+    (some.iter_mut().chain(ok.iter_mut()).for_each(|x| *x += 1), some.iter().chain(ok.iter()).sum::<usize>());
+    iter::repeat(k).take(len).enumerate().rev().fold(0, digest_pair);
+    if k == 1 { iter::repeat(k).enumerate().skip(n).count() } else { 0 };
+    (iter::repeat_with(|| note(&mut calls, k)).take(len).nth(n), calls);
+    (iter::from_fn(|| (note(&mut calls, 1) + calls % 4 != k).then_some(1)).take(len).count(), calls);
+    (iter::successors(some, |&x| note(&mut calls, x).checked_sub(k)).nth(n), calls);
+    iter::zip(0..len, [4, 5, 6]).fold(0, digest_pair);
+}
+
+probe! {
+    Flattened[] for usize, |case| {
+        let (k, n, mut calls, mut inner_calls) = (case.rhs, case.n as usize, 0, 0);
+        let noted = (0..case.value).map(|x| note(&mut calls, x));
+    }
+    (noted.flat_map(|x| n..x).rev().fold(0, digest), calls);
+    (noted.flat_map(|x| (0..x).map(move |y| x * y)).map(|x| note(&mut inner_calls, x)).skip(n).nth(k), (calls, inner_calls));
+    (noted.map(|x| x.checked_sub(n)).flatten().step_by(k).fold(0, digest), calls);
+    (noted.flat_map(|x| [x, n]).zip(1..=k).fold(0, digest_pair), calls);
+    { let mut all = noted.flat_map(|x| 0..x); (((all.nth(n), all.nth_back(k)), all.find(|&x| x == 2)), (all.rfold(0, digest), calls)) };
+    { let mut all = noted.zip((0..n).rev()).flat_map(|(x, _)| 0..x); ((all.next_back(), all.nth(k)), (all.count(), calls)) };
+}
+
+probe! {
+    Stateful[] for usize, |case| {
+        let (k, n, mut calls) = (case.rhs, case.n as usize, 0);
+        let mut noted = (0..case.value).map(|x| note(&mut calls, x * 5 % 7));
+    }
+    (noted.scan(n, |total, x| { *total += x; (*total < 4 * k).then_some(*total) }).fold(0, digest), calls);
+    { let mut some = noted.map_while(|x| x.checked_sub(n)); ((some.nth(k), some.next()), calls) };
+    { let mut some = noted.map_while(|x| x.checked_sub(n)).fuse(); ((some.nth(k), some.last()), calls) };
+    ((0..case.value).inspect(|&x| _ = note(&mut calls, x)).zip(0..n).skip(k).count(), calls);
+    (n..case.value).map(|x| x * 2).cycle().skip(k % 99).take(9).step_by(2).fold(0, digest);
+    (n..case.value).cycle().take(k % 99).clone().fold(0, digest);
+    ((noted.by_ref().take(n).fold(0, digest), noted.try_fold(k, |left, x| left.checked_sub(x))), (noted.next(), calls));
+    ((noted.try_for_each(|x| if x == k { Err(x) } else { Ok(()) }).err(), noted.len()), calls);
+    (noted.is_sorted(), calls);
+    (noted.is_sorted_by(|a, b| a + k > *b), calls);
+    (noted.is_sorted_by_key(|x| (x > k) as u8 as f32), calls);
+    noted.map(|x| [x % 2, x]).max_by_key(|pair| (pair[0], n.checked_sub(pair[1])));
+    { let mut ahead = noted.peekable(); ((ahead.peek().copied(), ahead.len()), (ahead.nth(k), calls)) };
+    { let mut ahead = noted.peekable(); (ahead.peek_mut().map(|x| *x += n), (ahead.rev().skip(k).fold(0, digest), calls)) };
+    { let mut ahead = noted.skip(n).peekable(); ((ahead.next_if(|&x| x < k), ahead.next_if_eq(&k)), (ahead.rfind(|&x| x < 4), ahead.last())) };
+}
+
+pub type Iterators =
+    (((Sources, Consumers), (Adaptors, Effects)), (Generators, (Flattened, Stateful)));
 
 #[test]
 fn sources() {
@@ -159,4 +215,19 @@ fn adaptors() {
 #[test]
 fn effects() {
     compare::<usize, Effects>(edges::sizes());
+}
+
+#[test]
+fn generators() {
+    compare::<usize, Generators>(edges::sizes());
+}
+
+#[test]
+fn flattened() {
+    compare::<usize, Flattened>(edges::sizes());
+}
+
+#[test]
+fn stateful() {
+    compare::<usize, Stateful>(edges::sizes());
 }

@@ -27,7 +27,10 @@ fn rows_that_test(heading: &str) -> Vec<&'static str> {
         "`Ordering`" => options::Orderings::rows(),
         "Slices and arrays" => slices::Slices::rows(),
         "Ranges" => slices::Ranges::rows(),
-        "Iterators over slices and arrays" | "Iterators" => iterators::Iterators::rows(),
+        "Iterators over slices and arrays"
+        | "Iterators over `Option` and `Result`"
+        | "Iterators"
+        | "Functions of `iter`" => iterators::Iterators::rows(),
         "Functions of `mem`, `cmp` and `array`" => options::Functions::rows(),
         _ => panic!("no probe is known to test {heading}"),
     }

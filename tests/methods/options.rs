@@ -91,6 +91,8 @@ probe! {
     (std::mem::take(&mut a), a);
     (std::mem::size_of::<(u8, u64, u8)>(), std::mem::size_of::<Option<&u8>>());
     std::mem::align_of::<u128>();
+    // SAFETY: any bits are numbers.
+    unsafe { std::mem::transmute::<[usize; 2], [u32; 4]>([a.0, b.0]) };
     (cmp::min(a, b), cmp::max(a, b));
     (array::from_fn::<_, 5, _>(|i| note(&mut calls, i + case.value)), calls);
 }

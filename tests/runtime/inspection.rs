@@ -65,6 +65,68 @@ mod with_nvrtc {
         mem::store(x, 64 * thread::global_id(), held);
     }
 
+    #[derive(DeviceType)]
+    struct Powers(u32);
+
+    #[device]
+    impl Iterator for Powers {
+        type Item = u32;
+
+        fn next(&mut self) -> Option<u32> {
+            self.0 = self.0.checked_mul(3)?;
+            Some(self.0)
+        }
+    }
+
+    #[device]
+    fn doubled(items: impl IntoIterator<Item = u32>) -> impl Iterator<Item = u32> {
+        items.into_iter().flat_map(|x| [x, !x])
+    }
+
+    #[device]
+    fn scaled(items: &[u32; 4], by: &u32) -> impl Iterator<Item = u32> {
+        (0..4).map(|i| items[i] ^ *by)
+    }
+
+    /// Its `for`s step through an iterator, and its other consumers drain one.
+    #[kernel]
+    fn small_arrays<const CASE: u32>(x: &mut [u32]) {
+        let (a, k) = ([x[1], x[2], x[3], x[4]], x[5]);
+        let mut mix = |item: u32| x[0] = x[0].rotate_left(1) ^ item;
+        match CASE {
+            0 => doubled(a).for_each(mix),
+            1 => for item in doubled(a) { mix(item) },
+            2 => for item in a.iter().flat_map(|&x| [x, k]) { mix(item) },
+            3 => for item in [a, a].iter().flatten() { mix(*item) },
+            4 => for item in a.iter().scan(k, |all, x| { *all ^= x; Some(*all) }) { mix(item) },
+            5 => mix(a.iter().try_fold(k, |all, x| all.checked_add(*x)).unwrap_or(0)),
+            6 => {
+                let mut items = a.iter().peekable();
+                while let Some(item) = items.next() {
+                    mix(item ^ items.peek().map_or(0, |next| **next));
+                }
+            }
+            7 => for (p, q) in std::iter::zip(Powers(k), &a) { mix(p ^ q) },
+            8 => for item in std::iter::once(k).chain(scaled(&a, &k)) { mix(item) },
+            9 => for item in a.into_iter().cycle().take(k as usize) { mix(item) },
+            _ => for item in std::iter::successors(Some(a), |&[p, q, r, s]| (p != 0).then_some([q, r, s, p / 2])) { mix(item[0]) },
+        }
+    }
+
+    #[test]
+    #[ignore = "needs NVRTC"]
+    fn iterators_leave_small_arrays_in_registers() -> Result<()> {
+        let mut x = Device::cpu()?.zeros(1)?;
+        macro_rules! local_bytes {
+            ($($case:literal)*) => { [$({
+                let launch = small_arrays::<$case>(&mut x);
+                launch.inspect("sm_90")?.local_bytes
+            }),*] };
+        }
+        assert_eq!(local_bytes!(0 1 2 3 4 5 6 7 8 9 10), [0; 11]);
+        Ok(())
+    }
+
     #[test]
     #[ignore = "needs NVRTC"]
     fn the_figures_follow_the_kernel() -> Result<()> {

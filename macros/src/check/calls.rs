@@ -5,6 +5,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Ident, PathArguments, parse_quote};
 
+use super::host_names::HostName;
 use super::place::Access;
 use super::scope::Key;
 use super::{Checked, Checker, Context, Hole};
@@ -14,8 +15,9 @@ use crate::syntax::{bare_expr, hidden, is_capitalised, last_ident, name, start, 
 use crate::tree::{Fill, Form, Kind, Place};
 
 /// std's free functions that have twins in the runtime.
-const STD_FUNCTIONS: [&str; 8] =
-    ["align_of", "from_fn", "max", "min", "replace", "size_of", "swap", "take"];
+const STD_FUNCTIONS: &str = "align_of from_fn max min replace size_of swap take transmute";
+/// Those of `std::iter`.
+const ITER_FUNCTIONS: &str = "empty from_fn once repeat repeat_with successors zip";
 const LOWERCASE_TYPES: &str =
     "bf16 bool char f16 f32 f64 i128 i16 i32 i64 i8 isize str u128 u16 u32 u64 u8 usize";
 
@@ -52,9 +54,19 @@ impl Checker<'_> {
         if let Some(method_call) = self.as_method_call(path, call) {
             return self.method_call(&method_call);
         }
-        let (twin, name_span) = (self.twin(path), last_ident(&path.path).span());
-        let (pair, original, origin) = self.original(path, &twin);
-        let (hole, callee) = self.callee(name_span);
+        let (called, host_name) = (last_ident(&path.path), self.host_name(path));
+        let (mut twin, name_span) = (self.twin(path, call.args.first()), called.span());
+        let (pair, mut original, origin) = self.original(path, &twin);
+        let (hole, mut as_call) = (self.hole_at(name_span), TokenStream::new());
+        let callee = match &host_name {
+            Some(name @ HostName { what, .. }) => {
+                twin.path = name.twin(called, std_twin(&path.path, call.args.first()));
+                (original, as_call) = (quote!(#what.callable()), quote!(#what.call));
+                name.callee(hole, self)
+            }
+            None if self.outermost => self.fill("outermost_callee", &[hole], name_span),
+            None => self.fill("callee", &[hole], name_span),
+        };
         let (arguments, shadows) = self.parts(&call.args, Context::default());
 
         // Both calls of the twin have one span, so that an error in them is shown once.
@@ -71,9 +83,9 @@ impl Checker<'_> {
         let on_host = quote!(unsafe { #on_host });
         let shadow = quote_spanned!(parentheses=> ({
             let (#host, #device) = #pair;
-            let #result = #device(#(#shadows),*);
+            let #result = #as_call(#device(#(#shadows),*));
             let (#(#values,)*) = (#(#dead,)*);
-            #device(#(#values),*).gives(#on_host);
+            #as_call(#device(#(#values),*)).gives(#on_host);
             #result.result(#hole)
         }));
         self.checked(Kind::Apply(Form::Call { callee, origin }, arguments), span, shadow)
@@ -94,9 +106,11 @@ impl Checker<'_> {
         }
         let (hole, text) = (self.hole_at(span), name(method));
         let callee = self.raw_fill(quote_spanned!(span=> __ws::fill::method(#hole, #text)));
-        let Checked { tree: place, shadow: receiver, .. } =
-            self.place(&call.receiver, Access::Receiver(hole, callee));
-        let (mut operands, shadows) = self.parts(&call.args, Context::default());
+        let ((Checked { tree: place, shadow: receiver, .. }, (mut operands, shadows)), operator) =
+            self.with_operator(method, |this| {
+                let receiver = this.place(&call.receiver, Access::Receiver(hole, callee));
+                (receiver, this.parts(&call.args, Context::default()))
+            });
         operands.insert(0, self.node(Kind::Receiver(callee, place), span));
 
         let (fallback, twin, generics) =
@@ -108,6 +122,7 @@ impl Checker<'_> {
         let decoys = self.decoys.call(method, &earlier);
         let shadow = quote_spanned!(call.paren_token.span.join()=> ({
             #fallback
+            #operator
             let mut #subject = #receiver;
             let #result = #subject.#twin #generics(#(#shadows),*);
             let (#earlier, #owner) = #search;
@@ -157,7 +172,7 @@ impl Checker<'_> {
             |name: &&Ident| self.free_names.iter().all(|known| Key::of(known) != Key::of(name));
         let free = path.path.get_ident().filter(|_| path.qself.is_none()).filter(is_new).cloned();
         self.free_names.extend(free);
-        let (twin, span) = (self.twin(path), last_ident(&path.path).span());
+        let (twin, span) = (self.twin(path, None), last_ident(&path.path).span());
         let ((hole, original, origin), twin) = (self.original(path, &twin), twin.path);
         let pair = quote_spanned!(span=> __ws::pair(#hole, #original, #twin));
         let kind = Kind::Function(self.fill("function", &[hole], span), origin);
@@ -176,11 +191,6 @@ impl Checker<'_> {
         )
     }
 
-    fn callee(&mut self, span: Span) -> (Hole, Fill) {
-        let hole = self.hole_at(span);
-        (hole, self.fill(if self.outermost { "outermost_callee" } else { "callee" }, &[hole], span))
-    }
-
     /// A hole for a function and its twin, a shadow of the function, and the fill by which the linker
     /// confirms that they belong together: a host function can hide another and not its twin.
     fn original(&mut self, path: &ExprPath, twin: &Twin) -> (Hole, TokenStream, Option<Fill>) {
@@ -192,28 +202,38 @@ impl Checker<'_> {
         }
     }
 
-    fn twin(&mut self, path: &ExprPath) -> Twin {
+    fn twin(&mut self, path: &ExprPath, first_argument: Option<&Expr>) -> Twin {
         let segments = &path.path.segments;
         let owner = segments.iter().rev().nth(1).map(|segment| &segment.ident);
         let is_type = |owner: &Ident| is_capitalised(owner) || is_lowercase_type(owner);
         if path.qself.is_some() || owner.is_some_and(is_type) {
             self.associated_twin(path, owner)
         } else {
-            self.free_twin(path)
+            self.free_twin(path, first_argument)
         }
     }
 
     fn associated_twin(&mut self, path: &ExprPath, owner: Option<&Ident>) -> Twin {
         let function = last_ident(&path.path);
         let twin = twin_name(function);
+        // Users' own types often have these names.
+        let owner = owner.filter(|owner| *owner != "Sum" && *owner != "Product");
         if let Some((owner, in_std)) =
             owner.and_then(|owner| Some((owner, std_traits::original(owner)?)))
         {
             let in_std = Some(quote!(#in_std::#function));
             return Twin { path: quote!(__ws::by_path::#owner::#twin), in_std };
         }
-        let fallback = self.fallbacks.method(function);
+        let ((), mut fallback) = self.with_operator(function, |_| ());
+        fallback.extend(self.fallbacks.method(function));
         let mut path = path.clone();
+        // std's module `char` has functions of the type's, under the same names.
+        if ["core", "std"]
+            .iter()
+            .any(|root| spelt(&path.path) == format!("{root}::char::{function}"))
+        {
+            path = parse_quote!(::core::primitive::char::#function);
+        }
         path.path.segments.last_mut().expect("a path has a segment").ident = twin;
         Twin {
             path: if fallback.is_empty() { quote!(#path) } else { quote!(({ #fallback #path })) },
@@ -223,21 +243,34 @@ impl Checker<'_> {
 
     /// A free function's twin hangs on a struct of the same name, which `use` brings along through
     /// any rename. Where there is none, the outer `__Callee` is left unhidden.
-    fn free_twin(&mut self, path: &ExprPath) -> Twin {
+    fn free_twin(&mut self, path: &ExprPath, first_argument: Option<&Expr>) -> Twin {
         let mut import = path.path.clone();
         let last = import.segments.last_mut().expect("a path has a segment");
         let generics = std::mem::replace(&mut last.arguments, PathArguments::None);
         let function = last.ident.clone();
         let span = function.span();
-        let otherwise = match STD_FUNCTIONS.iter().any(|known| function == known) {
-            true => quote!(__ws::functions::#function),
-            false => quote!(__ws::HostOnly),
-        };
+        let otherwise = std_twin(&import, first_argument).unwrap_or(quote!(__ws::HostOnly));
         let fallback = self.fallbacks.function(&spelt(&import));
         let twin = quote_spanned!(span=> { use #import as __Callee; __Callee::__dev #generics });
         Twin {
             path: quote_spanned!(span=> ({ #fallback type __Callee = #otherwise; #twin })),
             in_std: None,
         }
+    }
+}
+
+/// What the twin hangs on, if `path` ends as that of one of std's functions does.
+fn std_twin(path: &syn::Path, argument: Option<&Expr>) -> Option<TokenStream> {
+    let function = last_ident(path);
+    let is_in = |names: &str| names.split(' ').any(|known| function == known);
+    // `array` has a `from_fn` too. rustc refuses a wrong answer.
+    let may_iterate = match (path.segments.iter().rev().nth(1), argument.map(bare_expr)) {
+        _ if !is_in(STD_FUNCTIONS) => true,
+        (_, Some(Expr::Closure(closure))) => closure.inputs.is_empty(),
+        (module, _) => module.is_some_and(|module| module.ident == "iter"),
+    };
+    match is_in(ITER_FUNCTIONS) && may_iterate {
+        true => Some(quote!(__ws::iter::#function)),
+        false => is_in(STD_FUNCTIONS).then(|| quote!(__ws::functions::#function)),
     }
 }

@@ -2,13 +2,11 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::{
-    Attribute, BinOp, Block, Expr, ExprForLoop, ExprIf, ExprMatch, ExprTry, Meta, RangeLimits,
-};
-use syn::{Ident, Lifetime, parse_quote_spanned};
+use syn::Lifetime;
+use syn::{Attribute, BinOp, Block, Expr, ExprForLoop, ExprIf, ExprMatch, Meta, RangeLimits};
 
 use super::{Checked, Checker, Context, unzip};
-use crate::syntax::{bare_expr, hidden, start};
+use crate::syntax::{bare_expr, hidden, is_in_kernel_module, last_ident, start};
 use crate::tree::{Arm, Condition, Header, Kind, Unroll};
 
 /// The label of the block that stands for a function in the shadow, where `return` cannot be used.
@@ -156,7 +154,7 @@ impl Checker<'_> {
                 (self.fill("counter", &[hole], span), quote!(__ws::val(#hole, #start)..#end))
             }
             _ => (
-                self.fill("iterable", &[hole], span),
+                self.fill("items", &[hole], span),
                 quote_spanned!(span=> __ws::val(#hole, #(#shadows)*)),
             ),
         };
@@ -204,25 +202,6 @@ impl Checker<'_> {
         };
         self.checked(kind, span, shadow)
     }
-
-    /// rustc refuses this if the operand is of the other type, or if its error needs converting.
-    pub(super) fn question_mark(&mut self, attempt: &ExprTry, context: Context<'_>) -> Checked {
-        let (operand, span) = (&attempt.expr, attempt.question_token.span);
-        let value = Ident::new("value", Span::mixed_site().located_at(span));
-        let arms = if self.setting.returns_result {
-            quote_spanned! {span=>
-                ::core::result::Result::Ok(#value) => #value,
-                ::core::result::Result::Err(#value) => return ::core::result::Result::Err(#value),
-            }
-        } else {
-            quote_spanned! {span=>
-                ::core::option::Option::Some(#value) => #value,
-                _ => return ::core::option::Option::None,
-            }
-        };
-        let desugared = parse_quote_spanned!(span=> match #operand { #arms });
-        self.expr(&desugared, context)
-    }
 }
 
 fn counts(items: &Expr) -> bool {
@@ -231,6 +210,9 @@ fn counts(items: &Expr) -> bool {
         Expr::MethodCall(call) => {
             ["step_by", "rev", "skip", "take"].iter().any(|name| call.method == name)
                 && counts(&call.receiver)
+        }
+        Expr::Call(call) if let Expr::Path(function) = bare_expr(&call.func) => {
+            is_in_kernel_module(&function.path) && last_ident(&function.path) == "stride"
         }
         _ => false,
     }

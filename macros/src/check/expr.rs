@@ -167,26 +167,20 @@ impl Checker<'_> {
         self.checked(Kind::Constant(fill), span, shadow)
     }
 
-    /// A path that is no variable: a constant, a unit variant or a function.
+    /// A path that is no variable: a constant, a unit variant, a constructor or a function.
     fn item_path(&mut self, expr: &Expr, path: &ExprPath) -> Checked {
         let last = last_ident(&path.path);
-        if last == "Some" {
-            let value = crate::syntax::hidden("value");
-            self.closure(&syn::parse_quote_spanned!(last.span()=> |#value| #path(#value)))
-        } else if !is_capitalised(last) {
-            self.function_value(path)
-        } else if self.is_declared_outside(path) {
-            let span = start(expr);
-            let (hole, name) = (self.hole_at(span), name(last));
-            let fill = quote_spanned!(span=> __ws::fill::named_constant(#hole, #name, #expr));
-            let (fill, shadow) = (
-                self.raw_fill(fill),
-                quote_spanned!(span=> __ws::constant(#hole, || const { #expr })),
-            );
-            self.checked(Kind::Constant(fill), span, shadow)
-        } else {
-            self.constant_expr(expr, &name(last))
+        if !is_capitalised(last) {
+            return self.function_value(path);
         }
+        let span = start(expr);
+        let (hole, name) = (self.hole_at(span), name(last));
+        let fill = self.raw_fill(match self.is_declared_outside(path) {
+            true => quote_spanned!(span=> __ws::fill::named_value(#hole, #name, #expr)),
+            false => quote_spanned!(span=> __ws::fill::named(#hole, #name)),
+        });
+        let shadow = quote_spanned!(span=> __ws::constant(#hole, || const { #expr }));
+        self.checked(Kind::Constant(fill), span, shadow)
     }
 
     /// Whether a fill, which is outside the body's scopes, can name this path too.

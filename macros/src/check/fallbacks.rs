@@ -9,7 +9,6 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::Ident;
 
-use crate::std_traits;
 use crate::syntax::{name, private, twin_name};
 
 const ALLOCATING_METHODS: [&str; 6] =
@@ -51,14 +50,6 @@ impl Fallbacks {
                 format!("`{method}` allocates, and a kernel has no heap"),
                 USE_INSTEAD,
             );
-        }
-        if let Some(operator) = std_traits::operator_with(&method) {
-            let message = format!("a kernel cannot call this `{method}`");
-            let note = format!(
-                "for std's, write the operator or `{operator}::{method}`; for your own, put \
-                 `#[device]` on the `impl` that defines it"
-            );
-            return self.worded(twin, message, &note);
         }
         self.methods.insert(twin);
         TokenStream::new()

@@ -2,6 +2,7 @@
 //! on a type is left to rustc: beside the tree, each construct yields its *shadow*, a copy in dead
 //! code that ties holes to the types that matter (see the runtime's `code::holes`).
 
+mod attempt;
 mod calls;
 mod control;
 mod decoys;
@@ -9,7 +10,9 @@ mod expr;
 mod fallbacks;
 mod format;
 mod holes;
+mod host_names;
 mod macros;
+mod operator_methods;
 mod operators;
 mod outcomes;
 mod pattern;
@@ -32,9 +35,12 @@ use syn::Ident;
 use crate::errors::Errors;
 use crate::syntax::hidden;
 use crate::tree::{Expr, Fill, Kind, Site};
+pub use attempt::EarlyReturn;
 use holes::{Hole, Holes};
+pub use host_names::HostNames;
 pub use macros::as_list;
-pub use routine::{Input, Source};
+pub use routine::{Input, Output, Returns, Source};
+pub use scope::Key;
 
 /// A piece of the tree, and its shadow.
 pub struct Checked<T = Expr> {
@@ -81,8 +87,9 @@ impl Context<'_> {
 pub struct Setting {
     pub is_kernel: bool,
     pub track_caller: bool,
-    /// `?` is on a `Result`, and not on an `Option`.
-    pub returns_result: bool,
+    pub early_return: EarlyReturn,
+    /// In a `device_fn!`, a name that is called may be a variable of the host's.
+    pub host_names: Option<HostNames>,
     /// The name of the trait method being defined, if it takes `self` by value.
     pub own_trait_method: Option<String>,
     /// The path by which it would call itself: its name, after `Self` for a method.
@@ -94,6 +101,10 @@ pub struct Checker<'a> {
     setting: Setting,
     /// Each thread passes here at most once, and all in the same order.
     outermost: bool,
+    /// It returns an `impl FnOnce`, which may have moved any variable.
+    returns_fn_once: bool,
+    /// The operators whose methods' twins are in scope, if their originals are.
+    operator_methods: Vec<String>,
     /// How many expressions enclose the one being checked.
     depth: usize,
     /// A span of the user's, whose hygiene the holes take. With the macro's own, rustc would move
@@ -109,6 +120,8 @@ pub struct Checker<'a> {
     last: Vec<TokenStream>,
     /// The lowercase names that were used as values and are no variables.
     free_names: Vec<Ident>,
+    /// Each call of a name that may be the host's variable.
+    called_names: Vec<Ident>,
     /// The fill of each operator, index and call that has been checked, by its expression's address.
     operations: HashMap<*const syn::Expr, Option<Fill>>,
 }
@@ -127,6 +140,8 @@ impl<'a> Checker<'a> {
             errors,
             outermost: setting.is_kernel,
             setting,
+            returns_fn_once: false,
+            operator_methods: Vec::new(),
             depth: 0,
             anchor,
             holes: Holes::new(),
@@ -137,6 +152,7 @@ impl<'a> Checker<'a> {
             decoys: decoys::Decoys::default(),
             last: Vec::new(),
             free_names: Vec::new(),
+            called_names: Vec::new(),
             operations: HashMap::new(),
         }
     }
@@ -161,8 +177,9 @@ impl<'a> Checker<'a> {
         Findings { shadow, fills: self.fills, files: self.files }
     }
 
-    pub fn free_names(self) -> Vec<Ident> {
-        self.free_names
+    /// The names from outside that were used as values, and each call of one.
+    pub fn free_names(self) -> (Vec<Ident>, Vec<Ident>) {
+        (self.free_names, self.called_names)
     }
 
     /// The fill that says what a checked operator, index or call does.

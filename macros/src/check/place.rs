@@ -193,6 +193,7 @@ fn use_of(place: &Place, change: Change, is_borrow: bool) -> Option<Use> {
                 change,
                 is_whole: true,
                 is_borrow: false,
+                is_dereferenced: false,
                 destructured_at: None,
             }),
             Place::Field(base, field) => walk(base, change).map(|mut used| {
@@ -204,7 +205,9 @@ fn use_of(place: &Place, change: Change, is_borrow: bool) -> Option<Use> {
                 Some(Use { is_whole: false, ..walk(base, change)? })
             }
             Place::Deref(pointer) if let Kind::Read(pointer) = &pointer.kind => {
-                Some(Use { is_whole: false, ..walk(pointer, Change::None)? })
+                let used = walk(pointer, Change::None)?;
+                let is_dereferenced = used.is_whole || used.is_dereferenced;
+                Some(Use { is_whole: false, is_dereferenced, ..used })
             }
             _ => None,
         }

@@ -5,7 +5,7 @@ use quote::quote;
 use syn::{Expr, Lifetime};
 
 use super::{host_copy, modules};
-use crate::check::{Checked, Checker, Findings, Input, Setting};
+use crate::check::{Checked, Checker, Findings, Input, Output, Setting};
 use crate::errors::Errors;
 use crate::ir::Body;
 use crate::syntax::{allow_lints, hidden, private};
@@ -26,8 +26,7 @@ pub struct Descriptor {
 pub struct Code<'a> {
     pub setting: Setting,
     pub inputs: Vec<Input>,
-    /// An expression of the result's type, and where that type is written.
-    pub result: (TokenStream, Span),
+    pub result: Output,
     pub body: &'a Expr,
 }
 
@@ -53,8 +52,7 @@ impl Descriptor {
     pub fn translate(&self, to: &str, code: Code<'_>, errors: &mut Errors) -> TokenStream {
         host_copy::refuse_conditional_code(code.body, errors);
         let mut checker = Checker::new(code.setting, self.span, errors);
-        let Checked { tree, shadow, .. } =
-            checker.function(&code.inputs, &code.result.0, code.result.1, code.body);
+        let Checked { tree, shadow, .. } = checker.function(&code.inputs, &code.result, code.body);
         let imports = modules::imports(code.body);
         let findings = checker.finish(&quote!(#imports use __ws::methods::*; #shadow));
         let body = lower::lower(&tree, self.span).map(Body::Routine).unwrap_or_else(|error| {

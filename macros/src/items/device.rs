@@ -6,17 +6,16 @@ use syn::visit_mut::VisitMut;
 use syn::{Ident, ImplItem, Item, ItemFn, ItemImpl, ItemTrait, TraitItem, Visibility, parse_quote};
 
 use super::twin::{Body, Function, Owner, free_twin};
-use super::{bounds, hiders, host_copy};
+use super::{bounds, hiders, host_copy, iterators};
 use crate::attributes::refuse_macros_on_method;
 use crate::errors::Errors;
 use crate::syntax::{allow_lints, last_ident, name, private, twin_name};
 use crate::{Expansion, std_traits};
 
 /// Traits of std that have no device version, and what to do instead.
-const HOST_TRAITS: [(&str, &str); 4] = [
+const HOST_TRAITS: [(&str, &str); 3] = [
     ("Drop", "a kernel runs no destructors"),
     ("Deref DerefMut", "write a method that returns the reference"),
-    ("Iterator IntoIterator", "write an inherent `next` and loop with `while let`"),
     ("Debug Display", "leave the attribute off, for a kernel's messages are formatted on the host"),
 ];
 
@@ -58,7 +57,7 @@ fn free_function(mut item: ItemFn, errors: &mut Errors) -> TokenStream {
 }
 
 /// What `make` gives for each method of `block`, whose bodies are then left fit for the host.
-fn each_method(
+pub(super) fn each_method(
     block: &mut ItemImpl,
     errors: &mut Errors,
     mut make: impl FnMut(&Function<'_>, &Visibility, &mut Errors) -> TokenStream,
@@ -134,8 +133,13 @@ fn trait_impl(mut block: ItemImpl, errors: &mut Errors) -> Expansion {
             format!("`{name}` cannot be implemented for kernels: {instead}"),
         ));
     }
-    if name == "Copy" || name == "Eq" {
+    if name == "Copy" || name == "Eq" || name == "FusedIterator" {
         return Ok(quote!(#block));
+    }
+    let written = path.segments.last().expect("a path has a segment");
+    if let Some(device_impls) = iterators::device_impls(&block, written, errors) {
+        each_method(&mut block, &mut Errors::default(), |_, _, _| TokenStream::new());
+        return Ok(quote!(#block #device_impls));
     }
     if std_traits::original(name).is_some() {
         let mut bounded = block.clone();
@@ -235,10 +239,7 @@ fn device_trait(mut definition: ItemTrait, errors: &mut Errors) -> TokenStream {
                 method.default.iter_mut().for_each(host_copy::prepare);
             }
             TraitItem::Type(associated) => {
-                let needed: Vec<_> = bounds::device_type(&associated.bounds)
-                    .into_iter()
-                    .chain(bounds::device_traits(&associated.bounds))
-                    .collect();
+                let needed = bounds::of_associated_type(&associated.bounds);
                 associated.bounds.extend(needed);
             }
             TraitItem::Macro(call) => errors.at(call, UNSEEN_METHODS),

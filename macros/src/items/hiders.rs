@@ -17,8 +17,15 @@ use syn::{
 };
 
 use super::bounds::is_named;
-use crate::Expansion;
 use crate::syntax::{allow_lints, bare_type, name, private, runtime};
+use crate::{Expansion, std_traits};
+
+/// Those of `Iterator` and its kin that have twins.
+const ITERATOR_METHODS: &str = "all any by_ref chain cloned copied count cycle enumerate filter filter_map \
+    find find_map flat_map flatten fold for_each fuse inspect into_iter is_sorted is_sorted_by is_sorted_by_key \
+    last len map map_while max max_by max_by_key min min_by min_by_key next next_back nth nth_back peekable \
+    position product reduce rev rfind rfold rposition scan skip skip_while step_by sum take take_while \
+    try_fold try_for_each zip";
 
 /// The function of a #[device] trait that gives an `impl`'s hiders. Its name is for the error that
 /// rustc gives where it is missing.
@@ -80,7 +87,12 @@ pub fn of_std_trait(block: &ItemImpl, written: &PathSegment) -> Option<TokenStre
         }
         _ => &block.self_ty,
     };
-    let (trait_name, methods, ty) = match written.ident.to_string().as_str() {
+    let written_name = written.ident.to_string();
+    let operator = std_traits::method_of_operator(&written_name);
+    let (trait_name, methods, ty) = match written_name.as_str() {
+        name if let Some(method) = &operator => (name, method.as_str(), &*block.self_ty),
+        "Iterator" => ("Iterator", ITERATOR_METHODS, &*block.self_ty),
+        "IntoIterator" => ("IntoIterator", "into_iter", &*block.self_ty),
         "Clone" => ("Clone", "clone clone_from", &*block.self_ty),
         "PartialEq" => ("PartialEq", "eq ne", &*block.self_ty),
         "PartialOrd" => ("PartialOrd", "partial_cmp lt le gt ge", &*block.self_ty),

@@ -6,11 +6,11 @@ use syn::parse::Parser;
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{
-    Expr, Generics, Ident, Item, Lifetime, Pat, PathArguments, ReturnType, TraitBound, Type,
-    TypeParamBound, parse_quote,
+    Expr, Generics, Ident, Item, Lifetime, Pat, ReturnType, TraitBound, Type, TypeParamBound,
+    parse_quote,
 };
 
-use super::bounds::MakeClosuresCopy;
+use super::bounds::{MakeClosuresCopy, pointer_type};
 use super::descriptor::{Code, Descriptor, unspelt};
 use super::{bounds, host_copy, signature};
 use crate::check::{Input, Setting, Source};
@@ -254,17 +254,6 @@ impl Launcher {
         self.generics.make_where_clause().predicates.extend(counterparts.predicates);
         Ok(host)
     }
-}
-
-/// `fn(A) -> R` for `Fn(A) -> R`.
-fn pointer_type(bound: &TraitBound) -> TokenStream {
-    let Some(PathArguments::Parenthesized(arguments)) =
-        bound.path.segments.last().map(|last| &last.arguments)
-    else {
-        unreachable!("a closure's bound has parentheses");
-    };
-    let lifetimes = &bound.lifetimes;
-    quote!(#lifetimes fn #arguments)
 }
 
 /// The bounds of a `device_fn!` that can stand for a closure with `bound`.

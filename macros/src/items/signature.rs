@@ -1,11 +1,11 @@
 //! Reading a function's signature.
 
-use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::spanned::Spanned;
 use syn::{FnArg, Pat, ReturnType, Signature, Type, parse_quote};
 
-use super::{bounds, host_copy};
+use super::{bounds, host_copy, opaque};
+use crate::check::{Output, Returns};
 use crate::errors::Errors;
 use crate::syntax::{bare_type, private};
 
@@ -64,24 +64,29 @@ pub fn result_type(signature: &Signature) -> Type {
     }
 }
 
-/// An expression of the result's type for the shadow, and where that type is written.
-pub fn result_value(signature: &Signature) -> (TokenStream, Span) {
-    let ty = result_type(signature);
-    let span = if let ReturnType::Type(_, ty) = &signature.output {
-        ty.span()
-    } else {
-        signature.ident.span()
+/// What the shadow must know of the result.
+pub fn result_value(signature: &Signature) -> Output {
+    let (ty, span) = match &signature.output {
+        ReturnType::Type(_, ty) => (bare_type(ty), ty.span()),
+        ReturnType::Default => (&parse_quote!(()), signature.ident.span()),
     };
-    if bounds::unnamed_parts(&ty, &signature.generics).anonymous {
-        let message = "a #[device] function cannot return `impl Trait`: name the type, or take a closure to give the items to";
-        let error = syn::Error::new_spanned(ty, message).into_compile_error();
-        return (quote!({ #error }), span);
+    let mut target = ty;
+    while let Type::Reference(reference) = target {
+        target = bare_type(&reference.elem);
     }
-    let diverges = matches!(&signature.output, ReturnType::Type(_, ty) if matches!(bare_type(ty), Type::Never(_)));
-    (
-        if diverges { quote!(__ws::dead::<__ws::Diverges>()) } else { quote!(__ws::dead::<#ty>()) },
-        span,
-    )
+    let kind = match (opaque::Opaque::of(ty), target) {
+        (Some(Ok(opaque)), _) => opaque.returns(),
+        (Some(Err(error)), _) => {
+            let error = error.into_compile_error();
+            Returns::Typed(quote!({ #error }))
+        }
+        (_, Type::Never(_)) => Returns::Typed(quote!(__ws::dead::<__ws::Diverges>())),
+        (_, Type::Path(path)) if bounds::is_opaque_parameter(path, &signature.generics) => {
+            Returns::Parameter(quote!(__ws::dead::<#ty>()))
+        }
+        _ => Returns::Typed(quote!(__ws::dead::<#ty>())),
+    };
+    Output { kind, span }
 }
 
 pub fn takes_mutable_self(signature: &Signature) -> bool {

@@ -8,7 +8,8 @@
 //! `ws::Site`; `$T` or `$N` is a generic parameter, `$Self` and `$Return` are those types; `$clone` is
 //! the function `T::clone`; `$readonly` says whether `$0` is known to refer to read-only memory;
 //! `$unique` is a number for the call site, and `$shared` the kernel's cursor
-//! in dynamic shared memory. The constant `HEADER` in the function's scope names the C++ that it needs.
+//! in dynamic shared memory. `${fill}` is a function or an iteration as a value, and `${fill}0` applies it
+//! to an argument; `$items0` is an argument as a C++ iterator. The constant `HEADER` in the function's scope names the C++ that it needs.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -76,8 +77,7 @@ impl Template {
 fn coerced<'a>(input: &'a FnArg, signature: &Signature) -> Option<&'a Type> {
     let FnArg::Typed(typed) = input else { return None };
     let Type::Reference(reference) = bare_type(&typed.ty) else { return None };
-    (!bounds::unnamed_parts(&reference.elem, &signature.generics).closure)
-        .then_some(&reference.elem)
+    (!bounds::unnamed_parts(&reference.elem, &signature.generics).opaque).then_some(&reference.elem)
 }
 
 pub fn predicates(signature: &Signature) -> Vec<WherePredicate> {
@@ -98,6 +98,10 @@ pub fn describe(
     let mut pieces = template.text.split('$');
     let mut code = Code::from(pieces.next().unwrap_or_default());
     for piece in pieces {
+        if let Some((callback, rest)) = callback(piece, signature, &mut checker) {
+            code = code![code, callback, rest];
+            continue;
+        }
         let (word, rest) =
             piece.split_at(piece.find(|c: char| !c.is_alphanumeric()).unwrap_or(piece.len()));
         let mut spell = |ty: TokenStream| {
@@ -144,4 +148,29 @@ pub fn describe(
         gives: __ws::Gives::#gives,
     });
     descriptor.finish(to, &Body::Template(code), checker.finish(&shadow))
+}
+
+/// The hole of `{fill}`, `{fill}0` or `items0` at the start of `piece`, and what follows that.
+fn callback<'p>(
+    piece: &'p str,
+    signature: &Signature,
+    checker: &mut Checker<'_>,
+) -> Option<(Code, &'p str)> {
+    let (written, rest) = match piece.strip_prefix('{') {
+        Some(piece) => piece.split_once('}').map(|(fill, rest)| (Some(fill), rest))?,
+        None => (None, piece.strip_prefix("items")?),
+    };
+    let index = rest.chars().next().and_then(|digit| digit.to_digit(10));
+    let fill = match written {
+        Some(fill) => fill.parse().ok()?,
+        None => {
+            let ty = signature::parameters(signature)[index? as usize].1;
+            quote!(__ws::fill::items(__ws::hole::<#ty>()))
+        }
+    };
+    let argument = index.map(|index| Hole::Argument(index).into());
+    Some((
+        Hole::Callback(checker.raw_fill(fill)).of(argument),
+        &rest[usize::from(index.is_some())..],
+    ))
 }

@@ -6,11 +6,12 @@ use syn::spanned::Spanned;
 use syn::{Attribute, Block, Expr, FnArg, Ident, Path, Signature, Type, parse_quote};
 
 use super::descriptor::{Code, Descriptor, unspelt};
+use super::opaque::Opaque;
 use super::template::Template;
 use super::{bounds, hiders, signature, template};
-use crate::check::{Input, Setting, Source};
+use crate::check::{EarlyReturn, Input, Setting, Source};
 use crate::errors::Errors;
-use crate::syntax::{allow_lints, bare_type, has_attribute, hidden, is_result, name, private};
+use crate::syntax::{allow_lints, bare_type, has_attribute, hidden, name, private};
 
 pub enum Body<'a> {
     Rust(&'a Block),
@@ -76,19 +77,29 @@ impl Function<'_> {
                 .make_where_clause()
                 .predicates
                 .extend(template::predicates(self.signature)),
-            _ => bounds::add_device_predicates(&mut twin.generics),
+            _ => twin
+                .generics
+                .make_where_clause()
+                .predicates
+                .extend(bounds::helper_predicates(&self.signature.generics)),
         }
         let access = match &self.body {
             Body::Template(template) if template.takes_dynamic_shared() => quote!(Outermost),
             _ if signature::takes_mutable_self(self.signature) => quote!(Exclusive),
             _ => quote!(Shared),
         };
-        let mut result = signature::result_type(self.signature);
-        if bounds::unnamed_parts(&result, &self.signature.generics).anonymous {
-            result = parse_quote!(#private::Never);
-        }
-        let receiver = self.receiver_type();
-        twin.output = parse_quote!(-> #private::Call<#result, impl #private::Describe, #private::#access, #receiver>);
+        let (result, receiver) = (signature::result_type(self.signature), self.receiver_type());
+        let call = |result| quote!(#private::Call<#result, impl #private::Describe, #private::#access, #receiver>);
+        let output = match Opaque::of(&result) {
+            None => call(quote!(#result)),
+            Some(Err(_)) => call(quote!(#private::Never)),
+            Some(Ok(opaque)) => {
+                let (result, tie) = opaque.stand_in();
+                let call = call(result);
+                quote!(#private::Returning<#call, #tie>)
+            }
+        };
+        twin.output = parse_quote!(-> #output);
         (twin, names)
     }
 
@@ -121,6 +132,9 @@ impl Function<'_> {
         adjust(&mut signature);
         let body = match self.body {
             Body::Missing => quote!(;),
+            _ if let Some(Ok(_)) = Opaque::of(&signature::result_type(self.signature)) => {
+                self.describe("returning", Some(&names), errors)
+            }
             _ => self.describe("twin", Some(&names), errors),
         };
         let attributes = self.twin_attributes();
@@ -164,7 +178,7 @@ impl Function<'_> {
                 }
                 None => quote!(__ws::dead::<#ty>()),
             };
-            let source = if unnamed.closure { Source::Closure } else { Source::Typed };
+            let source = if unnamed.opaque { Source::Opaque } else { Source::Typed };
             inputs.push(Input { pattern, value, source, span: ty.span() });
         }
         let private = private();
@@ -180,10 +194,11 @@ impl Function<'_> {
         let setting = Setting {
             is_kernel: false,
             track_caller,
-            returns_result: is_result(&self.signature.output),
+            early_return: EarlyReturn::of(&self.signature.output),
             own_trait_method: (matches!(self.owner, Owner::Trait { .. }) && takes_value)
                 .then(|| name(&self.signature.ident)),
             own_path,
+            host_names: None,
         };
         let body =
             Expr::Block(syn::ExprBlock { attrs: Vec::new(), label: None, block: block.clone() });

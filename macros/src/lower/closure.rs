@@ -57,6 +57,8 @@ struct Captures {
     maybe_moved: Vec<MaybeMoved>,
     /// The statements with which each call of it starts.
     prologue: Vec<Statement>,
+    /// The variables that it takes along if it is returned.
+    held: Vec<String>,
     /// The variables that hold copies, by their values.
     copies: BTreeMap<Code, String>,
 }
@@ -69,7 +71,7 @@ impl Lowerer<'_> {
         for (local, fields) in self.paths_by_reference(closure) {
             self.capture(local, &fields, closure, is_kept, &mut made);
         }
-        let Captures { captures, maybe_moved, prologue, .. } = made;
+        let Captures { captures, maybe_moved, prologue, held, .. } = made;
         // A `move` closure takes the reference on the way to a path, and not what that leads to.
         self.captures.retain(|capture| !closure.by_move || capture.base.depth == 0);
         for capture in captures {
@@ -80,9 +82,9 @@ impl Lowerer<'_> {
         }
         // The closures outside are dead, or have nothing to do with what this one assigns.
         let outer_moved = std::mem::take(&mut self.maybe_moved);
-        let mut routine = self.routine(&closure.routine);
+        let mut routine = self.routine(&closure.routine, closure.first_local);
         routine.body.splice(..0, prologue);
-        self.push(Kind::Closure { name, by_move: closure.by_move, routine });
+        self.push(Kind::Closure { name, by_move: closure.by_move, held, routine });
         self.captures = outer_captures;
         self.names = outer_names;
         self.maybe_moved = outer_moved;
@@ -100,7 +102,9 @@ impl Lowerer<'_> {
         let (name, is_mutable) = (&self.locals[local].name, self.locals[local].mutable);
         let outer = self.base_of(local, fields);
         let mut base = self.copy_if_needed(outer.clone(), local, fields, closure, made);
-        let mut place = self.find_path(&base, local, fields, closure);
+        let path = self.find_path(&base, local, fields, closure);
+        let held = self.hold(&path, local, fields, closure);
+        let mut place = held.as_ref().map_or(path.clone(), |held| code!["(*", variable(held), ")"]);
 
         let mut declare_inside = |this: &mut Self, declared, value| {
             let own = this.fresh(name);
@@ -108,21 +112,28 @@ impl Lowerer<'_> {
             own
         };
         let snapshot = code!["ws::snapshot(", &place, ")"];
-        let snapshot = self.declare(Declared::Auto, "snapshot", Some(snapshot)).code;
+        let snapshot = self.declare_named(Declared::Auto, "snapshot", Some(snapshot));
+        made.held.extend(held.iter().flat_map(|held| [held.clone(), snapshot.clone()]));
+        let (snapshot, mut origin) = (variable(&snapshot), path);
         if is_mutable && is_kept && self.is_written_and_replaced(local, fields, closure) {
             let whole = variable(&base.variable);
             let copy = self.declare(Declared::Auto, name, Some(whole.clone())).code;
             let pointer = self.declare(Declared::Auto, name, Some(code!["&", whole])).code;
             base.variable = declare_inside(self, Declared::Alias, code!["*", &pointer]);
-            let in_variable = self.is_in_variable(local, fields);
+            let mut in_variable = self.is_in_variable(local, fields);
+            if let Some(held) = &held {
+                let is_copy = code!["!ws::is_copy<decltype(", variable(held), ")>"];
+                in_variable = Hole::All.of([in_variable, is_copy]);
+            }
             let value =
                 code!["ws::either<", in_variable, ">(", base.path(fields), ", ", place, ")"];
             place = variable(&declare_inside(self, Declared::Alias, value));
+            origin = place.clone();
             made.maybe_moved.push(MaybeMoved { local, fields: fields.to_vec(), pointer, copy });
         }
         let captured = code!["ws::captured(", &place, ", ", snapshot, ")"];
         let captured = variable(&declare_inside(self, Declared::Auto, captured));
-        let place = declare_inside(self, Declared::Alias, Hole::Captured.of([captured, place]));
+        let place = declare_inside(self, Declared::Alias, Hole::Captured.of([captured, origin]));
         for base in [base, Base { variable: place, depth: fields.len() }] {
             if base != outer {
                 made.captures.push(Capture { local, fields: fields.to_vec(), base });
@@ -168,7 +179,7 @@ impl Lowerer<'_> {
         self.declare(Declared::Alias, &name, Some(value)).code
     }
 
-    fn own_uses<'s>(
+    pub(super) fn own_uses<'s>(
         &'s self,
         local: LocalId,
         fields: &'s [String],
@@ -180,14 +191,13 @@ impl Lowerer<'_> {
 
     /// A C++ constant that says whether the path at `place` is a reference whose own address the
     /// closure never needs, if it may be.
-    fn keeps_reference(
+    pub(super) fn keeps_reference(
         &self,
         local: LocalId,
         fields: &[String],
         place: &Code,
         closure: &Closure,
     ) -> Option<Code> {
-        let depth = |code: &Code| code!["ws::depth<ws::Bare<decltype(", code, ")>>"];
         let mut conditions = BTreeSet::from([code!["(", depth(place), " > 0)"]]);
         for used in self.own_uses(local, fields, closure) {
             match used.change {
@@ -334,18 +344,23 @@ impl Lowerer<'_> {
     }
 
     /// A C++ constant that says whether no reference lies on the way to a path.
-    fn is_in_variable(&self, local: LocalId, fields: &[String]) -> Code {
+    pub(super) fn is_in_variable(&self, local: LocalId, fields: &[String]) -> Code {
         let mut conditions = self.are_not_references(local, fields);
         conditions.pop();
         Hole::All.of(conditions)
     }
 
     /// A C++ constant for the variable, and one for each longer part of the path.
-    fn are_not_references(&self, local: LocalId, fields: &[String]) -> Vec<Code> {
+    pub(super) fn are_not_references(&self, local: LocalId, fields: &[String]) -> Vec<Code> {
         let root = Base { variable: self.names[local].clone(), depth: 0 };
         let paths = (0..=fields.len()).map(|len| root.path(&fields[..len]));
         paths.map(|path| code!["!ws::is_reference<ws::Bare<decltype(", path, ")>>"]).collect()
     }
+}
+
+/// A C++ constant for the number of references that lead to the value of `place`.
+pub fn depth(place: &Code) -> Code {
+    code!["ws::depth<ws::Bare<decltype(", place, ")>>"]
 }
 
 /// That all conditions of some case hold, if there is a case.

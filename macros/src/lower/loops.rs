@@ -113,8 +113,8 @@ impl Lowerer<'_> {
                 })
             }
             tree::Header::Iterate { header, pattern, items, counts } => {
-                let (items, site) = (self.value(items).code, Hole::Site(self.site));
-                let items = code![Hole::Include(*header), "ws::iterate(", items, ", ", site, ")"];
+                let items = Hole::Iterate(*header, self.site).of([self.value(items).code]);
+                let items = code!["ws::iterate(", items, ")"];
                 let iterator = &self.declare(Declared::Auto, "items", Some(items)).code;
                 let values = code!["ws::hoist::items(", iterator, ")"];
                 let candidates =

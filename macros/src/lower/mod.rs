@@ -5,6 +5,7 @@
 
 mod branch;
 mod closure;
+mod escape;
 mod expr;
 mod formulas;
 mod hoisting;
@@ -42,6 +43,7 @@ pub fn lower(function: &tree::Function, span: Span) -> syn::Result<ir::Routine> 
         site: function.routine.body.site,
         statements: 0,
         is_invariant,
+        escape: None,
         captures: Vec::new(),
         maybe_moved: Vec::new(),
         errors: Vec::new(),
@@ -50,7 +52,8 @@ pub fn lower(function: &tree::Function, span: Span) -> syn::Result<ir::Routine> 
     lowerer.names = function.locals.iter().map(|local| lowerer.fresh(&local.name)).collect();
     let names = lowerer.names.iter().zip(&lowerer.is_invariant);
     let mutable = names.filter(|&(_, &is_invariant)| !is_invariant).map(|(name, _)| name.clone());
-    let routine = ir::Routine { mutable: mutable.collect(), ..lowerer.routine(&function.routine) };
+    let routine =
+        ir::Routine { mutable: mutable.collect(), ..lowerer.routine(&function.routine, 0) };
     if lowerer.is_too_large() {
         let message = "this function makes too much CUDA C: split it, or the or-patterns of an arm with a guard";
         return Err(syn::Error::new(span, message));
@@ -124,6 +127,8 @@ struct Lowerer<'a> {
     statements: usize,
     /// For each local, whether it keeps the value that it is declared with.
     is_invariant: Vec<bool>,
+    /// For the routine being written, if it may return closures.
+    escape: Option<escape::Escape>,
     captures: Vec<closure::Capture>,
     /// For the closures whose variables are in scope.
     maybe_moved: Vec<closure::MaybeMoved>,
@@ -204,7 +209,12 @@ impl Lowerer<'_> {
         Value { effect: Effect::Load, ..self.declare(Declared::Alias, "t", Some(place.code)) }
     }
 
-    fn routine(&mut self, routine: &tree::Routine) -> ir::Routine {
+    /// The variables before `first_local` are from outside.
+    fn routine(&mut self, routine: &tree::Routine, first_local: tree::LocalId) -> ir::Routine {
+        let escape = routine
+            .may_return_closures
+            .then_some(escape::Escape { result: routine.result, first_local });
+        let outer_escape = std::mem::replace(&mut self.escape, escape);
         let outer = (std::mem::take(&mut self.extended), std::mem::take(&mut self.targets));
         let (body, parameters) = self.apart(|this| {
             let parameters = routine.parameters.iter().map(|p| ir::Parameter {
@@ -216,7 +226,7 @@ impl Lowerer<'_> {
             parameters
         });
         let mut statements = std::mem::replace(&mut self.extended, outer.0);
-        self.targets = outer.1;
+        (self.targets, self.escape) = (outer.1, outer_escape);
         statements.extend(body);
         ir::Routine { parameters, result: routine.result, mutable: Vec::new(), body: statements }
     }

@@ -99,7 +99,7 @@ impl<T> Array<T> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<'a, T: DeviceData> Capture<'a> for Array<T> {
+impl<'a, T: DeviceData> Capture<'a, ()> for Array<T> {
     type Held = &'a Slice<T>;
 
     fn capture(&'a self) -> Self::Held {
@@ -108,7 +108,7 @@ impl<'a, T: DeviceData> Capture<'a> for Array<T> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<'b, T: DeviceData> Capture<'_> for &'b Array<T> {
+impl<'b, T: DeviceData> Capture<'_, ()> for &'b Array<T> {
     type Held = &'b Slice<T>;
 
     fn capture(&self) -> Self::Held {

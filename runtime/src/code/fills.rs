@@ -4,10 +4,9 @@
 //! A program has thousands of fills, so each costs as few functions as it can. A pointer to a closure
 //! would cost one more than a pointer to a function.
 
-use std::mem::ManuallyDrop;
-
-use super::flat::{Reader, Writer};
-use super::function::{Constant, Fill, MethodCall};
+pub use super::constants::{constant, named, named_value};
+use super::flat::Reader;
+use super::function::{Fill, MethodCall};
 use super::hiders::Inherent;
 use super::holes::{Anywhere, Describe, Hole, Original, conjure};
 use super::levels::DeviceType;
@@ -15,6 +14,28 @@ use super::types::{Shape, Type};
 
 pub const fn ty<T: DeviceType>(_: Hole<T>) -> Fill {
     Fill::Type(T::TYPE)
+}
+
+/// What a function or a closure can take and return: a device type, or one of std's iterators.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be used in a kernel",
+    label = "not a device type",
+    note = "a kernel has no heap, trait objects, function pointers or raw pointers: use arrays, \
+            slices, generics and closures",
+    note = "a struct or enum of your own needs `#[derive(DeviceType)]`; for another crate's, \
+            convert to one of your own on the host"
+)]
+pub trait Passable {
+    const FILL: Fill = Fill::Opaque;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: DeviceType> Passable for T {
+    const FILL: Fill = Fill::Type(T::TYPE);
+}
+
+pub const fn passed<T: Passable>(_: Hole<T>) -> Fill {
+    T::FILL
 }
 
 pub const fn type_of<T: DeviceType>(_: Hole<T>) -> &'static Type {
@@ -32,6 +53,14 @@ pub const fn launch_bound(count: i128) -> Option<u32> {
 
 pub const fn callee<D: Describe, Access: Anywhere>(_: Hole<(D, Access)>) -> Fill {
     Fill::Call(D::function)
+}
+
+/// A call of a name in a `device_fn!`, which may be that of its `parameter`.
+pub const fn callee_or_capture<D: Describe, Access: Anywhere>(
+    hole: Hole<(D, Access)>,
+    parameter: usize,
+) -> Fill {
+    if D::IS_CAPTURED { Fill::Captured(parameter) } else { callee(hole) }
 }
 
 pub const fn method<D: Describe, Owner: Inherent, Access: Anywhere>(
@@ -64,42 +93,6 @@ pub const fn origin<Host, Twin, Rest>(_: Hole<(Host, Twin, Rest)>) -> Fill {
 
 fn type_names<Host, Twin>() -> [&'static str; 2] {
     [std::any::type_name::<Host>(), std::any::type_name::<Twin>()]
-}
-
-pub const fn constant<T: DeviceType, F: Fn() -> T>(_: Hole<F>, name: &'static str) -> Fill {
-    // The linker copies it to its stack.
-    assert!(
-        size_of::<T>() <= 256 << 10,
-        "a constant in a kernel can have at most 256 KiB: make it a reference, as in `const TABLE: &[u32]`, or upload it"
-    );
-    Fill::Constant { name, ty: T::TYPE, value: Constant::Computed(compute::<T, F>) }
-}
-
-fn compute<T: DeviceType, F: Fn() -> T>(words: &mut Writer) {
-    flatten((const { conjure::<F>() })(), words);
-}
-
-/// A [`constant`] whose `value` is at hand. A scalar then needs no function, of which rustc would
-/// compile one for each use in each instance of a generic helper.
-pub const fn named_constant<T: DeviceType, F: Fn() -> T>(
-    hole: Hole<F>,
-    name: &'static str,
-    value: T,
-) -> Fill {
-    let value = ManuallyDrop::new(value);
-    if !matches!(T::TYPE.shape, Shape::Scalar(_)) {
-        return constant(hole, name);
-    }
-    let mut bytes = [0; 16];
-    // SAFETY: a scalar has at most 16 bytes, and none is padding or part of a pointer.
-    unsafe { (&raw const value).cast::<u8>().copy_to(bytes.as_mut_ptr(), size_of::<T>()) };
-    Fill::Constant { name, ty: T::TYPE, value: Constant::Scalar(bytes) }
-}
-
-// One copy serves all constants of a type.
-#[inline(never)]
-fn flatten<T: DeviceType>(value: T, words: &mut Writer) {
-    value.flatten(words);
 }
 
 /// A path can be a rename of any variant, so the one that it names is found by trying its pattern,

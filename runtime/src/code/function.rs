@@ -5,6 +5,7 @@ use std::any::TypeId;
 use super::flat::{Reader, Writer};
 use super::hiders::{Hiders, Owner};
 use super::ir::{FillId, Site};
+use super::iterable::{Iterable, Iteration, Source};
 use super::passes::Effect;
 use super::passing::Passing;
 use super::program::{Header, Location};
@@ -99,10 +100,17 @@ pub enum Form {
 #[derive(Clone, Copy, Debug)]
 pub enum Fill {
     Type(&'static Type),
+    /// The type of an iterator or a closure, which only C++ can name.
+    Opaque,
+    /// As a function's result it is opaque too, and applies to each value that is returned.
+    Iteration(Iteration),
     Call(Callee),
     Method(MethodCall),
     /// A function passed as a value, with its number of parameters.
     Function(Callee, usize),
+    /// A tuple struct or variant passed as a value: the type that it makes, its own type's name, and
+    /// where it is passed.
+    Constructor(&'static Type, fn() -> &'static str, &'static std::panic::Location<'static>),
     /// `Index::index` or `IndexMut::index_mut`; none for arrays and slices. Then the index's type.
     Index(Option<Callee>, &'static Type, Length),
     Constant {
@@ -118,21 +126,30 @@ pub enum Fill {
     ValueFirst(bool),
     /// A kernel's parameter that is no closure.
     Parameter(&'static Passing),
-    /// A kernel's closure parameter: the list of its captures, and the function that takes them
-    /// before its own parameters.
-    Closure(&'static Passing, Callee),
+    /// A kernel's closure parameter: its captures, and the function that takes them before its own parameters.
+    Closure(&'static Captures, Callee),
+    /// In a `device_fn!`, a call of another that is its parameter with this number.
+    Captured(usize),
     /// A kernel's closure parameter that the launch's `FusionPlan` describes.
     FusionPlan,
     /// A child kernel's closure parameter.
     PassedOn,
     /// The kernel of a spawn, unless that names some other function.
     Child(fn() -> Option<Child>),
-    /// The part of the prelude that a statement needs.
-    Include(&'static Header),
     /// The instructions of a `ptx!`.
     Text(&'static str),
     /// The type names of the function that a path means and of the twin that was found by its name.
     Origin(fn() -> [&'static str; 2]),
+}
+
+/// A list of a `Parameter` or a `Closure` for each variable that a `device_fn!` captures.
+#[derive(Debug)]
+pub struct Captures(pub Option<(Fill, &'static Captures)>);
+
+impl Captures {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Fill> {
+        std::iter::successors(self.0, |(_, rest)| rest.0).map(|(first, _)| first)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -197,7 +214,12 @@ impl Function {
             module: "",
             defined_at: Location { file: "", line: 0, column: 0 },
             kind: Kind::Primitive(operation, symbol),
-            receiver: Receiver { form: Form::Value, mutable: false, hiders: None },
+            receiver: match operation {
+                Operation::Assign => {
+                    Receiver { form: Form::Reference, mutable: true, hiders: None }
+                }
+                _ => Receiver { form: Form::Value, ..Receiver::NONE },
+            },
             overflow_checks: false,
             body: &[],
             files: &[],
@@ -223,6 +245,28 @@ impl Function {
             Fill::Type(ty) | Fill::Variant(ty, _) => ty,
             other => mismatch(other),
         }
+    }
+
+    /// What the receiver is, if this is the twin of an iterator's method: its first iteration is of that.
+    pub(crate) fn iterated_receiver(&self) -> Option<&'static Iterable> {
+        let is_method = matches!(self.receiver.form, Form::Value | Form::Reference);
+        self.fills.iter().filter(|_| is_method).find_map(|fill| match fill {
+            Fill::Iteration(iteration) => Some(iteration.of),
+            _ => None,
+        })
+    }
+
+    /// How it takes the place before its dot. An iterator that is taken by value may be a reference.
+    pub(crate) fn receiver_form(&self) -> Form {
+        match self.iterated_receiver() {
+            Some(Iterable { source: Source::Converted(own, _), .. }) => own().receiver.form,
+            Some(Iterable { is_reference: true, .. }) => Form::Reference,
+            _ => self.receiver.form,
+        }
+    }
+
+    pub(crate) fn is_opaque(&self, id: FillId) -> bool {
+        matches!(self.fill(id), Fill::Opaque | Fill::Iteration(_))
     }
 
     pub(crate) fn callee(&self, id: FillId) -> &'static Function {

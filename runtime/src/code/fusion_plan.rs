@@ -3,8 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::ptr;
 
-use super::function::Function;
-use super::passing::Passing;
+use super::function::{Captures, Function};
 use super::program::Location;
 
 /// Calls that each make one value. Values are numbered: first the closure's own arguments, then the
@@ -33,14 +32,13 @@ pub struct FusedCall {
 /// What is left of a `device_fn!` without the values that it captured.
 #[derive(Clone, Copy, Debug)]
 pub struct ClosureCode {
-    /// A list, as `(first, rest)`.
-    pub captures: &'static Passing,
+    pub captures: &'static Captures,
     pub function: &'static Function,
 }
 
 impl PartialEq for ClosureCode {
     fn eq(&self, other: &Self) -> bool {
-        ptr::eq(self.function, other.function)
+        ptr::eq(self.function, other.function) && ptr::eq(self.captures, other.captures)
     }
 }
 

@@ -121,6 +121,9 @@ pub trait Describe {
     /// The inherent methods that may hide a trait's method, if its descriptor does not list them.
     const HIDERS: Option<fn() -> &'static Hiders> = None;
 
+    /// It is a `device_fn!` that another has captured, and has no function of its own here.
+    const IS_CAPTURED: bool = false;
+
     fn function() -> &'static Function;
 }
 
@@ -214,10 +217,53 @@ impl<R, D, Access, Receiver> Call<R, D, Access, Receiver> {
     pub fn gives(self, _: R) {}
 }
 
+/// What the twin of a function that returns `impl Trait` returns. The result of its `Call` only stands
+/// for the original's, and `Tie` says what the two have in common.
+pub struct Returning<C, Tie>(PhantomData<(C, Tie)>);
+
+/// The `Tie` of iterators.
+pub struct Yielding<Item>(PhantomData<Item>);
+
+pub trait Ties<Original> {}
+impl<Original> Ties<Original> for () {}
+impl<Original: IntoIterator> Ties<Original> for Yielding<Original::Item> {}
+
+pub fn returning<R, Tie, Access, Receiver, Unspelt, D: Fn() -> Described<Unspelt>>(
+    _: Hole<Unspelt>,
+    _: D,
+) -> Returning<Call<R, D, Access, Receiver>, Tie> {
+    Returning(PhantomData)
+}
+
+impl<R, D, Access, Receiver, Tie> Returning<Call<R, D, Access, Receiver>, Tie> {
+    pub fn result(self, _: Hole<(D, Access)>) -> R {
+        dead()
+    }
+
+    pub fn result_on<Owner>(self, _: Hole<((D, Owner), Access)>, _: Hole<Owner>) -> R {
+        dead()
+    }
+
+    pub fn gives<Original>(self, _: Original)
+    where
+        Tie: Ties<Original>,
+    {
+    }
+}
+
+impl<C, Tie> Deref for Returning<C, Tie> {
+    type Target = C;
+
+    fn deref(&self) -> &C {
+        dead()
+    }
+}
+
 /// Holds when `Twin` takes the same arguments as `Self` and stands for the same result.
 #[diagnostic::on_unimplemented(
     message = "this function cannot be passed as a value in a kernel",
-    note = "only safe #[device] functions of up to 12 parameters can: wrap it in a closure"
+    note = "only safe #[device] functions of up to 12 parameters can, unless they return `impl Trait`: \
+            wrap it in a closure"
 )]
 pub trait Original<Twin, Arguments, D> {
     const ARITY: usize;

@@ -39,7 +39,7 @@ pub struct Routine {
 #[derive(Clone, Debug, DeBin, SerBin)]
 pub struct Parameter {
     pub name: String,
-    /// None for a helper's closure, whose type only C++ knows.
+    /// None for a helper's closure or generic iterator, whose type only C++ knows.
     pub ty: Option<FillId>,
 }
 
@@ -68,6 +68,8 @@ pub enum Kind {
     Closure {
         name: String,
         by_move: bool,
+        /// The variables that it must copy to outlive the routine that makes it.
+        held: Vec<String>,
         routine: Routine,
     },
     /// The two sides of a compound assignment, whose order depends on their types.
@@ -230,8 +232,8 @@ pub enum Hole {
     All,
     /// Its operands as arguments, each on a line and each only once.
     Set,
-    /// No text, but a part of the prelude.
-    Include(FillId),
+    /// Whether a routine with this result may return a closure.
+    IsOpaque(FillId),
 
     /// A type, and a number in decimal with its sign.
     Literal(FillId, String),
@@ -280,6 +282,8 @@ pub enum Hole {
     Invoke(u32, Site),
     /// A function that is passed as a value.
     Function(FillId, Site),
+    /// What `into_iter` makes of its operand.
+    Iterate(FillId, Site),
     /// No text, but the check that a twin stands for the function that a path means.
     Origin(FillId, Site),
     /// Its last operand is the grid.
@@ -307,7 +311,8 @@ pub enum Hole {
     CallNumber,
     /// How much of the dynamic shared memory the kernel has taken.
     SharedCursor,
-    /// A function that the intrinsic calls for its caller.
+    /// A function or an iteration that the intrinsic uses for its caller: applied to its operand, or
+    /// without one as a value.
     Callback(FillId),
 }
 

@@ -1,5 +1,6 @@
 //! What the macros leave behind, and the linker that makes one CUDA C program of it.
 
+mod constants;
 pub mod fills;
 mod flat;
 mod function;
@@ -7,6 +8,7 @@ mod fusion_plan;
 pub mod hiders;
 pub mod holes;
 mod ir;
+pub mod iterable;
 mod levels;
 mod link;
 mod passes;
@@ -18,7 +20,9 @@ mod types;
 mod validity;
 
 pub use flat::{Reader, Writer};
-pub use function::{Callee, Child, Fill, Form, Function, Gives, Kind, Length, Operation, Receiver};
+pub use function::{
+    Callee, Captures, Child, Fill, Form, Function, Gives, Kind, Length, Operation, Receiver,
+};
 pub use fusion_plan::{ClosureCode, FusedCall, FusionPlan};
 pub use levels::{AnyBits, DeviceData, DeviceType, Pointee, Supports};
 pub use link::{LinkError, link};

@@ -8,9 +8,10 @@ use super::function::Function;
 use super::link::directive_name;
 
 /// What every program needs, after its platform's header.
-const PRELUDE: [&str; 5] = [
+const PRELUDE: [&str; 6] = [
     include_str!("prelude/traits.h"),
     include_str!("prelude/values.h"),
+    include_str!("prelude/closures.h"),
     include_str!("prelude/control.h"),
     include_str!("prelude/index.h"),
     include_str!("prelude/arithmetic.h"),

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, VecDequ
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::std::Iterating;
+use super::std::iter::Iterating;
 use crate::code::Supports;
 use crate::code::holes::{Call, Shared, dead};
 
@@ -66,10 +66,7 @@ pub trait OtherIteratorMethods: Sized {
     }
 
     untranslated! {
-        __d_by_ref() __d_cycle() __d_flat_map(F) __d_flatten() __d_fuse() __d_inspect(F)
-        __d_is_sorted() __d_map_while(F) __d_nth_back(N) __d_partition(F) __d_peekable()
-        __d_rfold(B, F) __d_scan(S, F) __d_size_hint() __d_try_fold(B, F)
-        __d_try_for_each(F) __d_unzip()
+        __d_partition(F) __d_size_hint() __d_try_rfold(B, F) __d_unzip()
     }
 }
 impl<I: Supports<Iterating>> OtherIteratorMethods for I {}

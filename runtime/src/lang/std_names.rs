@@ -14,6 +14,9 @@ mod both {
 
 pub mod traits {
     pub use std::convert::{From, Into, TryFrom, TryInto};
+    pub use std::iter::{
+        DoubleEndedIterator, ExactSizeIterator, FusedIterator, IntoIterator, Iterator, Product, Sum,
+    };
     pub use std::ops::*;
 
     pub use super::both::*;

@@ -69,7 +69,7 @@ extern "C" __global__ void total_area_kernel(const dev::Shape* _shapes_data, usi
   ws::Slice<f32> total(_total_data.data, _total_len);
   if (!ws::begin_launch(_is_skipped)) return;
 #line 64
-  auto items = ws::iterate(shapes, ws::Site{0, true});
+  auto items = ws::iterate(ws::into_iter(shapes, ws::Site{0, true}));
 #line 64
   for (usize step = 0; items.has(step); step++) {
 #line 64

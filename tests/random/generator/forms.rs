@@ -89,6 +89,14 @@ const ANY: Table = &[
     "`iterator A`.fold(`T`, `|T, A| T`)",
     "`iterator T`.last().unwrap_or(`~T`)",
     "`iterator T`.nth(`below 3`).unwrap_or(`~T`)",
+    "final_item(`iterator T`, `~T`)",
+    "doubled(`|T| T`)(`T`)",
+    "choose!(`bool`, `T`, `T`)",
+    "discarding!(`A`, `T`)",
+    "widened(`T?`.ok_or(`u8`)).unwrap_or_else(`|u32| T`)",
+    "`T#`.map(Reverse)[`below 3`].0",
+    "`iterator A`.try_fold(`T`, `|T, A| T?`).unwrap_or(`~T`)",
+    "`sized A`.rfold(`T`, `|T, A| T`)",
 ];
 
 const ARITHMETIC: Table = &[
@@ -108,6 +116,9 @@ const ARITHMETIC: Table = &[
     "accumulate(&mut `mut T`, `~T`)",
     "`iterator T`.sum::<`:T`>()",
     "`iterator T`.product::<`:T`>()",
+    "`T`.add(`T`)",
+    "`T`.mul(&`T`)",
+    "`:T`::sub(`T`, `T`)",
 ];
 
 const INT_OPERATORS: Table = &[
@@ -128,6 +139,8 @@ const INT_OPERATORS: Table = &[
     "(`T` >> (`:T`::BITS - 1))",
     "(`T` << (`u32` % `:T`::BITS))",
     "step(&mut `mut T`)",
+    "`T`.bitxor(`T`).not()",
+    "(Wrapping(`T`) * Wrapping(`T`) - Wrapping(`T`)).0",
 ];
 
 const HINTED_INTS: Table =
@@ -275,6 +288,7 @@ const PREDICATES: Table = &[
     "(`I`..`I`).contains(&`I`)",
     "`iterator A`.any(`|A| bool`)",
     "`iterator A`.all(`|A| bool`)",
+    "`iterator A`.is_sorted()",
 ];
 
 const CHARS: Table = &[
@@ -308,6 +322,9 @@ const OPTIONS: Table = &[
     "`iterator E`.find(`|&E| bool`)",
     "`iterator E`.reduce(`|E, E| E`)",
     "`sized E`.next_back()",
+    "`iterator E`.peekable().next_if(`|&E| bool`)",
+    "`sized E`.nth_back(`below 3`)",
+    "apply(`E`, Some)",
 ];
 
 const CHECKED: Table = &[
@@ -333,7 +350,7 @@ const ORDERINGS: Table = &[
 ];
 
 const OVERLOADED: Table =
-    &["(`T` + `T`)", "(`T` * `~u8`)", "(-`T`)", "Mixed::default()", "`mut T`.grow(`~i64`)"];
+    &["(`T` + `T`)", "(`T` * `~u8`)", "(-`T`)", "Mixed::default()", "`mut T`.grow(`~i64`)", "`iterator T`.sum::<Mixed>()", "`T`.add(`T`)"];
 
 /// Their literals are `i32` or `f64` because nothing says otherwise.
 pub const DEFAULTED: Table = &[
@@ -427,6 +444,15 @@ pub const SIZED_ADAPTORS: Table = &[
     "`sized A`.zip(`sized B`).map(`|A*B| T`)",
     "`[T]`.chunks_exact(`below 2` + 1).map(|chunk| chunk[chunk.len() - 1])",
     "`[T]`.windows(2).map(|window| window[1])",
+    "Cursor::over(`T#`)",
+    "backwards(`sized T`)",
+    "by_index(&`[T]`[..])",
+    "core::iter::once(`T`)",
+    "`T?`.into_iter()",
+    "`sized T`.fuse()",
+    "`sized T`.peekable()",
+    "`sized T`.inspect(|_| ())",
+    "core::iter::zip(`sized A`, `B#`).map(`|A*B| T`)",
 ];
 
 pub const ADAPTORS: Table = &[
@@ -441,4 +467,15 @@ pub const ADAPTORS: Table = &[
     "`iterator T`.chain(`iterator T`)",
     "`iterator A`.zip(`iterator B`).map(`|A*B| T`)",
     "`iterator A`.enumerate().map(`|usize*A| T`)",
+    "`iterator A`.flat_map(`|A| T#`)",
+    "`iterator A`.map(`|A| T?`).flatten()",
+    "`sized A`.flat_map(`|A| T#`).rev()",
+    "`iterator T`.flat_map(|item| copies(item, 2))",
+    "`iterator A`.map_while(`|A| T?`)",
+    "running(`iterator A`, `T`, `|T, A| T`)",
+    "peeked(`iterator T`)",
+    "core::iter::successors(`T?`, `|&T| T?`).take(`below 4`)",
+    "core::iter::from_fn(`|| T?`).take(`below 4`)",
+    "core::iter::repeat(`T`).take(`below 4`)",
+    "`T#`.into_iter().cycle().skip(`below 4`).take(4)",
 ];

@@ -2,12 +2,14 @@
 
 #![allow(dead_code, unused_imports, reason = "a small batch does not use everything")]
 
-pub use std::cmp::Ordering;
-use std::ops::{Add, AddAssign, Mul, Neg};
+pub use std::cmp::{Ordering, Reverse};
+pub use std::num::Wrapping;
+pub use std::ops::{Add, AddAssign, BitXor, Mul, Neg, Not, Sub};
 
 pub use warpsmith::prelude::*;
 
 pub use crate::inputs::Inputs;
+pub use crate::iterators::*;
 pub use crate::trace::{Trace, note, record, record_all};
 
 pub const TABLE: [i16; 4] = [i16::MIN, -1, 300, i16::MAX];
@@ -182,3 +184,35 @@ pub fn twice<T>(value: T, mut change: impl FnMut(T) -> T) -> T {
 pub fn apply<A, R, F: FnOnce(A) -> R>(argument: A, function: F) -> R {
     function(argument)
 }
+
+#[device]
+pub fn doubled<T>(mut change: impl FnMut(T) -> T) -> impl FnMut(T) -> T {
+    move |value| twice(value, &mut change)
+}
+
+#[device]
+pub fn widened<T>(result: Result<T, u8>) -> Result<T, u32> {
+    Ok(result?)
+}
+
+#[device]
+macro_rules! choose {
+    ($first:expr, $a:expr, $b:expr) => {
+        if $first { $a } else { $b }
+    };
+}
+
+/// Its variable has a name that generated code uses too.
+#[device]
+macro_rules! discarding {
+    ($first:expr, $second:expr) => {
+        ({
+            let a = $first;
+            #[cfg(any())]
+            let b = a;
+            _ = a;
+            $second
+        })
+    };
+}
+pub(crate) use {choose, discarding};

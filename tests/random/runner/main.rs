@@ -3,6 +3,7 @@
 
 mod compare;
 mod inputs;
+mod iterators;
 mod library;
 mod outcome;
 mod trace;

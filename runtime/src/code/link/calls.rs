@@ -1,12 +1,14 @@
 //! Calls: of helpers, which are linked in, and of intrinsics and operators, which are written in place.
 
+use std::rc::Rc;
+
 use super::expression::Expression::{self, Loose, Tight};
 use super::frame::{CallSite, Frame, Operands};
 use super::operators::Operator;
 use super::{LinkError, Linker};
-use crate::code::function::{Fill, Form, Function, Kind, Operation, mismatch};
+use crate::code::function::{Fill, Form, Function, Kind, Operation};
 use crate::code::ir::{Body, FillId, Hole, Site};
-use crate::code::passes::{Provenance, Summary};
+use crate::code::passes::{Instance, Provenance, Summary};
 use crate::code::types::{Shape, Type};
 
 impl Linker {
@@ -26,7 +28,7 @@ impl Linker {
             Hole::Method(fill, site) => self.call(frame, fill, frame.at(fill, site), operands)?,
             Hole::Receiver(method) => {
                 let (callee, place) = (function.callee(method), &operands.texts[0]);
-                let is_copied = match callee.receiver.form {
+                let is_copied = match callee.receiver_form() {
                     Form::Typed(ty) => !ty.is_reference(),
                     form => matches!(form, Form::Value),
                 };
@@ -63,7 +65,11 @@ impl Linker {
                 Tight(self.traced(call, summary, frame.at(number, site)))
             }
             Hole::Function(fill, site) => self.function_value(frame, fill, frame.at(fill, site))?,
-            Hole::Callback(fill) => self.function_value(frame, fill, frame.caller())?,
+            Hole::Iterate(fill, site) => self.apply(frame, fill, frame.at(fill, site), operands)?,
+            Hole::Callback(fill) if operands.texts.is_empty() => {
+                self.function_value(frame, fill, frame.caller())?
+            }
+            Hole::Callback(fill) => self.apply(frame, fill, frame.caller(), operands)?,
             Hole::Spawn { child, site, after } => {
                 Tight(self.spawn(frame.at(child, site), after, operands.texts)?)
             }
@@ -77,14 +83,28 @@ impl Linker {
         frame: &Frame<'_>,
         fill: FillId,
         at: CallSite<'_>,
+        arguments: Operands,
+    ) -> Result<Expression, LinkError> {
+        if let Some(callee) = frame.instance.callee(fill) {
+            return self.call_instance(callee, at, arguments);
+        }
+        let operands = arguments.texts.iter().map(|argument| format!("ws::peel({argument})"));
+        let (operator, checks) = (frame.function.callee(fill), at.frame.function.overflow_checks);
+        let applied = self.operator(operator, Some(at), checks, operands.collect());
+        Ok(match operator.kind {
+            Kind::Primitive(Operation::Assign, _) => {
+                Tight(format!("({}, ws::Unit{{}})", applied.bare()))
+            }
+            _ => applied,
+        })
+    }
+
+    pub(super) fn call_instance(
+        &mut self,
+        callee: &Rc<Instance>,
+        at: CallSite<'_>,
         mut arguments: Operands,
     ) -> Result<Expression, LinkError> {
-        let Some(callee) = frame.instance.callee(fill) else {
-            let operands = arguments.texts.iter().map(|argument| format!("ws::peel({argument})"));
-            let (operator, checks) =
-                (frame.function.callee(fill), at.frame.function.overflow_checks);
-            return Ok(self.operator(operator, Some(at), checks, operands.collect()));
-        };
         Ok(Tight(match (&*callee.body, callee.function.kind) {
             (Body::Template(code), Kind::Intrinsic { header, effect, .. }) => {
                 self.include(header);
@@ -135,22 +155,20 @@ impl Linker {
         self.call(frame, fill, at, arguments)
     }
 
-    /// A lambda that calls the function.
-    fn function_value(
+    /// Calls a function, or starts an iteration.
+    pub(super) fn apply(
         &mut self,
         frame: &Frame<'_>,
         fill: FillId,
         at: CallSite<'_>,
+        arguments: Operands,
     ) -> Result<Expression, LinkError> {
-        let Fill::Function(_, arity) = frame.function.fill(fill) else {
-            mismatch(frame.function.fill(fill))
-        };
-        let names: Vec<String> = (0..arity).map(|index| format!("_{index}")).collect();
-        let parameters: Vec<String> = names.iter().map(|name| format!("auto {name}")).collect();
-        let call = self
-            .call_by_path(frame, fill, at, Operands { texts: names, provenances: Vec::new() })?
-            .bare();
-        Ok(Tight(format!("[=]({}) {{ return {call}; }}", parameters.join(", "))))
+        match frame.function.fill(fill) {
+            Fill::Iteration(iteration) => {
+                self.iterate(iteration, at, arguments.texts.concat()).map(Tight)
+            }
+            _ => self.call_by_path(frame, fill, at, arguments),
+        }
     }
 
     fn index(
@@ -209,7 +227,7 @@ impl Linker {
 
     /// What Rust's automatic borrowing and dereferencing make of the `place` before a method's dot.
     fn receiver(&mut self, callee: &Function, place: &str) -> String {
-        let adjustment = match callee.receiver.form {
+        let adjustment = match callee.receiver_form() {
             Form::None => return place.to_owned(),
             Form::Value => "peel".to_owned(),
             Form::Reference => "borrow".to_owned(),

@@ -35,6 +35,13 @@ pub enum LinkError {
         /// Where it is called.
         at: Location,
     },
+    /// A function whose name is spelt as a constructor's is passed as a value.
+    NotAConstructor {
+        /// Its path.
+        name: &'static str,
+        /// Where it is passed.
+        at: Location,
+    },
     /// A function that only returns a kernel's launch is spawned.
     NotAKernel {
         /// Where it is spawned.
@@ -66,6 +73,10 @@ impl fmt::Display for LinkError {
             Self::HostMethod { owner, name, hidden, at } => write!(
                 f,
                 "{at}: `{owner}::{name}` has no device version, and it hides `{hidden}::{name}`; put #[device] on its `impl`, rename one, or call `{hidden}::{name}` by its path"
+            ),
+            Self::NotAConstructor { name, at } => write!(
+                f,
+                "{at}: `{name}` is named with a capital but is no constructor; give it a lowercase name and #[device]"
             ),
             Self::NotAKernel { at } => {
                 write!(

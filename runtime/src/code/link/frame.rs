@@ -36,6 +36,13 @@ pub struct CallSite<'a> {
     pub site: Site,
 }
 
+impl CallSite<'_> {
+    /// For code that is written elsewhere, and gets this place as its variable `caller`.
+    pub fn passed_on(self) -> Self {
+        Self { site: Site { blames_caller: true, ..self.site }, ..self }
+    }
+}
+
 impl<'a> Frame<'a> {
     pub fn new(instance: &'a Instance, arguments: &[Provenance]) -> Self {
         let function = instance.function;

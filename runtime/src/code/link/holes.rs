@@ -62,13 +62,7 @@ impl Linker {
             Hole::Site(site) => Tight(self.site(frame.at(0, site))),
             Hole::Set => Tight(self.hoisted_tests(operands)),
             Hole::BlockVote => Tight(format!("ws::hoist::all_in_block({})", operands[0])),
-            Hole::Include(header) => {
-                let Fill::Include(header) = function.fill(header) else {
-                    mismatch(function.fill(header))
-                };
-                self.include(header);
-                Tight(String::new())
-            }
+            Hole::IsOpaque(result) => Tight(function.is_opaque(result).to_string()),
             Hole::Origin(..) => Tight(String::new()),
             Hole::Mutates(method) if function.callee(method).receiver.mutable => Expression::True,
             Hole::Mutates(_) => Tight("false".to_owned()),
@@ -87,6 +81,9 @@ impl Linker {
             Hole::Promoted(constant, ref conditions) => Tight(
                 self.promoted(function, constant, conditions).unwrap_or_else(|| operands.concat()),
             ),
+            Hole::Constant(fill) if let Fill::Constructor(ty, path, at) = function.fill(fill) => {
+                Tight(self.constructor(ty, path(), at)?)
+            }
             Hole::Constant(fill) | Hole::Static(fill, _) | Hole::Equals(fill) => {
                 self.constant_hole(frame, hole, fill, &operands)
             }

@@ -1,6 +1,5 @@
 //! A kernel's entry point: how its parameters arrive.
 
-use std::collections::BTreeSet;
 use std::iter::repeat;
 
 use super::frame::Frame;
@@ -9,6 +8,7 @@ use super::names::identifier;
 use super::statements::Printer;
 use super::{LinkError, Linker};
 use crate::code::function::{Fill, Function, Kind};
+use crate::code::fusion_plan::ClosureCode;
 use crate::code::ir::{self, Statement};
 use crate::code::passes::{self, Effect, Provenance, Summary};
 use crate::code::passing::{Carrier, Passing};
@@ -16,11 +16,11 @@ use crate::code::types::Shape;
 
 /// One Rust parameter, as the C parameters that carry it and the statements that put it together.
 #[derive(Default)]
-struct Parameter {
+pub struct Parameter {
     carriers: Vec<String>,
-    assembly: Vec<String>,
+    pub assembly: Vec<String>,
     /// The name of a closure from the host, and the lambda that it stands for.
-    closure: Option<(String, String)>,
+    pub closure: Option<(String, String)>,
 }
 
 impl Linker {
@@ -74,21 +74,6 @@ impl Linker {
             .collect()
     }
 
-    /// What calling a parameter may do.
-    fn closure_summary(&mut self, parameter: Fill) -> Result<Summary, LinkError> {
-        let functions = match (parameter, &self.plan) {
-            (Fill::Closure(_, callee), _) => vec![callee()],
-            (Fill::FusionPlan, Some(plan)) => {
-                plan.calls.iter().map(|call| call.closure.function).collect()
-            }
-            // A parent can pass on only what the host gave.
-            (Fill::PassedOn, _) => return Ok(self.host_closures),
-            _ => Vec::new(),
-        };
-        let summary = |function| Ok(self.analysis.instance(function, Vec::new())?.summary);
-        functions.into_iter().map(summary).collect::<Result<Vec<_>, _>>().map(Summary::of)
-    }
-
     fn parameter(&mut self, fill: Fill, index: usize, name: &str) -> Result<Parameter, LinkError> {
         let mut parameter = Parameter::default();
         match fill {
@@ -98,15 +83,9 @@ impl Linker {
                     .push(format!("{} {name}", self.child_parameter_type(fill, index)));
             }
             Fill::Parameter(passing) => self.carry(passing, name, &mut parameter),
-            Fill::Closure(list, callee) => {
-                let (mut arguments, known) = self.captures(list, name, &mut parameter);
-                arguments.push("arguments...".to_owned());
-                let call = format!(
-                    "dev::{}({})",
-                    self.plain_helper(callee(), known)?,
-                    arguments.join(", ")
-                );
-                let lambda = format!("[=](auto... arguments) {{ return {call}; }}");
+            Fill::Closure(captures, callee) => {
+                let code = ClosureCode { captures, function: callee() };
+                let lambda = self.host_closure(code, &mut parameter)?;
                 parameter.closure = Some((name.to_owned(), lambda));
             }
             Fill::FusionPlan => self.follow_plan(name, &mut parameter)?,
@@ -115,65 +94,13 @@ impl Linker {
         Ok(parameter)
     }
 
-    /// The elementwise calls are written once, in a lambda that each element calls. With a copy of them for
-    /// each element, the time to compile would grow much faster than their number.
-    fn follow_plan(&mut self, name: &str, parameter: &mut Parameter) -> Result<(), LinkError> {
-        let plan = self.plan.take().expect("a launch has one plan for one parameter");
-        let own = value_list(0..plan.arguments, "auto ", "");
-        let mut body = vec![format!("[=]({own}) {{")];
-        let (mut of_element, mut arrays) = (Vec::new(), BTreeSet::new());
-        for (call, result) in plan.calls.iter().zip(plan.arguments..) {
-            let (mut inputs, known) =
-                self.captures(call.closure.captures, &format!("v{result}"), parameter);
-            inputs.extend(call.inputs.iter().map(|input| format!("v{input}")));
-            self.blamed = call.blamed;
-            let callee = self.plain_helper(call.closure.function, known)?;
-            let line = format!("  auto v{result} = dev::{callee}({});", inputs.join(", "));
-            if call.elementwise {
-                let is_array = |input: &usize| !plan.calls[input - plan.arguments].elementwise;
-                arrays.extend(call.inputs.iter().copied().filter(is_array));
-                of_element.push(format!("  {line}"));
-            } else {
-                body.push(line);
-            }
-        }
-        self.blamed = plan.blamed;
-
-        let last = format!("  return v{};", plan.arguments + plan.calls.len() - 1);
-        if of_element.is_empty() {
-            body.push(last);
-        } else {
-            let listed = |before, after: &str| value_list(arrays.iter().copied(), before, after);
-            let element = |at| format!("element({})", listed("", &format!(".items[{at}]")));
-            let elements: Vec<String> = (0..plan.vector_len).map(element).collect();
-            body.push(format!("  auto element = [=]({}) {{", listed("auto ", "")));
-            body.extend(of_element.into_iter().chain([format!("  {last}"), "  };".to_owned()]));
-            body.push(format!("  return ws::array_of({});", elements.join(", ")));
-        }
-        parameter.closure = Some((name.to_owned(), body.join("\n") + "\n}"));
-        Ok(())
-    }
-
-    /// Carries a closure's list of captures, and gives their names.
-    fn captures(
+    /// Adds the C parameters for `passing`, and what leaves their value in the variable `name`.
+    pub(super) fn carry(
         &mut self,
-        mut list: &'static Passing,
+        passing: &'static Passing,
         name: &str,
         parameter: &mut Parameter,
-    ) -> (Vec<String>, Vec<Provenance>) {
-        let (mut names, mut provenances) = (Vec::new(), Vec::new());
-        while let Carrier::Fields([capture, rest]) = list.by {
-            let capture_name = format!("_{name}_{}", names.len());
-            self.carry(capture, &capture_name, parameter);
-            names.push(capture_name);
-            provenances.push(Provenance::of_parameter(capture));
-            list = rest;
-        }
-        (names, provenances)
-    }
-
-    /// Adds the C parameters for `passing`, and what leaves their value in the variable `name`.
-    fn carry(&mut self, passing: &'static Passing, name: &str, parameter: &mut Parameter) {
+    ) {
         let (ty, spelling) = (passing.ty, self.ty(passing.ty));
         match passing.by {
             Carrier::Value if ty.size == 0 => {
@@ -216,7 +143,7 @@ impl Linker {
     }
 
     /// No name of the user's begins with a digit.
-    fn part_name(&mut self, name: &str) -> String {
+    pub(super) fn part_name(&mut self, name: &str) -> String {
         self.parameter_parts += 1;
         format!("_{}_{}", self.parameter_parts, identifier(name))
     }
@@ -264,11 +191,6 @@ pub fn signature(kernel: &Function, name: &str, parameters: &[&str]) -> String {
         _ => String::new(),
     };
     format!("__global__ void {bounds}{name}({})", parameters.join(", "))
-}
-
-/// Names some of a plan's values, each between two texts.
-fn value_list(numbers: impl Iterator<Item = usize>, before: &str, after: &str) -> String {
-    numbers.map(|number| format!("{before}v{number}{after}")).collect::<Vec<_>>().join(", ")
 }
 
 /// The suffix keeps clear of C's and CUDA's own functions.

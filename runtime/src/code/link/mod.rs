@@ -8,7 +8,10 @@ mod definitions;
 mod error;
 mod expression;
 mod frame;
+mod functors;
 mod holes;
+mod host_closures;
+mod iteration;
 mod kernel;
 mod lines;
 mod literals;
@@ -117,6 +120,9 @@ struct Linker {
     /// rustc may copy a descriptor, so helpers are told apart by text; the address is a short cut.
     helpers_by_text: HashMap<HelperText, String>,
     helpers_by_address: HashMap<HelperUse, String>,
+    /// The names of the functors, by their methods.
+    functors: HashMap<String, String>,
+    overloads: HashSet<String>,
     analysis: Analysis,
 
     /// The launched kernel, and then its descendants in the order of their first spawn.
@@ -138,6 +144,7 @@ struct Linker {
     sites: Numbering<Location>,
     messages: Vec<Message>,
     phantoms: Numbering<TypeId>,
+    versions: Numbering<(usize, Option<Location>)>,
     call_sites: Numbering<(&'static str, &'static str, Location, FillId)>,
     may_tear_bool: bool,
     shared_align: usize,
@@ -205,7 +212,8 @@ impl Linker {
             unreachable!("nothing else is called")
         };
         let inlining = if inline { "__forceinline__" } else { "__noinline__" };
-        let before_name = format!("__device__ {inlining} {}", self.ty(function.ty(routine.result)));
+        let before_name =
+            format!("__device__ {inlining} {}", self.declared(function, Some(routine.result)));
         let mut parameters = self.parameter_list(&frame, &routine.parameters);
         parameters.extend(track_caller.then(|| "ws::Site caller".to_owned()));
         let statements = passes::run(instance, self.threads_meet);

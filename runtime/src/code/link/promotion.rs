@@ -5,8 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::Linker;
 use super::constants::Words;
 use crate::code::function::{Fill, Form, Function, Kind};
-use crate::code::ir::{Body, FillId, Promotable};
-use crate::code::types::Shape;
+use crate::code::ir::{Body, Code, FillId, Fragment, Hole, Promotable};
+use crate::code::types::{Shape, Type};
 
 impl Linker {
     /// The static that holds the `constant`, if all `conditions` hold.
@@ -18,6 +18,7 @@ impl Linker {
     ) -> Option<String> {
         let holds = |&(condition, fill): &(Promotable, FillId)| match condition {
             Promotable::BuiltIn => is_built_in(function.fill(fill)),
+            Promotable::Diverges if let Fill::Captured(_) = function.fill(fill) => false,
             Promotable::Diverges => self.diverges(function.callee(fill)),
             Promotable::Unchanged => !function.callee(fill).receiver.mutable,
             Promotable::Borrows => {
@@ -33,11 +34,16 @@ impl Linker {
         Some(self.global(name, ty, &mut words))
     }
 
-    /// Whether a function returns `!`.
+    /// Whether `value` is a call of a function that returns `!`.
+    pub(super) fn never_ends(&mut self, function: &Function, value: &Code) -> bool {
+        matches!(value.0.last(), Some(&Fragment::Hole(Hole::Call(callee, _) | Hole::Method(callee, _), _))
+            if self.diverges(function.callee(callee)))
+    }
+
     fn diverges(&mut self, function: &'static Function) -> bool {
         matches!(function.kind, Kind::Helper { .. })
-            && matches!(&*self.analysis.body(function),
-                Body::Routine(routine) if matches!(function.ty(routine.result).shape, Shape::Never))
+            && matches!(&*self.analysis.body(function), Body::Routine(routine)
+                if matches!(function.fill(routine.result), Fill::Type(Type { shape: Shape::Never, .. })))
     }
 }
 

@@ -6,18 +6,18 @@ use super::frame::Frame;
 use super::lines::Lines;
 use super::names::identifier;
 use super::{LinkError, Linker};
-use crate::code::function::Fill;
+use crate::code::function::{Fill, Function};
 use crate::code::ir::Hole;
 use crate::code::ir::{
-    Code, Declared, Header, Kind, Loop, Parameter, Poll, Site, Statement, Unroll, code,
+    Code, Declared, FillId, Header, Kind, Loop, Parameter, Poll, Site, Statement, Unroll, code,
 };
 
 pub struct Printer<'a> {
     linker: &'a mut Linker,
     frame: &'a Frame<'a>,
     lines: Lines,
-    /// In a kernel's own statements, which return nothing.
-    in_kernel: bool,
+    /// That of the helper or closure being written. A kernel returns nothing.
+    result: Option<FillId>,
     polls: usize,
 }
 
@@ -30,7 +30,7 @@ impl<'a> Printer<'a> {
         frame: &'a Frame<'a>,
         statements: &[Statement],
     ) -> Result<Lines, LinkError> {
-        let mut printer = Self::new(linker, frame, false);
+        let mut printer = Self::new(linker, frame, Some(frame.instance.routine().result));
         printer.block(statements, "}")?;
         Ok(printer.lines)
     }
@@ -42,14 +42,14 @@ impl<'a> Printer<'a> {
         (first, rest): (&[Statement], &[Statement]),
         between: &str,
     ) -> Result<Lines, LinkError> {
-        let mut printer = Self::new(linker, frame, true);
+        let mut printer = Self::new(linker, frame, None);
         printer.block(first, &format!("  {between}"))?;
         printer.block(rest, "}")?;
         Ok(printer.lines)
     }
 
-    fn new(linker: &'a mut Linker, frame: &'a Frame<'a>, in_kernel: bool) -> Self {
-        Self { linker, frame, lines: Lines::default(), in_kernel, polls: 0 }
+    fn new(linker: &'a mut Linker, frame: &'a Frame<'a>, result: Option<FillId>) -> Self {
+        Self { linker, frame, lines: Lines::default(), result, polls: 0 }
     }
 
     fn line(&mut self, site: Site, text: String) {
@@ -92,17 +92,39 @@ impl<'a> Printer<'a> {
             Kind::Goto(label) => format!("goto {};", identifier(label)),
             Kind::Break => "break;".to_owned(),
             Kind::Continue => "continue;".to_owned(),
-            Kind::Return(None) if self.in_kernel => "return;".to_owned(),
-            Kind::Return(None) => "return {};".to_owned(),
-            Kind::Return(Some(value)) if self.in_kernel => {
-                format!("{}; return;", self.tight(value)?)
-            }
-            Kind::Return(Some(value)) => format!("return {};", self.bare(value)?),
+            Kind::Return(value) => self.leave(value.as_ref(), site)?,
             _ => return self.compound(statement),
         };
         self.frame.note_stores(slice::from_ref(statement));
         self.line(site, text);
         Ok(())
+    }
+
+    fn is_result_opaque(&self) -> bool {
+        self.result.is_some_and(|result| self.frame.function.is_opaque(result))
+    }
+
+    fn leave(&mut self, value: Option<&Code>, site: Site) -> Result<String, LinkError> {
+        // C++ deduces an opaque type, so only values of that very type may be returned.
+        let is_opaque = self.is_result_opaque();
+        Ok(match (value, self.result) {
+            (None, None) => "return;".to_owned(),
+            (None, _) if is_opaque => "__builtin_unreachable();".to_owned(),
+            (None, _) => "return {};".to_owned(),
+            (Some(value), None) => format!("{}; return;", self.tight(value)?),
+            (Some(value), _) if is_opaque && self.linker.never_ends(self.frame.function, value) => {
+                format!("{}; __builtin_unreachable();", self.tight(value)?)
+            }
+            (Some(value), Some(result)) => match self.frame.function.fill(result) {
+                Fill::Iteration(_) => {
+                    format!(
+                        "return {};",
+                        self.bare(&Hole::Iterate(result, site).of([value.clone()]))?
+                    )
+                }
+                _ => format!("return {};", self.bare(value)?),
+            },
+        })
     }
 
     fn declaration(
@@ -137,22 +159,22 @@ impl<'a> Printer<'a> {
                 self.block(body, "}")?;
                 self.lines.plain(format!("{}:;", identifier(label)));
             }
-            Kind::Closure { name, by_move, routine } => {
-                let (capture, mutable) = if *by_move { ("=", " mutable") } else { ("&", "") };
+            Kind::Closure { name, by_move, held, routine } => {
+                let held = held.iter().filter(|_| self.is_result_opaque());
+                let held = String::from_iter(held.map(|name| format!(", {}", identifier(name))));
+                let capture = if *by_move { "=" } else { "&" };
+                let mutable = if *by_move || !held.is_empty() { " mutable" } else { "" };
                 let parameters =
                     self.linker.parameter_list(self.frame, &routine.parameters).join(", ");
-                let (name, result) =
-                    (identifier(name), self.linker.ty(self.frame.function.ty(routine.result)));
-                self.line(
-                    site,
-                    format!("auto {name} = [{capture}]({parameters}){mutable} -> {result} {{"),
-                );
-                let in_kernel = std::mem::take(&mut self.in_kernel);
+                let result = self.linker.declared(self.frame.function, Some(routine.result));
+                let head = format!("[{capture}{held}]({parameters}){mutable} -> {result}");
+                self.line(site, format!("auto {} = {head} {{", identifier(name)));
+                let outer_result = self.result.replace(routine.result);
                 // It may be called anywhere.
                 let outer = self.frame.is_after_store.replace(true);
                 self.block(&routine.body, "};")?;
                 self.frame.is_after_store.set(outer);
-                self.in_kernel = in_kernel;
+                self.result = outer_result;
             }
             Kind::Ordered { order, place, value } => {
                 let is_value_first =
@@ -247,9 +269,16 @@ impl Linker {
     /// The declarations of a helper's or a closure's parameters.
     pub(super) fn parameter_list(&mut self, frame: &Frame<'_>, list: &[Parameter]) -> Vec<String> {
         let declare = |Parameter { name, ty }: &Parameter| {
-            let ty = ty.map_or("auto".to_owned(), |ty| self.ty(frame.function.ty(ty)));
-            format!("{ty} {}", identifier(name))
+            format!("{} {}", self.declared(frame.function, *ty), identifier(name))
         };
         list.iter().map(declare).collect()
+    }
+
+    /// The type of a parameter or a result.
+    pub(super) fn declared(&mut self, function: &Function, ty: Option<FillId>) -> String {
+        match ty {
+            Some(ty) if !function.is_opaque(ty) => self.ty(function.ty(ty)),
+            _ => "auto".to_owned(),
+        }
     }
 }

@@ -7,11 +7,11 @@ use std::rc::Rc;
 use nanoserde::DeBin;
 use rustc_hash::FxHashMap;
 
-use super::origin;
 use super::walk::reachable;
+use super::{captured_calls, origin};
 use crate::code::function::{Fill, Function, Kind as FunctionKind, Length};
 use crate::code::ir::{
-    Body, Code, Declared, FillId, Fragment, Header, Hole, Kind, Routine, Statement,
+    Body, Code, Declared, FillId, Fragment, Header, Hole, Kind, Parameter, Routine, Statement,
 };
 use crate::code::link::LinkError;
 
@@ -41,17 +41,26 @@ pub struct Summary {
     pub loops: bool,
     /// It stores to a slice or through a reference, so perhaps to global memory.
     pub stores: bool,
+    /// It is a closure whose result may hold others, and all the above counts those too.
+    pub returns_closures: bool,
 }
 
 impl Summary {
-    const UNKNOWN: Self = Self { effect: Effect::Wider, loops: true, stores: true };
+    const UNKNOWN: Self =
+        Self { effect: Effect::Wider, loops: true, stores: true, returns_closures: true };
 
     pub fn of(parts: impl IntoIterator<Item = Self>) -> Self {
         parts.into_iter().fold(Self::default(), |all, part| Self {
             effect: all.effect.max(part.effect),
             loops: all.loops || part.loops,
             stores: all.stores || part.stores,
+            returns_closures: all.returns_closures || part.returns_closures,
         })
+    }
+
+    /// Of a closure that does this, and whose result holds closures that do `kept`.
+    fn with(self, kept: Option<Self>) -> Self {
+        kept.map_or(self, |kept| Self { returns_closures: true, ..Self::of([self, kept]) })
     }
 
     /// Whether other threads must reach it together with this one.
@@ -62,7 +71,7 @@ impl Summary {
 
 impl From<Effect> for Summary {
     fn from(effect: Effect) -> Self {
-        Self { effect, loops: false, stores: effect == Effect::Memory }
+        Self { effect, stores: effect == Effect::Memory, ..Self::default() }
     }
 }
 
@@ -71,8 +80,14 @@ pub struct Instance {
     pub function: &'static Function,
     pub body: Rc<Body>,
     pub summary: Summary,
+    /// What calling each of its arguments may do.
+    given: Vec<Summary>,
     /// What each call reaches, unless that is built in.
     callees: FxHashMap<FillId, Rc<Instance>>,
+    /// What the users' iterators in each iteration may do.
+    iterations: FxHashMap<FillId, Summary>,
+    /// What calling the closures in its result may do, if that can hold any.
+    kept: Option<Summary>,
     /// For each variable that may hold a closure, as an iterator does, what calling that may do.
     closures: FxHashMap<String, Summary>,
 }
@@ -88,7 +103,13 @@ pub struct Analysis {
 
 impl Analysis {
     pub fn body(&mut self, function: &'static Function) -> Rc<Body> {
-        let read = || Body::deserialize_bin(function.body).expect("the macros wrote it").into();
+        let read = || {
+            let mut body = Body::deserialize_bin(function.body).expect("the macros wrote it");
+            if let Body::Routine(routine) = &mut body {
+                captured_calls::resolve(function, routine);
+            }
+            body.into()
+        };
         Rc::clone(self.bodies.entry(function).or_insert_with(read))
     }
 
@@ -121,17 +142,29 @@ impl Analysis {
         arguments: &[Summary],
     ) -> Result<Instance, LinkError> {
         let body = self.body(function);
-        let (summary, callees, closures) = Default::default();
-        let mut instance =
-            Instance { function, body: Rc::clone(&body), summary, callees, closures };
+        let (summary, callees, iterations, kept, closures) = Default::default();
+        let mut instance = Instance {
+            function,
+            body: Rc::clone(&body),
+            summary,
+            given: arguments.to_vec(),
+            callees,
+            iterations,
+            kept,
+            closures,
+        };
         instance.summary = match (&*body, function.kind) {
             (Body::Template(code), FunctionKind::Intrinsic { effect, .. }) => {
                 self.follow_calls(&mut instance, code)?;
-                // It may call any closure that it is given.
-                let own = [effect.into(), instance.of_code(code)];
-                Summary::of(arguments.iter().copied().chain(own))
+                // It may call any closure that it is given, and keep it, as `map` does.
+                let callbacks = instance.callees.values().map(|callee| callee.as_closure());
+                let iterations = instance.iterations.values().copied();
+                let kept =
+                    Summary::of(callbacks.chain(iterations).chain(arguments.iter().copied()));
+                instance.kept = Some(kept);
+                Summary::of([effect.into(), kept])
             }
-            (Body::Routine(Routine { parameters, body, .. }), _) => {
+            (Body::Routine(routine @ Routine { parameters, body, .. }), _) => {
                 let is_closure = |ty: FillId| !matches!(function.fill(ty), Fill::Type(_));
                 for (parameter, &argument) in parameters.iter().zip(arguments) {
                     if parameter.ty.is_none_or(is_closure) {
@@ -139,6 +172,8 @@ impl Analysis {
                     }
                 }
                 self.follow_statements(&mut instance, body)?;
+                self.follow_iteration(&mut instance, routine.result)?;
+                instance.kept = instance.returned_by(routine);
                 instance.of_statements(body)
             }
             (Body::Template(_), _) => unreachable!("only an intrinsic has a template"),
@@ -153,13 +188,21 @@ impl Analysis {
         statements: &[Statement],
     ) -> Result<(), LinkError> {
         for statement in statements {
+            if let Kind::Closure { routine, .. } = &statement.kind {
+                // An iterator that a closure is given may hold any other.
+                let is_opaque = |ty| instance.function.is_opaque(ty);
+                let opaque = routine.parameters.iter().filter(|p| p.ty.is_some_and(is_opaque));
+                let opaque = Vec::from_iter(opaque.map(|p| (p.name.clone(), Summary::UNKNOWN)));
+                instance.closures.extend(opaque);
+            }
             let (codes, blocks) = statement.parts();
             codes.into_iter().try_for_each(|code| self.follow_calls(instance, code))?;
             blocks.into_iter().try_for_each(|block| self.follow_statements(instance, block))?;
             let (name, held) = match &statement.kind {
-                Kind::Closure { name, routine, .. } => {
-                    (name, instance.of_statements(&routine.body))
-                }
+                Kind::Closure { name, routine, .. } => (
+                    name,
+                    instance.of_statements(&routine.body).with(instance.returned_by(routine)),
+                ),
                 Kind::Declare(Declared::Auto | Declared::Alias, name, Some(value)) => {
                     (name, instance.closures_in(value))
                 }
@@ -178,11 +221,17 @@ impl Analysis {
             let Some(fill) = hole.callee() else { continue };
             let callee = match instance.function.fill(fill) {
                 Fill::Index(None, ..) => continue,
+                Fill::Iteration(_) => {
+                    self.follow_iteration(instance, fill)?;
+                    continue;
+                }
                 _ => instance.function.callee(fill),
             };
             let arguments = match (hole, callee.kind) {
                 (_, FunctionKind::Primitive(..)) => continue,
                 (Hole::Function(..), _) => self.with_unknown_closures(callee),
+                // The closures that the intrinsic was given may be passed on.
+                (Hole::Callback(_), _) if !operands.is_empty() => instance.given.clone(),
                 _ => operands.iter().map(|operand| instance.closures_in(operand)).collect(),
             };
             let callee = self.instance(callee, arguments)?;
@@ -191,12 +240,23 @@ impl Analysis {
         Ok(())
     }
 
+    fn follow_iteration(&mut self, instance: &mut Instance, fill: FillId) -> Result<(), LinkError> {
+        if let Fill::Iteration(iteration) = instance.function.fill(fill) {
+            let each = iteration
+                .callees()
+                .map(|callee| Ok(self.instance(callee(), Vec::new())?.as_closure()));
+            instance.iterations.insert(fill, Summary::of(each.collect::<Result<Vec<_>, _>>()?));
+        }
+        Ok(())
+    }
+
     /// The arguments of a helper that is passed as a value, and so may be called with anything.
     fn with_unknown_closures(&mut self, function: &'static Function) -> Vec<Summary> {
         let Body::Routine(routine) = &*self.body(function) else { return Vec::new() };
         let parameters = routine.parameters.iter();
+        let is_opaque = |p: &Parameter| p.ty.is_none_or(|ty| function.is_opaque(ty));
         parameters
-            .map(|p| if p.ty.is_none() { Summary::UNKNOWN } else { Summary::default() })
+            .map(|p| if is_opaque(p) { Summary::UNKNOWN } else { Summary::default() })
             .collect()
     }
 }
@@ -272,6 +332,7 @@ impl Instance {
             Hole::BlockVote => Effect::Block.into(),
             Hole::Ptx { .. } => Effect::Wider.into(),
             Hole::Function(..) => Summary::default(),
+            Hole::Iterate(fill, _) => self.iterations[fill],
             _ => self.called_by(hole).map(|callee| callee.summary).unwrap_or_default(),
         }
     }
@@ -282,36 +343,40 @@ impl Instance {
 
     /// What calling the closures in the value of `code` may do.
     pub fn closures_in(&self, code: &Code) -> Summary {
-        Summary::of(code.0.iter().map(|fragment| match fragment {
-            Fragment::Text(_) => Summary::default(),
-            Fragment::Hole(Hole::Variable(name), _) => {
-                self.closures.get(name).copied().unwrap_or_default()
+        Summary::of(code.0.iter().map(|fragment| {
+            let Fragment::Hole(hole, operands) = fragment else { return Summary::default() };
+            let in_operands = || Summary::of(operands.iter().map(|part| self.closures_in(part)));
+            let callee = self.called_by(hole);
+            match hole {
+                Hole::Variable(name) => self.closures.get(name).copied(),
+                Hole::Function(..) => callee.map(|callee| callee.as_closure()),
+                Hole::Call(..) | Hole::Method(..) => callee.and_then(|callee| callee.kept),
+                Hole::Iterate(fill, _) => Some(Summary::of([in_operands(), self.iterations[fill]])),
+                Hole::Invoke(..) => Some(in_operands()).filter(|called| called.returns_closures),
+                // These give device types, which hold no closure.
+                Hole::Operator { .. } | Hole::Index { .. } | Hole::Make(..) => None,
+                _ => Some(in_operands()),
             }
-            Fragment::Hole(Hole::Function(fill, _) | Hole::Callback(fill), _) => {
-                self.callee(*fill).map(|callee| callee.summary).unwrap_or_default()
-            }
-            Fragment::Hole(hole, _) if self.gives_device_type(hole) => Summary::default(),
-            Fragment::Hole(hole, operands) => {
-                let operands = operands.iter().map(|operand| self.closures_in(operand));
-                Summary::of(operands.chain(self.called_by(hole).map(|callee| callee.callbacks())))
-            }
+            .unwrap_or_default()
         }))
     }
 
-    /// What the functions do that an intrinsic has been told to call, and may keep, as `cloned` does.
-    fn callbacks(&self) -> Summary {
-        Summary::of(self.callees.values().map(|callee| callee.summary))
+    /// What calling the closures in the result of `routine` may do, if that is opaque.
+    fn returned_by(&self, routine: &Routine) -> Option<Summary> {
+        self.function.is_opaque(routine.result).then(|| {
+            let values = reachable(&routine.body).into_iter().filter_map(|statement| {
+                match &statement.kind {
+                    Kind::Return(value) => Some(self.closures_in(value.as_ref()?)),
+                    _ => None,
+                }
+            });
+            Summary::of(values.chain(self.iterations.get(&routine.result).copied()))
+        })
     }
 
-    /// No device type holds a closure.
-    fn gives_device_type(&self, hole: &Hole) -> bool {
-        match hole {
-            Hole::Call(..) | Hole::Method(..) => {
-                self.called_by(hole).is_none_or(|callee| matches!(*callee.body, Body::Routine(_)))
-            }
-            Hole::Invoke(..) | Hole::Operator { .. } | Hole::Index { .. } | Hole::Make(..) => true,
-            _ => false,
-        }
+    /// Its summary when it is passed as a value. That of an intrinsic has what it keeps already.
+    fn as_closure(&self) -> Summary {
+        self.summary.with(self.kept.filter(|_| matches!(*self.body, Body::Routine(_))))
     }
 }
 
@@ -322,6 +387,7 @@ impl Hole {
             Hole::Call(fill, _)
             | Hole::Method(fill, _)
             | Hole::Function(fill, _)
+            | Hole::Iterate(fill, _)
             | Hole::Callback(fill)
             | Hole::Operator { callee: fill, .. }
             | Hole::Index { access: fill, .. } => Some(fill),

@@ -1,5 +1,6 @@
 //! What the linker works out about a function's tree, and changes in it, before writing it out.
 
+mod captured_calls;
 mod conditions;
 mod effects;
 mod hoisting;
@@ -13,6 +14,7 @@ mod tests;
 mod walk;
 
 pub use effects::{Analysis, Effect, Instance, Summary};
+pub use origin::constructed_variant;
 pub use prologue::harmless_prefix;
 pub use provenance::{Provenance, Variables};
 

@@ -1,9 +1,6 @@
 //! How many threads a launch has, and how they form blocks.
 
-use warpsmith_macros::{DeviceType, callee, device};
-
-use crate::code::Callee;
-use crate::lang::ops;
+use warpsmith_macros::{DeviceType, device};
 
 /// A size in up to three dimensions: a `u32`, `usize` or `i32`, or a tuple of two or three.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, DeviceType)]
@@ -57,16 +54,6 @@ impl Grid {
 }
 
 // Rust makes a type from itself, but a kernel has to be told.
-macro_rules! from_itself {
-    ($($ty:ty),*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl ops::From<$ty> for $ty {
-            const FROM: Callee = callee!(fn from(value: $ty) -> $ty { value });
-        }
-    )*};
-}
-from_itself!(Grid, Extent);
-
 macro_rules! sizes {
     ($($int:ty),*) => {$(
         #[device]

@@ -4,6 +4,10 @@ pub mod argument_list;
 #[allow(missing_docs, reason = "in part public only for the macros")]
 pub mod arguments;
 #[allow(missing_docs, reason = "in part public only for the macros")]
+pub mod called;
+#[allow(missing_docs, reason = "in part public only for the macros")]
+pub mod captures;
+#[allow(missing_docs, reason = "in part public only for the macros")]
 pub mod closure;
 pub mod fit;
 pub mod fused;

@@ -1,6 +1,9 @@
 //! The running thread's block, and its barriers.
 
-use warpsmith_macros::intrinsic;
+use std::iter::StepBy;
+use std::ops::Range;
+
+use warpsmith_macros::{device, intrinsic};
 
 use super::{Dim3, POSITION, kernel_only};
 use crate::code::Header;
@@ -57,4 +60,10 @@ pub fn sync_and(vote: bool) -> bool {
 #[intrinsic(block, "ws::block::sync_count($0, $site)")]
 pub fn sync_count(vote: bool) -> u32 {
     kernel_only("block::sync_count")
+}
+
+/// This thread's share of `0..len`, when the threads of its block take turns: a block-stride loop.
+#[device]
+pub fn stride(len: usize) -> StepBy<Range<usize>> {
+    (thread::rank() as usize..len).step_by(size() as usize)
 }

@@ -1,6 +1,9 @@
 //! All blocks of the launch.
 
-use warpsmith_macros::intrinsic;
+use std::iter::StepBy;
+use std::ops::Range;
+
+use warpsmith_macros::{device, intrinsic};
 
 use super::{Dim3, POSITION as HEADER, kernel_only};
 
@@ -14,4 +17,27 @@ pub fn dim() -> Dim3 {
 #[intrinsic(none, "ws::grid_size()")]
 pub fn size() -> usize {
     kernel_only("grid::size")
+}
+
+/// This thread's share of `0..len`, when all threads of the launch take turns: a grid-stride loop.
+///
+/// ```
+/// use warpsmith::prelude::*;
+///
+/// #[kernel]
+/// fn double(x: &mut [u32]) {
+///     for i in grid::stride(x.len()) {
+///         x[i] *= 2;
+///     }
+/// }
+///
+/// let dev = Device::auto()?;
+/// let mut x = dev.upload(&[1, 2, 3, 4, 5])?;
+/// double(&mut x).launch(&dev, Grid::new(1, 2))?;
+/// assert_eq!(x.to_vec()?, [2, 4, 6, 8, 10]);
+/// # warpsmith::Result::<()>::Ok(())
+/// ```
+#[device]
+pub fn stride(len: usize) -> StepBy<Range<usize>> {
+    (thread::global_id()..len).step_by(thread::global_count())
 }

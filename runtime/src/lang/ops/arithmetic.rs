@@ -2,7 +2,8 @@
 
 use std::marker::PhantomData;
 
-use super::with_primitives;
+use super::{by_path, with_primitives};
+use crate::code::hiders::Hiders;
 use crate::code::holes::Hole;
 use crate::code::{Callee, DeviceType, Fill, Function, Operation};
 
@@ -49,19 +50,19 @@ macro_rules! operators {
         binary: $($symbol:literal $Binary:ident $binary:ident $BINARY:ident $Assign:ident $assign:ident $ASSIGN:ident),*;
     ) => {
         $(
-            device_trait!($Unary: std::ops::$Unary<Output: DeviceType> + DeviceType { const $UNARY: Callee; });
+            device_trait!($Unary: std::ops::$Unary<Output: DeviceType> + DeviceType + by_path::$Unary { const HIDERS: &'static Hiders = &Hiders::NONE; const $UNARY: Callee; });
             #[diagnostic::do_not_recommend]
             impl<T: Operand + std::ops::$Unary<Output: DeviceType>> $Unary for T {
                 const $UNARY: Callee = primitive!(Unary, $unary, $unary_symbol, T);
             }
         )*
         $(
-            device_trait!($Binary<R = Self>: std::ops::$Binary<R, Output: DeviceType> + DeviceType { const $BINARY: Callee; });
+            device_trait!($Binary<R = Self>: std::ops::$Binary<R, Output: DeviceType> + DeviceType + by_path::$Binary<R> { const HIDERS: &'static Hiders = &Hiders::NONE; const $BINARY: Callee; });
             #[diagnostic::do_not_recommend]
             impl<L: Operand + std::ops::$Binary<R, Output: DeviceType>, R: Operand> $Binary<R> for L {
                 const $BINARY: Callee = primitive!(Binary, $binary, $symbol, L, R);
             }
-            device_trait!($Assign<R = Self>: std::ops::$Assign<R> + DeviceType { const $ASSIGN: Callee; });
+            device_trait!($Assign<R = Self>: std::ops::$Assign<R> + DeviceType + by_path::$Assign<R> { const HIDERS: &'static Hiders = &Hiders::NONE; const $ASSIGN: Callee; });
             #[diagnostic::do_not_recommend]
             impl<L: Operand + std::ops::$Assign<R>, R: Operand> $Assign<R> for L {
                 const $ASSIGN: Callee = primitive!(Assign, $binary, $symbol, L, R);

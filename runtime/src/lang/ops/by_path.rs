@@ -12,8 +12,14 @@ use crate::code::hiders::Hiders;
 use crate::code::holes::{Call, Describe, Exclusive, Shared, forward};
 use crate::code::{Callee, DeviceType, Pointee, Supports};
 
-/// The traits of std's prelude, whose methods can be called anywhere. An operator's trait is reached
-/// only by its path, as in `Add::add`, for its methods would hide a user's own.
+pub use crate::lang::std::iter::methods::{
+    IteratorTwins as DoubleEndedIterator, IteratorTwins as ExactSizeIterator,
+    IteratorTwins as Iterator,
+};
+pub use crate::lang::std::iter::sources::IntoIteratorTwins as IntoIterator;
+
+/// The traits of std's prelude, whose methods can be called anywhere. An operator's method would hide a
+/// user's own, so a shadow has its twin only where the original is in scope.
 pub mod methods {
     pub use super::{
         Clone as _, Default as _, From as _, Into as _, Ord as _, PartialEq as _, PartialOrd as _,
@@ -21,30 +27,83 @@ pub mod methods {
     };
 }
 
+/// Has every operator, as a method wherever its trait is in scope. Elsewhere the call reaches `Absent`.
+pub struct Probe;
+pub struct Absent;
+
+impl std::ops::Deref for Probe {
+    type Target = Absent;
+
+    fn deref(&self) -> &Absent {
+        &Absent
+    }
+}
+
+/// Whether a closure's call on a `Probe` has found an operator.
+pub const fn is_in_scope<R>(_: &impl Fn() -> R) -> bool {
+    size_of::<R>() == 0
+}
+
+/// The family of a type that has an operator's method, if that is in scope.
+pub struct InScope<const IS_IN_SCOPE: bool>;
+
+impl<T: ?Sized> Supports<InScope<true>> for T {}
+
 macro_rules! operators {
-    (unary: $($name:ident $twin:ident $METHOD:ident),*) => {$(
+    (unary: $($name:ident $method:ident $twin:ident $METHOD:ident),*) => {$(
         pub trait $name: std::ops::$name + Sized {
-            fn $twin(self) -> Call<Self::Output, impl Describe> where Self: super::$name {
-                forward(|| Self::$METHOD(), || &Hiders::NONE)
+            fn $twin(self) -> Call<Self::Output, impl Describe, Shared, Self> where Self: super::$name {
+                forward(|| Self::$METHOD(), || <Self as super::$name>::HIDERS)
             }
         }
         impl<T: std::ops::$name> $name for T {}
+        impl std::ops::$name for Probe {
+            type Output = ();
+            fn $method(self) {}
+        }
+        impl Absent {
+            pub fn $method(&self) -> bool { false }
+        }
     )*};
-    ($($name:ident $twin:ident $METHOD:ident),*) => {$(
+    ($($name:ident $method:ident $twin:ident $METHOD:ident, $Assign:ident $assign:ident $assign_twin:ident $ASSIGN:ident;)*) => {$(
         pub trait $name<R>: std::ops::$name<R> + Sized {
-            fn $twin(self, _: R) -> Call<Self::Output, impl Describe> where Self: super::$name<R> {
-                forward(|| Self::$METHOD(), || &Hiders::NONE)
+            fn $twin(self, _: R) -> Call<Self::Output, impl Describe, Shared, Self> where Self: super::$name<R> {
+                forward(|| Self::$METHOD(), || <Self as super::$name<R>>::HIDERS)
             }
         }
         impl<L: std::ops::$name<R>, R> $name<R> for L {}
+        pub trait $Assign<R>: std::ops::$Assign<R> {
+            fn $assign_twin(&mut self, _: R) -> Call<(), impl Describe, Exclusive, &mut Self> where Self: super::$Assign<R> {
+                forward(|| Self::$ASSIGN(), || <Self as super::$Assign<R>>::HIDERS)
+            }
+        }
+        impl<L: std::ops::$Assign<R>, R> $Assign<R> for L {}
+        impl std::ops::$name<()> for Probe {
+            type Output = ();
+            fn $method(self, (): ()) {}
+        }
+        impl std::ops::$Assign<()> for Probe {
+            fn $assign(&mut self, (): ()) {}
+        }
+        impl Absent {
+            pub fn $method(&self, (): ()) -> bool { false }
+            pub fn $assign(&self, (): ()) -> bool { false }
+        }
     )*};
 }
-operators!(unary: Neg __d_neg NEG, Not __d_not NOT);
-operators!(
-    Add __d_add ADD, Sub __d_sub SUB, Mul __d_mul MUL, Div __d_div DIV, Rem __d_rem REM,
-    BitAnd __d_bitand BITAND, BitOr __d_bitor BITOR, BitXor __d_bitxor BITXOR,
-    Shl __d_shl SHL, Shr __d_shr SHR
-);
+operators!(unary: Neg neg __d_neg NEG, Not not __d_not NOT);
+operators! {
+    Add add __d_add ADD, AddAssign add_assign __d_add_assign ADD_ASSIGN;
+    Sub sub __d_sub SUB, SubAssign sub_assign __d_sub_assign SUB_ASSIGN;
+    Mul mul __d_mul MUL, MulAssign mul_assign __d_mul_assign MUL_ASSIGN;
+    Div div __d_div DIV, DivAssign div_assign __d_div_assign DIV_ASSIGN;
+    Rem rem __d_rem REM, RemAssign rem_assign __d_rem_assign REM_ASSIGN;
+    BitAnd bitand __d_bitand BITAND, BitAndAssign bitand_assign __d_bitand_assign BITAND_ASSIGN;
+    BitOr bitor __d_bitor BITOR, BitOrAssign bitor_assign __d_bitor_assign BITOR_ASSIGN;
+    BitXor bitxor __d_bitxor BITXOR, BitXorAssign bitxor_assign __d_bitxor_assign BITXOR_ASSIGN;
+    Shl shl __d_shl SHL, ShlAssign shl_assign __d_shl_assign SHL_ASSIGN;
+    Shr shr __d_shr SHR, ShrAssign shr_assign __d_shr_assign SHR_ASSIGN;
+}
 
 macro_rules! comparisons {
     ($name:ident: $($twin:ident $METHOD:ident $result:ty),*) => {
@@ -134,9 +193,9 @@ impl<T: super::Ord + DeviceType> Provided<T> {
 pub trait Clone: Sized {
     fn __d_clone(&self) -> Call<Self, impl Describe, Shared, &Self>
     where
-        Self: super::Clone,
+        Self: super::Cloneable,
     {
-        forward(|| Self::CLONE(), || <Self as super::Clone>::HIDERS)
+        forward(|| <Self as super::Cloneable>::CLONE(), || <Self as super::Cloneable>::HIDERS)
     }
 
     fn __d_clone_from(&mut self, _: &Self) -> Call<(), impl Describe, Exclusive, &mut Self>

@@ -4,6 +4,7 @@
 //! version. `#[device]` on an `impl` of the original implements the device trait too.
 
 mod arithmetic;
+mod attempt;
 pub mod by_path;
 mod compare;
 mod compound;
@@ -11,9 +12,10 @@ mod index;
 mod values;
 
 pub use arithmetic::*;
+pub use attempt::{FromResidual, Try};
 pub use compare::{Ord, Ordered, PartialEq, PartialOrd};
 pub use index::{Index, IndexMut};
-pub use values::{Clone, Default, From, Into, TryFrom, TryInto};
+pub use values::{Clone, Cloneable, Default, From, Into, TryFrom, TryInto};
 
 /// What the macros call to fill the hole of an operator.
 pub mod fills {

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::marker::PhantomData;
 
+use half::{bf16, f16};
 use warpsmith_macros::callee;
 
 use super::{HEADER, Operand, with_primitives};
@@ -23,6 +24,24 @@ pub trait Clone: std::clone::Clone + DeviceType {
             *self = std::clone::Clone::clone(source);
         }
     );
+}
+
+/// What `clone` can be called on: also an iterator, which is no device type.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be cloned in a kernel",
+    label = "only the host can do this",
+    note = "derive `Clone` beside `DeviceType`, put `#[device]` on its `impl`, or give a type \
+            parameter the bound `Clone`"
+)]
+pub trait Cloneable {
+    const HIDERS: &'static Hiders = &Hiders::NONE;
+    const CLONE: Callee;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Clone> Cloneable for T {
+    const HIDERS: &'static Hiders = <T as Clone>::HIDERS;
+    const CLONE: Callee = <T as Clone>::CLONE;
 }
 
 #[diagnostic::on_unimplemented(
@@ -97,11 +116,36 @@ impl<T: DeviceType, U: From<T>> Into<U> for T {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Operand, U: Operand + std::convert::From<T>> From<T> for U {
+impl<T: DeviceType> From<T> for T {
     const FROM: Callee = callee!(
-        #[cuda(none, "ws::convert<$U>($0)")]
-        fn from(value: T) -> U;
+        #[cuda(none, "$T($0)")]
+        fn from(value: T) -> T;
     );
+}
+
+/// Each row is a primitive type, and those that std and `half` convert it to.
+macro_rules! conversions {
+    ($($from:ty: $($to:ty)*;)*) => {$($(
+        #[diagnostic::do_not_recommend]
+        impl From<$from> for $to {
+            const FROM: Callee = Plain::<Self>::CONVERT;
+        }
+    )*)*};
+}
+conversions! {
+    bool: u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64;
+    char: u32 u64 u128;
+    u8: u16 u32 u64 u128 usize i16 i32 i64 i128 isize f16 bf16 f32 f64 char;
+    u16: u32 u64 u128 usize i32 i64 i128 f32 f64;
+    u32: u64 u128 i64 i128 f64;
+    u64: u128 i128;
+    i8: i16 i32 i64 i128 isize f16 bf16 f32 f64;
+    i16: i32 i64 i128 isize f32 f64;
+    i32: i64 i128 f64;
+    i64: i128;
+    f16: f32 f64;
+    bf16: f32 f64;
+    f32: f64;
 }
 
 /// What is the same for every type that is copied bit for bit, and whose default is all zeros.
@@ -112,6 +156,10 @@ impl<T: DeviceType> Plain<T> {
         fn clone(self: &T) -> T {
             *self
         }
+    );
+    const CONVERT: Callee = callee!(
+        #[cuda(none, "ws::convert<$T>($0)")]
+        fn from(number: Number) -> T;
     );
     pub const DEFAULT: Callee = callee!(
         #[cuda(none, "$T{}")]
@@ -137,6 +185,10 @@ impl Clone for Ordering {
 }
 
 impl<T: Pointee + ?Sized> Clone for &T {
+    const CLONE: Callee = Plain::<Self>::CLONE;
+}
+
+impl<T: Operand + Copy> Clone for std::ops::RangeFrom<T> {
     const CLONE: Callee = Plain::<Self>::CLONE;
 }
 

@@ -1,6 +1,6 @@
 //! The names of all twins, from which the tests make docs/methods.md and find any that they miss.
 
-use super::iter::{methods, sources};
+use super::iter::{self, methods, sources};
 use super::num::concrete as num;
 use super::{ascii, functions, option, range, result, slice};
 
@@ -22,6 +22,8 @@ pub const CATALOGUE: &[(&str, &[&[&str]])] = &[
     ("Slices and arrays", &[slice::SliceTwins, slice::ArrayTwins]),
     ("Ranges", &[range::RangeTwins, range::RangeInclusiveTwins]),
     ("Iterators over slices and arrays", &[sources::SliceIterators, sources::ChunksExactTwins]),
-    ("Iterators", &[methods::IteratorTwins]),
+    ("Iterators over `Option` and `Result`", &[sources::OptionIterators, sources::ResultIterators]),
+    ("Iterators", &[sources::IntoIteratorTwins, methods::IteratorTwins, methods::PeekableTwins]),
+    ("Functions of `iter`", &[iter::functions::NAMES]),
     ("Functions of `mem`, `cmp` and `array`", &[functions::NAMES]),
 ];

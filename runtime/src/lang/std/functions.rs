@@ -54,5 +54,25 @@ pub fn from_fn<T, const N: usize, F: FnMut(usize) -> T>(f: F) -> [T; N] {
     std::array::from_fn(f)
 }
 
+mod bits {
+    use warpsmith_macros::intrinsic;
+
+    use crate::code::{DeviceData, HOST_LAYOUT, Header};
+
+    const HEADER: &Header = &Header { name: "transmute", text: "", needs: &[HOST_LAYOUT] };
+
+    /// `std::mem::transmute`.
+    ///
+    /// # Safety
+    ///
+    /// As for std's, whose call has shown the sizes to be equal.
+    #[intrinsic(none, "ws::bit_cast<$To>($From($0))")]
+    pub unsafe fn transmute<From: DeviceData, To: DeviceData>(value: From) -> To {
+        // SAFETY: the caller's.
+        unsafe { std::mem::transmute_copy(&value) }
+    }
+}
+pub use bits::transmute;
+
 pub(super) const NAMES: &[&str] =
-    &["align_of", "from_fn", "max", "min", "replace", "size_of", "swap", "take"];
+    &["align_of", "from_fn", "max", "min", "replace", "size_of", "swap", "take", "transmute"];

@@ -3,7 +3,7 @@
 mod ascii;
 mod catalogue;
 pub mod functions;
-mod iter;
+pub mod iter;
 pub mod num;
 mod option;
 mod range;
@@ -12,16 +12,14 @@ mod scalar;
 mod slice;
 
 pub use catalogue::CATALOGUE;
-pub use iter::Iterating;
-pub use iter::iterable;
 
 /// Every trait of twins, for a translated function to import.
 pub mod methods {
     pub use super::ascii::{AsciiTwins as _, CharTwins as _};
-    pub use super::iter::methods::IteratorTwins as _;
+    pub use super::iter::methods::{IteratorTwins as _, PeekableTwins as _};
     pub use super::iter::sources::{
-        ArrayIntoIter as _, ArrayMutIntoIter as _, ArrayRefIntoIter as _, ChunksExactTwins as _,
-        SliceIntoIter as _, SliceIterators as _, SliceMutIntoIter as _,
+        ChunksExactTwins as _, IntoIteratorTwins as _, OptionIterators as _, ResultIterators as _,
+        SliceIterators as _,
     };
     pub use super::num::concrete::{
         ComparisonTwins as _, FloatTwins as _, HalfTwins as _, IntegerTwins as _, MathsTwins as _,

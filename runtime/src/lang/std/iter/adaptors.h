@@ -2,15 +2,13 @@
 
 namespace ws::iter {
 
-template <class F, class... Args> using Returned = decltype(lvalue<F>()(lvalue<Args>()...));
-
 template <class I, class F>
 struct Map : Iterator<Map<I, F>, Returned<F, ItemOf<I>>> {
   static constexpr Access ACCESS = I::ACCESS;
-  static constexpr bool COUNTED = I::COUNTED, PURE = false;
+  static constexpr bool COUNTED = I::COUNTED, PURE = false, FUSED = I::FUSED;
   static constexpr int LINEAR = I::LINEAR;
   I inner;
-  F f;
+  Stored<F> f;
 
   WS_FN usize len() { return inner.len(); }
   template <class End> WS_FN auto at(End end, usize i) { return f(inner.at(end, i)); }
@@ -27,10 +25,22 @@ struct Map : Iterator<Map<I, F>, Returned<F, ItemOf<I>>> {
 };
 template <class I, class F> WS_FN Map<I, F> map(I inner, F f) { return {{}, inner, f}; }
 
+// A `Map` about which std knows less.
+template <class M>
+struct Inspect : M {
+  static constexpr Access ACCESS = SEQUENTIAL;
+  static constexpr bool COUNTED = false;
+};
+template <class I, class F>
+WS_FN auto inspect(I inner, F f) {
+  auto mapped = map(inner, [f](ItemOf<I> item) mutable { return f(ref(item)), item; });
+  return Inspect<decltype(mapped)>{mapped};
+}
+
 template <class I>
 struct Copied : Iterator<Copied<I>, Bare<decltype(*lvalue<ItemOf<I>>())>> {
   static constexpr Access ACCESS = I::ACCESS;
-  static constexpr bool COUNTED = I::COUNTED, PURE = I::PURE;
+  static constexpr bool COUNTED = I::COUNTED, PURE = I::PURE, FUSED = I::FUSED;
   static constexpr int LINEAR = I::LINEAR;
   I inner;
 
@@ -48,7 +58,7 @@ struct Copied : Iterator<Copied<I>, Bare<decltype(*lvalue<ItemOf<I>>())>> {
   template <class End, class S>
   WS_FN bool search(End end, S stops) { return inner.search(end, [&](auto item) { return stops(*item); }); }
   template <class End, class V>
-  WS_FN void drain(End end, V visit) { inner.drain(end, [&](auto item) { visit(*item); }); }
+  WS_FN void drain(End end, V visit) { inner.drain(end, forwarded<V>([&](auto item) { visit(*item); })); }
 };
 template <class I> WS_FN Copied<I> copied(I inner) { return {{}, inner}; }
 
@@ -56,7 +66,7 @@ template <class I>
 struct Enumerate : Iterator<Enumerate<I>, Tuple<usize, ItemOf<I>>> {
   using Item = Tuple<usize, ItemOf<I>>;
   static constexpr Access ACCESS = I::ACCESS;
-  static constexpr bool COUNTED = I::COUNTED, PURE = I::PURE;
+  static constexpr bool COUNTED = I::COUNTED, PURE = I::PURE, FUSED = I::FUSED;
   static constexpr int LINEAR = I::LINEAR;
   I inner;
   usize count;
@@ -88,7 +98,7 @@ struct Enumerate : Iterator<Enumerate<I>, Tuple<usize, ItemOf<I>>> {
   template <class End, class V>
   WS_FN void drain(End end, V visit) {
     if constexpr (is_back<End>) count += inner.len();
-    inner.drain(end, [&](auto item) { visit(Item{is_back<End> ? --count : count++, item}); });
+    inner.drain(end, forwarded<V>([&](auto item) { visit(Item{is_back<End> ? --count : count++, item}); }));
   }
 };
 template <class I> WS_FN Enumerate<I> enumerate(I inner) { return {{}, inner, 0}; }
@@ -96,7 +106,7 @@ template <class I> WS_FN Enumerate<I> enumerate(I inner) { return {{}, inner, 0}
 template <class I>
 struct Rev : Iterator<Rev<I>, ItemOf<I>> {
   static constexpr Access ACCESS = SEQUENTIAL;
-  static constexpr bool COUNTED = I::COUNTED, PURE = I::PURE;
+  static constexpr bool COUNTED = I::COUNTED, PURE = I::PURE, FUSED = I::FUSED;
   static constexpr int LINEAR = is_linear<I, Back> ? I::LINEAR : 0, SLOPE = -I::SLOPE;
   I inner;
 
@@ -126,8 +136,9 @@ struct Choosing : Iterator<Self, T> {
 
 template <class I, class F>
 struct FilterMap : Choosing<FilterMap<I, F>, decltype(Returned<F, ItemOf<I>>::value)> {
+  static constexpr bool FUSED = I::FUSED;
   I inner;
-  F f;
+  Stored<F> f;
 
   template <class End, class S>
   WS_FN bool search(End end, S stops) {
@@ -153,8 +164,9 @@ WS_FN auto filter(I inner, P keeps) {
 
 template <class I, class P>
 struct SkipWhile : Choosing<SkipWhile<I, P>, ItemOf<I>> {
+  static constexpr bool FUSED = I::FUSED;
   I inner;
-  P skips;
+  Stored<P> skips;
   bool started;
 
   template <class S>
@@ -170,8 +182,9 @@ template <class I, class P> WS_FN SkipWhile<I, P> skip_while(I inner, P skips) {
 
 template <class I, class P>
 struct TakeWhile : Choosing<TakeWhile<I, P>, ItemOf<I>> {
+  static constexpr bool FUSED = I::FUSED;
   I inner;
-  P keeps;
+  Stored<P> keeps;
   bool ended;
 
   WS_FN Option<ItemOf<I>> step(Front end) {
@@ -186,6 +199,33 @@ struct TakeWhile : Choosing<TakeWhile<I, P>, ItemOf<I>> {
   }
 };
 template <class I, class P> WS_FN TakeWhile<I, P> take_while(I inner, P keeps) { return {{}, inner, keeps, false}; }
+
+template <class I, class F>
+struct MapWhile : Choosing<MapWhile<I, F>, decltype(Returned<F, ItemOf<I>>::value)> {
+  static constexpr bool FUSED = false;
+  I inner;
+  Stored<F> f;
+
+  WS_FN auto step(Front end) {
+    auto item = inner.step(end);
+    return item.is_some ? f(item.value) : Returned<F, ItemOf<I>>{};
+  }
+  template <class S>
+  WS_FN bool search(Front end, S stops) {
+    bool stopped = false;
+    inner.search(end, [&](auto item) {
+      auto mapped = f(item);
+      return !mapped.is_some || (stopped = stops(mapped.value));
+    });
+    return stopped;
+  }
+};
+template <class I, class F> WS_FN MapWhile<I, F> map_while(I inner, F f) { return {{}, inner, f}; }
+
+template <class S, class I, class F>
+WS_FN auto scan(I inner, Bare<S> state, F f) {
+  return map_while(inner, [state, f](ItemOf<I> item) mutable { return f(ref(state), item); });
+}
 
 }  // namespace ws::iter
 

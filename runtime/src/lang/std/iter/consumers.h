@@ -2,50 +2,44 @@
 
 namespace ws::iter {
 
-// Runs a `&mut self` method. A range is its own iterator in Rust, so it gets the progress back.
-template <class I, class F>
-WS_FN auto drive(Ref<I> place, Site site, F method) {
-  if constexpr (is_iterator<I>) {
-    return method(*place);
-  } else {
-    auto items = into_iter(*place, site);
-    auto result = method(items);
-    *place = items.range;
-    return result;
-  }
-}
-
-template <class End, class I>
-WS_FN auto next(Ref<I> place, Site site) { return drive(place, site, [](auto& items) { return items.step(End{}); }); }
-template <class End, class I>
-WS_FN auto nth(Ref<I> place, usize n, Site site) {
-  return drive(place, site, [n](auto& items) { return items.jump(End{}, n); });
-}
-
 template <class End, class I, class F>
-WS_FN auto find_map(Ref<I> place, F f, Site site) {
-  return drive(place, site, [&](auto& items) {
-    Returned<F, ItemOf<Bare<decltype(items)>>> found{};
-    items.search(End{}, [&](auto item) { return (found = f(item)).is_some; });
-    return found;
-  });
+WS_FN auto find_map(I items, F f) {
+  Returned<F, ItemOf<I>> found{};
+  items.search(End{}, [&](auto item) { return (found = f(item)).is_some; });
+  return found;
 }
 template <class End, class I, class P>
-WS_FN auto find(Ref<I> place, P matches, Site site) {
-  return find_map<End>(place, [&](auto item) { return Option<decltype(item)>{matches(ref(item)), item}; }, site);
+WS_FN auto find(I items, P matches) {
+  return find_map<End>(items, [&](auto item) { return Option<decltype(item)>{matches(ref(item)), item}; });
 }
 template <class End, class I, class P>
-WS_FN Option<usize> position(Ref<I> place, P matches, Site site) {
+WS_FN Option<usize> position(I items, P matches) {
   usize index = 0;
-  if constexpr (is_back<End>) index = into_iter(*place, site).len();
-  auto test = [&](auto item) { return Option<usize>{matches(item), is_back<End> ? --index : index++}; };
-  return find_map<End>(place, test, site);
+  if constexpr (is_back<End>) index = items.len();
+  return find_map<End>(items, [&](auto item) { return Option<usize>{matches(item), is_back<End> ? --index : index++}; });
 }
+template <class I, class P> WS_FN bool any(I items, P matches) { return position<Front>(items, matches).is_some; }
+template <class I, class P> WS_FN bool all(I items, P matches) { return !any(items, [&](auto item) { return !matches(item); }); }
+
 template <class I, class P>
-WS_FN bool any(Ref<I> place, P matches, Site site) { return position<Front>(place, matches, site).is_some; }
-template <class I, class P>
-WS_FN bool all(Ref<I> place, P matches, Site site) {
-  return !any(place, [&](auto item) { return !matches(item); }, site);
+WS_FN bool is_sorted_by(I items, P in_order) {
+  auto last = items.step(Front{});
+  return !last.is_some || all(items, [&](auto item) { return in_order(ref(last.value), ref(item)) && (last.value = item, true); });
+}
+
+// `output` gives the value in an `Option` or a `Result`, if it has one, and `wrap` makes one of a value.
+template <class T, class I, class F, class Output, class Wrap>
+WS_FN auto try_fold(I items, Bare<T> total, F f, Output output, Wrap wrap) {
+  auto result = wrap(total);
+  items.search(Front{}, [&](auto item) {
+    auto next = output(result = f(total, item));
+    return total = next.value, !next.is_some;
+  });
+  return result;
+}
+template <class I, class F, class Output, class Wrap>
+WS_FN auto try_for_each(I items, F f, Output output, Wrap wrap) {
+  return try_fold<Unit>(items, {}, [&](Unit, auto item) { return f(item); }, output, wrap);
 }
 
 template <class I, class F>
@@ -64,15 +58,21 @@ WS_FN auto reduce(I items, F f) {
   return first.is_some ? some(fold(items, first.value, f)) : first;
 }
 
+template <class I, class V> WS_FN void exhaust(I items, V visit) { items.drain(Front{}, Exhausting<V>{visit}); }
+
 template <class I>
 WS_FN usize count(I items) {
-  if constexpr (is_settleable<I>) return items.len();
-  else return fold(items, usize(0), [](usize total, auto) { return total + 1; });
+  usize total = 0;
+  if constexpr (is_settleable<I>) total = items.len();
+  else exhaust(items, [&](auto) { total++; });
+  return total;
 }
 template <class I>
-WS_FN auto last(I items) {
-  if constexpr (is_settleable<I>) return items.len() != 0 ? some(items.at(Back{}, 0)) : none<ItemOf<I>>();
-  else return fold(items, none<ItemOf<I>>(), [](auto, auto item) { return some(item); });
+WS_FN Option<ItemOf<I>> last(I items) {
+  Option<ItemOf<I>> latest{};
+  if constexpr (!is_settleable<I>) exhaust(items, [&](auto item) { latest = some(item); });
+  else if (items.len() != 0) latest = some(items.at(Back{}, 0));
+  return latest;
 }
 
 // A float sum starts at -0.0, and f16 and bf16 are rounded only at the end.
@@ -103,32 +103,13 @@ WS_FN auto extreme_by(I items, F order) {
   });
 }
 
-// The order of scalars, and of tuples of them.
-template <class T>
-WS_FN Ordering compare_keys(const T& a, const T& b) {
-  if constexpr (is_reference<T>) {
-    return compare_keys(*a, *b);
-  } else if constexpr (requires { a._1; }) {
-    Ordering order = compare_keys(a._0, b._0);
-    if (order.tag == 0) order = compare_keys(a._1, b._1);
-    if constexpr (requires { a._2; })
-      if (order.tag == 0) order = compare_keys(a._2, b._2);
-    return order;
-  } else {
-    return compare(a, b);
-  }
-}
-
-template <Extreme WANTED, class I>
-WS_FN auto extreme(I items) { return extreme_by<WANTED>(items, [](auto a, auto b) { return compare_keys(a, b); }); }
-
 template <class K, class T> struct Keyed { K key; T item; };
 
-template <Extreme WANTED, class I, class F>
-WS_FN Option<ItemOf<I>> extreme_by_key(I items, F key) {
+template <Extreme WANTED, class I, class F, class C>
+WS_FN Option<ItemOf<I>> extreme_by_key(I items, F key, C order) {
   using Entry = Keyed<Returned<F, Ref<ItemOf<I>>>, ItemOf<I>>;
   auto entries = map(items, [&](ItemOf<I> item) { return Entry{key(ref(item)), item}; });
-  auto best = extreme_by<WANTED>(entries, [](Ref<Entry> a, Ref<Entry> b) { return compare_keys((*a).key, (*b).key); });
+  auto best = extreme_by<WANTED>(entries, [&](Ref<Entry> a, Ref<Entry> b) { return order(ref((*a).key), ref((*b).key)); });
   return {best.is_some, best.value.item};
 }
 

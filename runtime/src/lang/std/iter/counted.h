@@ -22,7 +22,7 @@ template <class I>
 struct Skip : Iterator<Skip<I>, ItemOf<I>> {
   using Next = Option<ItemOf<I>>;
   static constexpr Access ACCESS = I::ACCESS;
-  static constexpr bool COUNTED = ACCESS == INDEXED, PURE = false;
+  static constexpr bool COUNTED = ACCESS == INDEXED, PURE = false, FUSED = I::FUSED;
   I inner;
   usize pending;
 
@@ -93,7 +93,7 @@ template <class I>
 struct Take : Iterator<Take<I>, ItemOf<I>> {
   using Next = Option<ItemOf<I>>;
   static constexpr Access ACCESS = SEQUENTIAL;
-  static constexpr bool COUNTED = I::COUNTED, PURE = I::PURE;
+  static constexpr bool COUNTED = I::COUNTED, PURE = I::PURE, FUSED = I::FUSED;
   static constexpr int LINEAR = !is_linear<I, Front> ? 0 : PURE ? FULLY_LINEAR : FROM_FRONT, SLOPE = I::SLOPE;
   I inner;
   usize left;
@@ -151,11 +151,25 @@ struct Take : Iterator<Take<I>, ItemOf<I>> {
 
 template <class I> WS_FN Take<I> take(I inner, usize n) { return {{}, inner, n}; }
 
+// Some of the items of `repeat`, which are the same from either end.
+template <class I>
+struct Symmetric : Iterator<Symmetric<I>, ItemOf<I>> {
+  static constexpr Access ACCESS = SEQUENTIAL;
+  static constexpr bool COUNTED = true, PURE = false;
+  I inner;
+
+  WS_FN usize len() { return inner.len(); }
+  template <class End> WS_FN auto step(End) { return inner.step(Front{}); }
+  template <class End> WS_FN auto jump(End, usize n) { return inner.jump(Front{}, n); }
+  template <class End> WS_FN usize advance(End, usize n) { return inner.advance(Front{}, n); }
+};
+template <class T, class C> WS_FN Symmetric<Take<Repeat<T, C>>> take(Repeat<T, C> inner, usize n) { return {{}, {{}, inner, n}}; }
+
 template <class I>
 struct StepBy : Iterator<StepBy<I>, ItemOf<I>> {
   using Next = Option<ItemOf<I>>;
   static constexpr Access ACCESS = SEQUENTIAL;
-  static constexpr bool COUNTED = I::ACCESS == INDEXED, PURE = I::PURE;
+  static constexpr bool COUNTED = I::ACCESS == INDEXED, PURE = I::PURE, FUSED = false;
   I inner;
   usize stride;
   bool started;

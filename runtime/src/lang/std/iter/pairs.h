@@ -48,7 +48,7 @@ struct IndexedZip : Iterator<IndexedZip<A, B>, Pair<A, B>> {
 template <class A, class B>
 struct Zip : Iterator<Zip<A, B>, Pair<A, B>> {
   static constexpr Access ACCESS = least(A::ACCESS, B::ACCESS);
-  static constexpr bool COUNTED = A::COUNTED && B::COUNTED, PURE = A::PURE && B::PURE;
+  static constexpr bool COUNTED = A::COUNTED && B::COUNTED, PURE = A::PURE && B::PURE, FUSED = A::FUSED && B::FUSED;
   static constexpr int LINEAR = PURE && is_linear<A, Front> && is_linear<B, Front> ? A::LINEAR & B::LINEAR : 0;
   A a;
   B b;
@@ -96,7 +96,7 @@ template <class A, class B>
 struct Chain : Iterator<Chain<A, B>, ItemOf<A>> {
   using Next = Option<ItemOf<A>>;
   static constexpr Access ACCESS = SEQUENTIAL;
-  static constexpr bool COUNTED = A::COUNTED && B::COUNTED, PURE = A::PURE && B::PURE;
+  static constexpr bool COUNTED = A::COUNTED && B::COUNTED, PURE = A::PURE && B::PURE, FUSED = A::FUSED && B::FUSED;
   template <class I> struct Side { I items; bool live; };
   Side<A> a;
   Side<B> b;

@@ -26,11 +26,13 @@ WS_FN usize plus(usize a, usize b) { return a + least(b, ~a); }
 //   ACCESS    with `at(Front, i)`, unless SEQUENTIAL
 //   COUNTED   whether std trusts `len()`, which saturates
 //   PURE      whether computing an item has no effect, so that any route to it will do
+//   FUSED     whether std trusts it to stay at its end, and so may ask it again there
 //   SLOPE     1 if the items are integers that only rise, and -1 if they only fall
 template <class Self, class T>
 struct Iterator {
   using Item = T;
   static constexpr int LINEAR = 0, SLOPE = 0;
+  static constexpr bool FUSED = true;
 
   WS_FN Self& self() { return static_cast<Self&>(*this); }
 
@@ -84,6 +86,19 @@ struct Iterator {
   }
 };
 
+// What `count` and `last` drain an iterator with. std refuses those for `repeat`, where a fold would go on.
+template <class V> struct Exhausting : V {};
+template <class V> constexpr bool is_exhausting = false;
+template <class V> constexpr bool is_exhausting<Exhausting<V>> = true;
+
+// The visitor `outer` of an adaptor that forwards `count`, in place of `V`.
+template <class V, class Outer>
+WS_FN auto forwarded(Outer outer) {
+  if constexpr (is_exhausting<V>) return Exhausting<Outer>{outer};
+  else return outer;
+}
+
+template <class F, class... Args> using Returned = decltype(lvalue<F>()(lvalue<Args>()...));
 template <class I> using ItemOf = typename I::Item;
 template <class I> constexpr bool is_iterator = requires { typename I::Item; };
 
@@ -156,6 +171,17 @@ struct Values {
       return item;
     }
   }
+};
+
+// The item of an `Option`, of `once` or of `empty`.
+template <class T>
+struct Single {
+  static constexpr Access ACCESS = SEQUENTIAL;
+  static constexpr bool COUNTED = true;
+  static constexpr int SLOPE = 0;
+  T item;
+
+  WS_FN T get(usize) { return item; }
 };
 
 template <class T> WS_FN auto elements(Slice<T> slice) { return indexed(References<T>{{}, slice.data}, slice.len); }
@@ -247,7 +273,7 @@ struct CountingFrom : Iterator<CountingFrom<T>, T> {
   RangeFrom<T> range;
   Site site;
   // Like a `loop`, it may be counting the rounds of a wait. This is also the side effect that keeps
-  // an endless loop over it: all other iterators end.
+  // an endless loop over it, which each iterator that may not end must have.
   PanicPoll poll{};
 
   WS_FN usize len() { return MAX<usize>; }
@@ -289,19 +315,3 @@ struct Loop<I, false> {
 };
 
 }  // namespace ws::iter
-
-namespace ws {
-
-template <class I> requires iter::is_iterator<I> WS_FN I into_iter(I iterator, Site) { return iterator; }
-template <class T> WS_FN auto into_iter(Range<T> range, Site) { return iter::Counting<T>{{}, range}; }
-template <class T> WS_FN auto into_iter(RangeInclusive<T> range, Site) { return iter::CountingInclusive<T>{{}, range}; }
-template <class T> WS_FN auto into_iter(RangeFrom<T> range, Site site) { return iter::CountingFrom<T>{{}, range, site}; }
-template <class T> WS_FN auto into_iter(Slice<T> slice, Site) { return iter::elements(slice); }
-template <class T, usize N> WS_FN auto into_iter(Ref<Array<T, N>> array, Site) { return iter::elements(as_slice(array)); }
-template <class T, usize N> WS_FN auto into_iter(Array<T, N> array, Site) { return iter::indexed(iter::Values<T, N>{array}, N); }
-
-template <class T>
-WS_FN auto iterate(T items, Site site) { return iter::Loop<decltype(into_iter(items, site))>{into_iter(items, site)}; }
-
-}  // namespace ws
-

@@ -1,11 +1,14 @@
-//! The twins that make an iterator of a slice or an array.
+//! The twins that make an iterator of a slice, an array, an `Option` or a `Result`.
 
-use std::array;
 use std::slice::{Chunks, ChunksExact, ChunksExactMut, ChunksMut, Iter, IterMut, Windows};
+use std::{option, result};
 
 use warpsmith_macros::twins;
 
 use super::ITERATOR_HEADER as HEADER;
+use super::fills::iterator;
+use super::traits::IntoIterator;
+use crate::code::DeviceType;
 
 #[twins(SliceIterators)]
 impl<T> [T] {
@@ -31,32 +34,27 @@ impl<'a, T> ChunksExact<'a, T> {
     fn remainder(&self) -> &'a [T];
 }
 
-#[twins(ArrayIntoIter)]
-impl<T, const N: usize> [T; N] {
+#[twins(OptionIterators)]
+impl<T> Option<T> {
     #[cuda(none, "ws::into_iter($0, $site)")]
-    fn into_iter(self) -> array::IntoIter<T, N>;
+    fn iter(&self) -> option::Iter<'_, T>;
+    #[cuda(none, "ws::into_iter($0, $site)")]
+    fn iter_mut(&mut self) -> option::IterMut<'_, T>;
 }
 
-#[twins(ArrayRefIntoIter)]
-impl<'a, T, const N: usize> &'a [T; N] {
-    #[cuda(none, "ws::iter::elements(ws::as_slice($0))")]
-    fn into_iter(self) -> Iter<'a, T>;
+#[twins(ResultIterators)]
+impl<T: DeviceType, E: DeviceType> Result<T, E> {
+    fn iter(&self) -> result::Iter<'_, T> {
+        self.into_iter()
+    }
+
+    fn iter_mut(&mut self) -> result::IterMut<'_, T> {
+        self.into_iter()
+    }
 }
 
-#[twins(ArrayMutIntoIter)]
-impl<'a, T, const N: usize> &'a mut [T; N] {
-    #[cuda(none, "ws::iter::elements(ws::as_slice($0))")]
-    fn into_iter(self) -> IterMut<'a, T>;
-}
-
-#[twins(SliceIntoIter)]
-impl<'a, T> &'a [T] {
-    #[cuda(none, "ws::iter::elements(ws::as_slice($0))")]
-    fn into_iter(self) -> Iter<'a, T>;
-}
-
-#[twins(SliceMutIntoIter)]
-impl<'a, T> &'a mut [T] {
-    #[cuda(none, "ws::iter::elements(ws::as_slice($0))")]
-    fn into_iter(self) -> IterMut<'a, T>;
+#[twins(IntoIteratorTwins)]
+impl<T: IntoIterator> T {
+    #[cuda(none, "${iterator::<T>()}0")]
+    fn into_iter(self) -> T::IntoIter;
 }

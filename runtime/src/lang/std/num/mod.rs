@@ -28,7 +28,7 @@ mod integer_tables;
 use std::fmt::{Debug, Display};
 use std::iter::{Product, Sum};
 
-use super::scalar::{Key, Scalar};
+use super::scalar::Scalar;
 use crate::code::{AnyBits, Header};
 use crate::lang::ops;
 
@@ -41,7 +41,6 @@ pub trait Num:
     NumMethods
     + AnyBits
     + Scalar
-    + Key
     + Debug
     + Display
     + Sum
