@@ -10,10 +10,11 @@ use syn::{Attribute, Ident, Meta, Token};
 use crate::errors::Errors;
 use crate::syntax::runtime;
 
-/// rustc's own attributes for functions, `impl`s, traits and types. No macro can take these names.
-const BUILT_IN: &str = "allow automatically_derived cfg cold deny deprecated doc expect export_name \
-    forbid ignore inline instruction_set link_section must_use no_mangle non_exhaustive repr \
-    should_panic target_feature track_caller unsafe warn";
+/// rustc's own attributes for items. No macro can take these names.
+const BUILT_IN: &str = "allow automatically_derived cfg cold collapse_debuginfo deny deprecated doc \
+    expect export_name forbid ignore inline instruction_set link_section macro_export macro_use \
+    must_use no_implicit_prelude no_mangle non_exhaustive path repr should_panic target_feature \
+    track_caller unsafe warn";
 const TOOLS: [&str; 5] = ["clippy", "diagnostic", "miri", "rust_analyzer", "rustfmt"];
 
 /// Whether an attribute is known to leave its item as it is written.

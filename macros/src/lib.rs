@@ -1,22 +1,25 @@
 //! The macros of the crate `warpsmith`, which translate Rust to CUDA C.
 //!
-//! A function passes through `parse`, `check`, `lower` and `emit`. A macro sees tokens
+//! A function passes through `expand`, `parse`, `check`, `lower` and `emit`. A macro sees tokens
 //! and no types, so the CUDA C that comes out has holes, which rustc's own inference fills.
 
 // The examples in `docs` need the runtime, so the suite tests them and not this crate.
 
+mod assertion;
 mod attributes;
 mod check;
 mod counterpart;
 mod derive;
 mod emit;
 mod errors;
+mod expand;
 mod ir;
 mod items;
 mod lower;
 mod overflow;
 mod parse;
 mod spawn;
+mod std_macros;
 mod std_traits;
 mod syntax;
 mod tree;
@@ -43,17 +46,17 @@ use errors::Errors;
 #[cfg_attr(not(doctest), doc = include_str!("../docs/kernel.md"))]
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
-    last_attribute("kernel", options, item, items::kernel::expand)
+    last_attribute("kernel", options, item)
 }
 
-/// Lets kernels call a function, the methods of an `impl`, or those of a trait.
+/// Lets kernels call a function, the methods of an `impl` or a trait, or a `macro_rules!`.
 ///
 /// It all stays ordinary Rust for the host. Every `impl` of a `#[device]` trait needs the attribute.
 ///
 #[cfg_attr(not(doctest), doc = include_str!("../docs/device.md"))]
 #[proc_macro_attribute]
 pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
-    last_attribute("device", options, item, items::device::expand)
+    last_attribute("device", options, item)
 }
 
 /// Lets kernels hold values of a struct or enum, and use its derived `Clone`, `Default`, `PartialEq`,
@@ -85,7 +88,40 @@ pub fn derive_arguments(item: TokenStream) -> TokenStream {
 #[cfg_attr(not(doctest), doc = include_str!("../docs/device_fn.md"))]
 #[proc_macro]
 pub fn device_fn(closure: TokenStream) -> TokenStream {
-    function_like(closure, items::closure::expand)
+    expand_first("device_fn", quote!(), closure.into())
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn expand_macros(answers: TokenStream) -> TokenStream {
+    function_like(answers, expand::resume)
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn translate_expanded(input: TokenStream) -> TokenStream {
+    match expand::finished(input.into()) {
+        Ok((name, options, input)) => translate(&name.to_string(), options, input),
+        Err(error) => error.into_compile_error().into(),
+    }
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn store_answers(answers: TokenStream) -> TokenStream {
+    function_like(answers, expand::relay::store)
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn answer_cfg(question: TokenStream) -> TokenStream {
+    function_like(question, expand::answer_cfg)
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn expanded_from(_: TokenStream) -> TokenStream {
+    TokenStream::new()
 }
 
 #[doc(hidden)]
@@ -133,21 +169,33 @@ type Expansion = syn::Result<proc_macro2::TokenStream>;
 type Expander = fn(proc_macro2::TokenStream, proc_macro2::TokenStream, &mut Errors) -> Expansion;
 
 /// Expands the attribute `name` once the item's other attribute macros have been.
-fn last_attribute(
-    name: &str,
-    options: TokenStream,
-    item: TokenStream,
-    expand: Expander,
-) -> TokenStream {
+fn last_attribute(name: &str, options: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     match attributes::turn(name, options.into(), &item.clone().into(), &mut errors) {
         Turn::Later(item) => item.into(),
         Turn::Now(options) => {
-            let mut expanded = checking_version(attribute(options.into(), item, expand));
+            let mut expanded = expand_first(name, options, item.into());
             expanded.extend([TokenStream::from(quote!(#errors))]);
             expanded
         }
     }
+}
+
+type Tokens = proc_macro2::TokenStream;
+
+/// Translates the input of the macro `name` once the macros and conditions in it have been expanded.
+fn expand_first(name: &str, options: Tokens, input: Tokens) -> TokenStream {
+    expand::start(name, &options, &input)
+        .map_or_else(|| translate(name, options, input), Into::into)
+}
+
+fn translate(name: &str, options: Tokens, input: Tokens) -> TokenStream {
+    let expand = match name {
+        "device_fn" => return function_like(input.into(), items::closure::expand),
+        "kernel" => items::kernel::expand,
+        _ => items::device::expand,
+    };
+    checking_version(attribute(options.into(), input.into(), expand))
 }
 
 /// Keeps the item if it cannot be expanded, so that an editor goes on working.

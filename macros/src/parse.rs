@@ -4,9 +4,15 @@
 //! `$sum * 3` would multiply only the last term. So the groups are made visible or taken away.
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use quote::quote_spanned;
+use syn::parse::Parser;
 use syn::visit_mut::VisitMut;
-use syn::{DeriveInput, Expr, Item, Lifetime, Macro, Path, PathArguments, QSelf, Type, TypePath};
+use syn::{
+    Block, DeriveInput, Expr, Item, Lifetime, Macro, Pat, Path, PathArguments, QSelf, Type,
+    TypePath,
+};
 
+use crate::std_macros;
 use crate::syntax::{bare_type, is_capitalised, last_ident};
 
 pub fn item(tokens: TokenStream) -> syn::Result<Item> {
@@ -21,32 +27,69 @@ pub fn expr(tokens: TokenStream) -> syn::Result<Expr> {
     parse(tokens, Ungroup::visit_expr_mut)
 }
 
+pub fn block(tokens: TokenStream) -> syn::Result<Block> {
+    parse(tokens, Ungroup::visit_block_mut)
+}
+
+/// An expression as rustc shows it, with parentheses only around the fragments that need them.
+pub fn shown(mut expr: Expr) -> Expr {
+    Ungroup { enters_macros: false }.visit_expr_mut(&mut expr);
+    expr
+}
+
 fn parse<T: syn::parse::Parse>(
     tokens: TokenStream,
     visit: fn(&mut Ungroup, &mut T),
 ) -> syn::Result<T> {
-    // syn cannot read a lifetime in a group as a loop's label.
-    let unwrap =
-        |group: &Group| syn::parse2::<Lifetime>(group.stream()).ok().map(|_| group.stream());
-    let mut parsed = syn::parse2(replace_fragments(tokens, &unwrap, &mut 0))?;
-    visit(&mut Ungroup, &mut parsed);
+    let mut parsed = syn::parse2(open_fragments(tokens))?;
+    visit(&mut Ungroup { enters_macros: true }, &mut parsed);
     Ok(parsed)
+}
+
+/// Takes away the groups that syn would misread, and leaves the others.
+pub fn open_fragments(tokens: TokenStream) -> TokenStream {
+    let open = |group: &Group| {
+        let contents = group.stream();
+        match contents.clone().into_iter().next()? {
+            // A loop's label.
+            TokenTree::Punct(_) if syn::parse2::<Lifetime>(contents.clone()).is_ok() => {
+                Some(contents)
+            }
+            TokenTree::Ident(word) if word == "let" => {
+                let contents = open_fragments(contents);
+                Some(quote_spanned!(group.span()=> #contents;))
+            }
+            // syn sees through a pattern's group, and so would split `x @ $either`.
+            _ => {
+                let pattern = Pat::parse_multi_with_leading_vert.parse2(contents).ok()?;
+                matches!(pattern, Pat::Or(_)).then(|| visible(group))
+            }
+        }
+    };
+    replace_fragments(tokens, &open, &mut 0)
+}
+
+fn visible(group: &Group) -> TokenStream {
+    let mut visible = Group::new(Delimiter::Parenthesis, parenthesise(group.stream()));
+    visible.set_span(group.span());
+    TokenTree::Group(visible).into()
 }
 
 /// Puts parentheses around the expression fragments among tokens that are not parsed yet.
 pub fn parenthesise(tokens: TokenStream) -> TokenStream {
     let enclose = |group: &Group| match syn::parse2(group.stream()).ok()? {
         Expr::Binary(_) | Expr::Cast(_) | Expr::Range(_) | Expr::Reference(_) | Expr::Unary(_) => {
-            let mut visible = Group::new(Delimiter::Parenthesis, parenthesise(group.stream()));
-            visible.set_span(group.span());
-            Some(TokenTree::Group(visible).into())
+            Some(visible(group))
         }
         _ => None,
     };
     replace_fragments(tokens, &enclose, &mut 0)
 }
 
-struct Ungroup;
+struct Ungroup {
+    /// The tokens are for rustc, and not for a reader.
+    enters_macros: bool,
+}
 
 impl VisitMut for Ungroup {
     /// syn prints the parentheses that precedence needs.
@@ -68,7 +111,9 @@ impl VisitMut for Ungroup {
     }
 
     fn visit_macro_mut(&mut self, call: &mut Macro) {
-        call.tokens = parenthesise(std::mem::take(&mut call.tokens));
+        if self.enters_macros && std_macros::is_translated(last_ident(&call.path)) {
+            call.tokens = parenthesise(std::mem::take(&mut call.tokens));
+        }
     }
 }
 
@@ -97,8 +142,15 @@ fn replace_fragments(
     replace: &dyn Fn(&Group) -> Option<TokenStream>,
     count: &mut usize,
 ) -> TokenStream {
-    let each = |token| {
-        let TokenTree::Group(group) = token else { return TokenStream::from(token) };
+    let tokens = Vec::from_iter(tokens);
+    let each = |(at, token): (usize, TokenTree)| {
+        // Tokens that reach another macro untouched keep their fragments, which its rules may tell.
+        let is_ours =
+            || std_macros::called_after(&tokens[..at]).is_none_or(std_macros::is_translated);
+        let group = match token {
+            TokenTree::Group(group) if is_ours() => group,
+            other => return TokenStream::from(other),
+        };
         if group.delimiter() == Delimiter::None
             && let Some(replacement) = replace(&group)
         {
@@ -112,5 +164,5 @@ fn replace_fragments(
         // A copy loses the spans of the two delimiters.
         TokenTree::Group(if *count == before { group } else { copy }).into()
     };
-    tokens.into_iter().map(each).collect()
+    tokens.iter().cloned().enumerate().map(each).collect()
 }

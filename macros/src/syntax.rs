@@ -39,6 +39,11 @@ pub fn hidden(name: &str) -> Ident {
     Ident::new(name, Span::mixed_site())
 }
 
+/// Spans cannot be compared, but moved to one place their descriptions differ only by hygiene.
+pub fn hygiene(span: Span) -> String {
+    format!("{:?}", span.located_at(Span::call_site()))
+}
+
 /// The name of a method's twin. With a longer prefix, rustc would take all short names for misspellings
 /// of a missing one, and spend seconds on trying each.
 pub fn twin_name(method: &Ident) -> Ident {
@@ -98,6 +103,16 @@ pub fn bare_type(ty: &Type) -> &Type {
         Type::Group(inner) => bare_type(&inner.elem),
         _ => ty,
     }
+}
+
+/// The start of an operation. A macro's `$a + $b` starts at its call, to whose name the `+` has been moved.
+pub fn operation_start(first_operand: &Expr, operator: Span) -> Span {
+    let first = start(first_operand);
+    let position = |span: Span| (span.unwrap().line(), span.unwrap().column());
+    let is_name = |text: String| !text.starts_with(|c: char| "+-*/%^&|<>=![".contains(c));
+    let is_moved =
+        position(operator) < position(first) && operator.source_text().is_some_and(is_name);
+    if is_moved { operator } else { first }
 }
 
 /// The span of an expression's first token, which is where Rust reports its panics.

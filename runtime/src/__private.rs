@@ -2,7 +2,9 @@
 
 pub use std::convert::identity;
 
-pub use warpsmith_macros::{expect_version, find_hiders};
+pub use warpsmith_macros::{
+    answer_cfg, expanded_from, expect_version, find_hiders, store_answers, translate_expanded,
+};
 
 pub use crate::code::holes::*;
 pub use crate::code::{

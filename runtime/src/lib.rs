@@ -100,6 +100,9 @@ pub use sort::api::{
     search::Side,
     sortable::Sortable,
 };
+// rustc names it in the error about its recursion limit.
+#[doc(hidden)]
+pub use warpsmith_macros::expand_macros;
 pub use warpsmith_macros::{Arguments, DeviceType, device, device_fn, kernel};
 
 /// The parts of an [`Order`]'s type.

@@ -21,6 +21,25 @@ pub fn hash(x: u32) -> u32 {
     fold(x.wrapping_mul(MULTIPLIER))
 }
 
+/// Hashes a value plus one.
+#[device]
+#[macro_export]
+macro_rules! mixed {
+    ($value:expr) => {{
+        let x: u32 = $value;
+        $crate::hash(x + 1)
+    }};
+}
+
+/// The same, twice.
+#[device]
+#[macro_export]
+macro_rules! mixed_twice {
+    ($value:expr) => {
+        $crate::mixed!($crate::mixed!($value))
+    };
+}
+
 /// The numbers between two private bounds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, DeviceType)]
 pub struct Interval<T> {
@@ -83,6 +102,7 @@ pages! {
     debugging "docs/debugging.md"
     from_cuda "docs/from-cuda.md"
     language "docs/language.md"
+    macros "docs/macros.md"
     methods "docs/methods.md"
     runtime "docs/runtime.md"
     sorting "docs/sorting.md"

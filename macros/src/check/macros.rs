@@ -1,8 +1,7 @@
-//! The macros of std that a kernel may use. No other can be translated: a procedural macro sees a
-//! macro's call but never its expansion.
+//! The macros of std that a kernel may use. Those of users have been expanded already.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
@@ -10,21 +9,10 @@ use syn::{Expr, Ident, Macro, Pat, Token, parse_quote_spanned};
 
 use super::format::Format;
 use super::{Checked, Checker, Context};
-use crate::syntax::{last_ident, runtime_name, start};
+use crate::expand::written;
+use crate::syntax::{last_ident, start};
 use crate::tree::Kind;
-
-const CONSTANT: [&str; 10] = [
-    "cfg",
-    "column",
-    "concat",
-    "env",
-    "file",
-    "include_bytes",
-    "include_str",
-    "line",
-    "module_path",
-    "stringify",
-];
+use crate::{assertion, std_macros};
 
 /// The text of a `panic!` or `println!`: the user's own, if any, between ours.
 #[derive(Default)]
@@ -40,8 +28,11 @@ struct Message {
 impl Checker<'_> {
     pub(super) fn macro_call(&mut self, call: &Macro, context: Context<'_>) -> Checked {
         let name = last_ident(&call.path);
-        // rustc evaluates it, so it does not matter whose macro the name means.
-        if is_constant_macro(call) {
+        if written::is_note(call) {
+            self.scopes.note_macros(written::samples(call));
+            return self.checked(Kind::Unit, name.span(), quote!(()));
+        }
+        if std_macros::is_constant(call) {
             return self.constant_expr(&parse_quote_spanned!(call.path.span()=> (#call)), "");
         }
         let Checked { tree, shadow, hole } = match self.known_macro(call, name, context) {
@@ -49,16 +40,9 @@ impl Checker<'_> {
             Err(error) => return self.refuse_with(&error),
         };
         // If the name means another macro here, this import is ambiguous and rustc refuses it.
-        let confirmation = match call.path.get_ident() {
-            Some(name) => quote!({ use __ws::macros::*; use #name as _; }),
-            None if ["core", "std", &runtime_name()]
-                .iter()
-                .any(|known| call.path.segments[0].ident == known) =>
-            {
-                quote!()
-            }
-            None => return self.refuse_with(&unknown_macro(call)),
-        };
+        let path = &call.path;
+        let import = (path.segments.len() > 1).then(|| quote!(use #path;));
+        let confirmation = quote!({ #import { use __ws::macros::*; use #name as _; } });
         Checked { tree, shadow: quote!(({ #confirmation #shadow })), hole }
     }
 
@@ -128,11 +112,7 @@ impl Checker<'_> {
         let format = Format::parse(rest)?;
         let before = match format {
             Some(_) => quote!(""),
-            None => {
-                let text = written_condition(call)
-                    .map_or(quote!(::core::stringify!(#condition)), |text| quote!(#text));
-                quote!(::core::concat!("assertion failed: ", #text))
-            }
+            None => assertion::message(call, condition).into_token_stream(),
         };
         let span = call.path.span();
         Ok(self.panic_unless(condition, Message { before, format, ..Message::default() }, span))
@@ -205,10 +185,6 @@ impl Checker<'_> {
     }
 }
 
-pub fn is_constant_macro(call: &Macro) -> bool {
-    CONSTANT.iter().any(|name| last_ident(&call.path) == name)
-}
-
 /// `(a, (b, ()))`, which unlike a tuple has no greatest length.
 pub fn as_list(items: impl DoubleEndedIterator<Item = TokenStream>) -> TokenStream {
     items.rfold(quote!(()), |rest, item| quote!((#item, #rest)))
@@ -227,23 +203,14 @@ fn matches(input: ParseStream, span: Span) -> syn::Result<Expr> {
     Ok(parse_quote_spanned!(span=> match (#value) { #pattern #(if #guard)* => true, _ => false }))
 }
 
-/// An `assert!`'s only argument as it was written, on one line. Tokens have lost their spacing.
-fn written_condition(call: &Macro) -> Option<String> {
-    let text = call.delimiter.span().join().source_text().filter(|text| !text.contains('$'))?;
-    let mut joined = String::new();
-    for line in text.strip_prefix('(')?.strip_suffix(')')?.lines().map(str::trim) {
-        let is_tight =
-            joined.is_empty() || joined.ends_with(['(', '[']) || line.starts_with(['.', ')', ']']);
-        joined.extend([if is_tight { "" } else { " " }, line]);
-    }
-    Some(joined.trim_end().trim_end_matches(',').to_owned())
-}
-
 fn unknown_macro(call: &Macro) -> syn::Error {
     let name = last_ident(&call.path);
-    let message = format!(
-        "a kernel cannot use `{name}!`, as what a macro expands to cannot be seen from here: \
-         use a #[device] function, or put the macro around the whole function"
-    );
-    syn::Error::new_spanned(&call.path, message)
+    let instead = match name.to_string().as_str() {
+        "dbg" | "eprint" | "eprintln" | "write" | "writeln" => "use `println!`",
+        "addr_of" | "addr_of_mut" => "use a reference",
+        "asm" => "use `ptx!`",
+        "cfg_select" => "use `#[cfg]`",
+        _ => "use it on the host, and pass the result in",
+    };
+    syn::Error::new_spanned(&call.path, format!("a kernel cannot use `{name}!`: {instead}"))
 }

@@ -7,7 +7,7 @@ use syn::{BinOp, Expr, ExprAssign, ExprBinary, ExprUnary, Ident, Pat, UnOp, pars
 
 use super::place::Access;
 use super::{Checked, Checker, Context, Hole};
-use crate::syntax::{bare_expr, start};
+use crate::syntax::{bare_expr, operation_start, start};
 use crate::tree::{Form, Kind, Place};
 
 enum Class {
@@ -88,7 +88,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn binary(&mut self, binary: &ExprBinary) -> Checked {
-        let (operator, span) = (binary.op, start(&binary.left));
+        let (operator, span) = (binary.op, operation_start(&binary.left, binary.op.span()));
         let (method, class) = match (operator, method(operator)) {
             (BinOp::And(_) | BinOp::Or(_), _) => return self.lazy(binary),
             (_, Some((method, Class::Assignment))) => return self.compound_assign(binary, method),
@@ -120,7 +120,7 @@ impl Checker<'_> {
     }
 
     fn compound_assign(&mut self, binary: &ExprBinary, method: &str) -> Checked {
-        let (symbol, span) = (binary.op, start(&binary.left));
+        let (symbol, span) = (binary.op, operation_start(&binary.left, binary.op.span()));
         let mut place = self.place(&binary.left, Access::Assign);
         let place_hole = self.tie_place(&mut place, span);
         let mut value = self.operand(&binary.right);

@@ -6,7 +6,7 @@ use syn::{Expr, ExprIndex, ExprPath, ExprReference, UnOp};
 
 use super::scope::{Resolved, shadow_name};
 use super::{Checked, Checker, Context, Hole};
-use crate::syntax::{bare_expr, last_ident, member_name, start};
+use crate::syntax::{bare_expr, last_ident, member_name, operation_start, start};
 use crate::tree::{Change, Fill, Kind, Place, Use};
 
 /// What is done with a place.
@@ -159,7 +159,7 @@ impl Checker<'_> {
     }
 
     fn index(&mut self, index: &ExprIndex, access: Access) -> Checked<Place> {
-        let span = start(&index.expr);
+        let span = operation_start(&index.expr, index.bracket_token.span.join());
         let mut base = self.base(&index.expr, access);
         let base_hole = self.tie_place(&mut base, span).at(span);
         let mut position = self.operand(&index.index);

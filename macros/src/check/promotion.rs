@@ -10,7 +10,6 @@ use syn::{Expr, ExprPath, parse_quote};
 
 use super::Checker;
 use super::expr::number;
-use super::macros::is_constant_macro;
 use super::operators::is_assignment;
 use super::outcomes::Outcomes;
 use crate::syntax::{bare_expr, is_capitalised, last_ident};
@@ -49,7 +48,7 @@ impl Checker<'_> {
         Some(match bare_expr(expr) {
             expr if number(expr).is_some() => Vec::new(),
             Expr::Lit(_) | Expr::Const(_) => Vec::new(),
-            Expr::Macro(call) if is_constant_macro(&call.mac) => Vec::new(),
+            Expr::Macro(call) if crate::std_macros::is_constant(&call.mac) => Vec::new(),
             Expr::Path(path) if self.is_item(path) => Vec::new(),
             Expr::Array(array) => array.elems.iter().collect(),
             Expr::Tuple(tuple) => tuple.elems.iter().collect(),

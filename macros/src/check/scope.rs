@@ -1,13 +1,13 @@
 //! Resolves the names of variables and labels.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use proc_macro2::Span;
 use syn::{Ident, Item, Lifetime};
 
 use super::Hole;
 use super::spawn::Private;
-use crate::syntax::{KERNEL_MODULES, hidden, name};
+use crate::syntax::{KERNEL_MODULES, hidden, hygiene, name};
 use crate::tree::{Label, Local, LocalId, Use};
 
 /// A name, with what tells it from the same name written in another `macro_rules!`.
@@ -19,11 +19,7 @@ pub struct Key {
 
 impl Key {
     pub fn of(ident: &Ident) -> Self {
-        // Spans cannot be compared, but moved to one place their descriptions differ only by hygiene.
-        Self {
-            name: name(ident),
-            hygiene: format!("{:?}", ident.span().located_at(Span::call_site())),
-        }
+        Self { name: name(ident), hygiene: hygiene(ident.span()) }
     }
 }
 
@@ -57,9 +53,20 @@ pub struct Scopes {
     /// The variables that are known to hold what a child kernel cannot have.
     pub private: HashMap<LocalId, Private>,
     labels: usize,
+    /// The hygiene of the own tokens of each macro that was expanded.
+    macros: HashSet<String>,
 }
 
 impl Scopes {
+    pub fn note_macros(&mut self, samples: impl Iterator<Item = Span>) {
+        self.macros.extend(samples.map(hygiene));
+    }
+
+    /// Other procedural macros make names that differ in hygiene and still mean the same.
+    fn may_be_same(&self, a: &Key, b: &Key) -> bool {
+        a.name == b.name && !self.macros.contains(&a.hygiene) && !self.macros.contains(&b.hygiene)
+    }
+
     pub fn depth(&self) -> usize {
         self.entries.len()
     }
@@ -111,7 +118,7 @@ impl Scopes {
                 Entry::Variable(key, local) if *key == wanted => {
                     return Some(Resolved { local: *local, doubtful });
                 }
-                Entry::Variable(key, local) if key.name == wanted.name => {
+                Entry::Variable(key, local) if self.may_be_same(key, &wanted) => {
                     namesake = namesake.or(Some(*local))
                 }
                 Entry::Item(name) if *name == wanted.name => break,
@@ -119,7 +126,6 @@ impl Scopes {
                 _ => {}
             }
         }
-        // Other procedural macros make names that differ in hygiene and still mean the same.
         namesake.map(|local| Resolved { local, doubtful: true })
     }
 
@@ -145,7 +151,7 @@ impl Scopes {
         match wanted {
             None => find(&|_, is_loop| is_loop),
             Some(wanted) => find(&|key, _| key == Some(&wanted))
-                .or_else(|| find(&|key, _| key.is_some_and(|key| key.name == wanted.name))),
+                .or_else(|| find(&|key, _| key.is_some_and(|key| self.may_be_same(key, &wanted)))),
         }
     }
 }

@@ -52,7 +52,7 @@ impl Checker<'_> {
         for statement in &block.stmts {
             match statement {
                 Stmt::Item(item @ Item::Macro(_)) => {
-                    self.errors.at(item, "a macro cannot be defined in a kernel: put a `macro_rules!` around the whole function");
+                    self.errors.at(item, "a macro cannot be defined in a kernel: put it outside the function, with `#[device]`");
                 }
                 Stmt::Item(item) => {
                     self.scopes.declare_item(item);

@@ -98,7 +98,7 @@ pub fn expand(input: TokenStream) -> Expansion {
         let #host = #on_host;
         _ = #private::same(#private::get(#signature)(#(#arguments),*), #host(#(#arguments),*));
     });
-    host_copy::prepare(&mut checked);
+    host_copy::prepare_closure(&mut checked, &captures);
     Ok(quote! {{
         #errors
         #(let #sites = #examined;)*

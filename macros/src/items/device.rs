@@ -34,10 +34,11 @@ pub fn expand(options: TokenStream, item: TokenStream, errors: &mut Errors) -> E
         Item::Impl(block) if block.trait_.is_none() => inherent_impl(block, errors),
         Item::Impl(block) => trait_impl(block, errors)?,
         Item::Trait(definition) => device_trait(definition, errors),
+        Item::Macro(rules) if rules.ident.is_some() => crate::expand::definition::expand(rules)?,
         _ => {
             return Err(syn::Error::new(
                 Span::call_site(),
-                "`#[device]` goes on a function, an `impl` or a trait; a struct or enum takes `#[derive(DeviceType)]`",
+                "`#[device]` goes on a function, an `impl`, a trait or a `macro_rules!`; a struct or enum takes `#[derive(DeviceType)]`",
             ));
         }
     };
@@ -91,7 +92,7 @@ pub(super) fn each_method(
 }
 
 const UNSEEN_METHODS: &str =
-    "`#[device]` cannot see the methods that a macro makes: put the macro around the whole item";
+    "`#[device]` cannot see the methods that this makes: use a `#[device] macro_rules!`";
 
 fn method_twin(
     function: &Function<'_>,

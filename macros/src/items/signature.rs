@@ -4,7 +4,7 @@ use quote::quote;
 use syn::spanned::Spanned;
 use syn::{FnArg, Pat, ReturnType, Signature, Type, parse_quote};
 
-use super::{bounds, host_copy, opaque};
+use super::{bounds, opaque};
 use crate::check::{Output, Returns};
 use crate::errors::Errors;
 use crate::syntax::{bare_type, private};
@@ -19,14 +19,6 @@ pub fn check(signature: &Signature, errors: &mut Errors) {
     }
     if let Some(dots) = &signature.variadic {
         errors.at(dots, "a kernel cannot take a variable number of arguments: pass a slice");
-    }
-    for input in &signature.inputs {
-        if let FnArg::Typed(typed) = input {
-            typed
-                .attrs
-                .iter()
-                .for_each(|attribute| host_copy::refuse_conditional(attribute, errors));
-        }
     }
 }
 

@@ -1,9 +1,12 @@
 use warpsmith::prelude::*;
 
+macro_rules! quiet {
+    ($($anything:tt)*) => {};
+}
+
 #[kernel]
 fn k(out: &mut [u32]) {
-    #[cfg(test)]
-    let _size = 1;
+    quiet!("thread {}", 0);
     out[0] = 1;
 }
 
