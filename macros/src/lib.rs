@@ -49,7 +49,8 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     last_attribute("kernel", options, item)
 }
 
-/// Lets kernels call a function, the methods of an `impl` or a trait, or a `macro_rules!`.
+/// Lets kernels call a function, the methods of an `impl` or a trait, or a `macro_rules!`. On a
+/// `mod`, it applies to each of those inside.
 ///
 /// It all stays ordinary Rust for the host. Every `impl` of a `#[device]` trait needs the attribute.
 ///
@@ -146,6 +147,18 @@ pub fn callee(function: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn find_hiders(request: TokenStream) -> TokenStream {
     function_like(request, items::hiders::expand)
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn device_impl(choices: TokenStream) -> TokenStream {
+    items::module::chosen_impl(choices.into(), true).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn host_impl(choices: TokenStream) -> TokenStream {
+    items::module::chosen_impl(choices.into(), false).into()
 }
 
 #[doc(hidden)]

@@ -3,7 +3,8 @@
 pub use std::convert::identity;
 
 pub use warpsmith_macros::{
-    answer_cfg, expanded_from, expect_version, find_hiders, store_answers, translate_expanded,
+    answer_cfg, device_impl, expanded_from, expect_version, find_hiders, host_impl, store_answers,
+    translate_expanded,
 };
 
 pub use crate::code::holes::*;

@@ -25,6 +25,7 @@ mod hygiene;
 mod iterators;
 mod macros;
 mod messages;
+mod modules;
 mod operators;
 mod options;
 mod order;

@@ -54,7 +54,13 @@ fn search(
             let entries = block.iter().flat_map(|block| host_functions(block, ty));
             methods.extend(entries.map(|entry| quote!(#cfgs #entry)));
         }
-        if let Some(TokenTree::Group(group)) = piece.last() {
+        let is_device_mod = || {
+            syn::parse2::<syn::ItemMod>(piece.iter().cloned().collect())
+                .is_ok_and(|module| is_device(&module.attrs))
+        };
+        if let Some(TokenTree::Group(group)) = piece.last()
+            && !(piece.iter().any(|token| is_word(token, "mod")) && is_device_mod())
+        {
             search(group.stream(), ty, is_ours, &cfgs, methods);
         }
     }
@@ -74,11 +80,14 @@ fn is_marked(token: &TokenTree) -> bool {
     matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Bracket && group.to_string().contains(MARK))
 }
 
+fn is_device(attributes: &[syn::Attribute]) -> bool {
+    attributes.iter().any(|attribute| last_ident(attribute.path()) == "device")
+}
+
 fn host_functions(block: &ItemImpl, ty: &Ident) -> Vec<TokenStream> {
     let is_own =
         matches!(bare_type(&block.self_ty), Type::Path(path) if last_ident(&path.path) == ty);
-    let is_device = block.attrs.iter().any(|attribute| last_ident(attribute.path()) == "device");
-    if !is_own || is_device || block.trait_.is_some() {
+    if !is_own || is_device(&block.attrs) || block.trait_.is_some() {
         return Vec::new();
     }
     let function = |item: &ImplItem| match item {

@@ -34,11 +34,12 @@ pub fn expand(options: TokenStream, item: TokenStream, errors: &mut Errors) -> E
         Item::Impl(block) if block.trait_.is_none() => inherent_impl(block, errors),
         Item::Impl(block) => trait_impl(block, errors)?,
         Item::Trait(definition) => device_trait(definition, errors),
+        Item::Mod(module) => return Ok(super::module::expand(module)),
         Item::Macro(rules) if rules.ident.is_some() => crate::expand::definition::expand(rules)?,
         _ => {
             return Err(syn::Error::new(
                 Span::call_site(),
-                "`#[device]` goes on a function, an `impl`, a trait or a `macro_rules!`; a struct or enum takes `#[derive(DeviceType)]`",
+                "`#[device]` goes on a function, an `impl`, a trait, a `macro_rules!` or a `mod`; a struct or enum takes `#[derive(DeviceType)]`",
             ));
         }
     };

@@ -9,6 +9,7 @@ mod host_copy;
 mod iterators;
 pub mod kernel;
 pub mod library;
+pub mod module;
 mod modules;
 mod opaque;
 mod signature;
