@@ -18,6 +18,7 @@ mod items;
 mod lower;
 mod overflow;
 mod parse;
+mod runtime_path;
 mod spawn;
 mod std_macros;
 mod std_traits;

@@ -1,6 +1,5 @@
 //! Small questions about syntax, and the names that generated code uses.
 
-use proc_macro_crate::{FoundCrate, crate_name};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
@@ -14,19 +13,9 @@ pub fn is_in_kernel_module(path: &Path) -> bool {
     path.segments.len() == 2 && KERNEL_MODULES.iter().any(|module| path.segments[0].ident == module)
 }
 
-/// What the user's manifest calls the runtime.
-pub fn runtime_name() -> String {
-    match crate_name("warpsmith") {
-        Ok(FoundCrate::Name(name)) => name,
-        // The runtime has its own name for itself, and a build without cargo has no manifest.
-        Ok(FoundCrate::Itself) | Err(_) => "warpsmith".to_owned(),
-    }
-}
-
 /// The crate that generated code refers to.
 pub fn runtime() -> TokenStream {
-    let name = format_ident!("{}", runtime_name());
-    quote!(::#name)
+    crate::runtime_path::get()
 }
 
 pub fn private() -> TokenStream {

@@ -65,3 +65,16 @@ pub mod macros {
 
     pub use crate::ptx;
 }
+
+/// Gives a generated module the name by which the code around it reaches this crate.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __module_with_runtime {
+    ($(#[$attribute:meta])* mod $name:ident { $($contents:tt)* }) => {
+        $(#[$attribute])*
+        mod $name {
+            use $crate as warpsmith;
+            $($contents)*
+        }
+    };
+}

@@ -1,5 +1,8 @@
 //! Everything that a program with kernels usually needs: `use warpsmith::prelude::*;`.
 
+// The macros look for this name in a crate that has Warpsmith only through another.
+#[doc(hidden)]
+pub use crate as warpsmith;
 #[cfg(feature = "sort")]
 #[doc(no_inline)]
 pub use crate::{Algorithm, Order, OrderOf, Side, SortKey, Sortable};

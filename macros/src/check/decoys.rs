@@ -39,7 +39,7 @@ impl ToTokens for Decoys {
         let private = private();
         let decoy = |method| quote!(fn #method(self) -> NotHidden { NotHidden });
         let decoys: Vec<_> = self.0.values().map(decoy).collect();
-        tokens.extend(quote! {
+        tokens.extend(crate::runtime_path::in_module(quote! {
             mod __decoys {
                 use #private::receivers::NotHidden;
                 pub trait TheMethodThatAKernelWouldCall: ::core::marker::Sized { #(#decoys)* }
@@ -48,6 +48,6 @@ impl ToTokens for Decoys {
                 pub struct Unused;
                 impl Unused { #(pub #decoys)* }
             }
-        });
+        }));
     }
 }

@@ -13,7 +13,8 @@ use crate::parse;
 use crate::syntax::{hygiene, last_ident, private};
 
 pub fn is_note(call: &Macro) -> bool {
-    last_ident(&call.path) == "expanded_from" && call.path.segments.len() == 3
+    last_ident(&call.path) == "expanded_from"
+        && call.path.segments.iter().any(|segment| segment.ident == "__private")
 }
 
 fn note(body: &mut Block) -> Option<&mut Macro> {

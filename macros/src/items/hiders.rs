@@ -284,7 +284,7 @@ fn find(trait_name: &str, methods: &[Ident], subject: &Subject) -> TokenStream {
         },)*));
     }
     let (ty, is_blanket) = (&subject.ty, subject.kind == "blanket");
-    quote! {{
+    let module = crate::runtime_path::in_module(quote! {
         #allow_lints
         #[no_implicit_prelude]
         mod __hiders {
@@ -297,6 +297,9 @@ fn find(trait_name: &str, methods: &[Ident], subject: &Subject) -> TokenStream {
             pub(super) const FOUND: &Hiders =
                 &Hiders { trait_name: #trait_name, is_blanket: #is_blanket, found: &[#(#found)*] };
         }
+    });
+    quote! {{
+        #module
         #allow_lints
         impl<__Sample: for<'__late> #private::hiders::Late<'__late>> #private::hiders::Subject<__Sample> for __hiders::Tag {
             type Pointer = for<'__late> fn(&'__late #ty);

@@ -6,7 +6,8 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::Ident;
 
-use crate::syntax::{KERNEL_MODULES, allow_lints, runtime, runtime_name};
+use crate::runtime_path;
+use crate::syntax::{KERNEL_MODULES, allow_lints, runtime};
 
 /// Imports the kernel's modules that `body` names, so that `thread` is not std's there.
 pub fn imports(body: &impl quote::ToTokens) -> TokenStream {
@@ -23,7 +24,8 @@ pub fn use_hidden_imports(body: &impl quote::ToTokens) -> TokenStream {
     let file = proc_macro::Span::call_site().local_file();
     let source = file.and_then(|file| std::fs::read_to_string(file).ok()).unwrap_or_default();
     // Only names that the file imports by name: one from two globs would be ambiguous.
-    let start = format!("use {}::", runtime_name());
+    let start =
+        runtime_path::dependency().map_or("use ".to_owned(), |name| format!("use {name}::"));
     let lists = source.split(&start).skip(1).filter_map(|rest| rest.split(';').next());
     let words: Vec<&str> =
         lists.flat_map(|list| list.split(|c: char| !c.is_alphanumeric())).collect();
