@@ -4,18 +4,20 @@ use warpsmith::prelude::*;
 
 const TILE: usize = 16;
 
-/// `c = a * b`, where `a` is `m` by `k` and `b` is `k` by `n`. All are row-major.
+/// `c = a * b`. Each may be any view, such as a transpose.
 #[kernel(threads = TILE * TILE)]
-fn matmul(a: &[f32], b: &[f32], c: &mut [f32], (m, k, n): (usize, usize, usize)) {
+fn matmul(a: NdSlice<'_, f32, 2>, b: NdSlice<'_, f32, 2>, mut c: NdSliceMut<'_, f32, 2>) {
+    let ([m, k], [_, n]) = (a.shape(), b.shape());
     let a_tile = shared::array::<[f32; TILE], TILE>();
     let b_tile = shared::array::<[f32; TILE], TILE>();
     let [column, row, _] = thread::global_idx();
     let (x, y) = (column % TILE, row % TILE);
 
     let mut sum = 0.0;
+    #[unroll(1)] // Two tiles at a time would take half as many registers again.
     for start in (0..k).step_by(TILE) {
-        a_tile[y][x] = if row < m && start + x < k { a[row * k + start + x] } else { 0.0 };
-        b_tile[y][x] = if column < n && start + y < k { b[(start + y) * n + column] } else { 0.0 };
+        a_tile[y][x] = if row < m && start + x < k { a[[row, start + x]] } else { 0.0 };
+        b_tile[y][x] = if column < n && start + y < k { b[[start + y, column]] } else { 0.0 };
         block::sync();
         #[unroll]
         for i in 0..TILE {
@@ -24,7 +26,7 @@ fn matmul(a: &[f32], b: &[f32], c: &mut [f32], (m, k, n): (usize, usize, usize))
         block::sync();
     }
     if row < m && column < n {
-        c[row * n + column] = sum;
+        c[[row, column]] = sum;
     }
 }
 
@@ -34,8 +36,8 @@ fn main() -> warpsmith::Result<()> {
     let (a, b) = (random(m * k), random(k * n));
 
     let dev = Device::auto()?;
-    let mut c = dev.zeros(m * n)?;
-    matmul(&dev.upload(&a)?, &dev.upload(&b)?, &mut c, (m, k, n))
+    let mut c = Array::zeros(&dev, &[m, n])?;
+    matmul(&dev.upload(&a)?.reshape(&[m, k])?, &dev.upload(&b)?.reshape(&[k, n])?, &mut c)
         .launch(&dev, Grid::cover((n, m), (TILE, TILE)))?;
 
     for (at, found) in c.to_vec()?.into_iter().enumerate() {

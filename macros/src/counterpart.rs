@@ -46,6 +46,7 @@ impl<'a> Counterparts<'a> {
                 *reference.elem = self.of_elements(&slice.elem)?;
             }
             Type::Array(array) => *array.elem = self.of(&array.elem)?,
+            Type::Path(path) if let Some(view) = self.view(path, &lifetime) => return Ok(view),
             Type::Path(path) => match option_of(path) {
                 Some(inner) => *inner = self.of(inner)?,
                 None => return Ok(self.projection(ty, &lifetime)),
@@ -69,6 +70,24 @@ impl<'a> Counterparts<'a> {
         self.predicates.push(is_data(element));
         let runtime = runtime();
         Ok(parse_quote!(#runtime::Slice<#element>))
+    }
+
+    /// The host's type for an `NdSlice` or an `NdSliceMut`.
+    pub fn view(&mut self, path: &syn::TypePath, lifetime: &Lifetime) -> Option<Type> {
+        let last = path.path.segments.last()?;
+        let view = match &*last.ident.to_string() {
+            "NdSlice" => quote!(NdView),
+            "NdSliceMut" => quote!(NdViewMut),
+            _ => return None,
+        };
+        let PathArguments::AngleBracketed(list) = &last.arguments else { return None };
+        let arguments = list.args.iter().filter(|a| !matches!(a, GenericArgument::Lifetime(_)));
+        let [GenericArgument::Type(element), rank] = Vec::from_iter(arguments)[..] else {
+            return None;
+        };
+        self.predicates.push(is_data(element));
+        let runtime = runtime();
+        Some(parse_quote!(#runtime::#view<#lifetime, #element, #rank>))
     }
 
     /// Asks the runtime's trait, as for a struct.

@@ -20,6 +20,7 @@ pub use crate::host::launch::arguments::passing;
 pub use crate::host::launch::called;
 pub use crate::host::launch::captures::{Capture, closure_types, in_kernel};
 pub use crate::host::launch::closure::{Closure, closure_of, push_closure};
+pub use crate::host::launch::shaped::IntoView;
 pub use crate::host::launch::spawn::KernelPath;
 pub use crate::host::{ArgumentList, HostArguments};
 pub use crate::lang::ops::{by_path, operands};

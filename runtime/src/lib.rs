@@ -81,16 +81,20 @@ pub use cudarc;
 pub use half;
 
 #[cfg(feature = "array")]
-pub use array::{Along, Array, Dual, DualOperands, Expr, Operands, Real, RealMethods};
+pub use array::{
+    Along, Array, Dual, DualOperands, Expr, Operands, Real, RealMethods, Storage, StorageMut,
+    StridedMut,
+};
 pub use backend::{Limits, Properties};
 pub use code::{AnyBits, DeviceData, DeviceType, LinkError, Location};
 pub use doctor::{Diagnosis, Piece, doctor};
 pub use error::{Error, Panic, Refusal, Result};
 pub use host::{
     Arguments, Borrowed, BorrowedRef, Buffer, Device, DeviceFn, Event, Extent, Graph, Grid,
-    Inspection, Launch, Occupancy, Pinned, Replay, Slice, View, ViewMut,
+    Inspection, Launch, NdView, NdViewMut, Occupancy, Pinned, Replay, Slice, View, ViewMut,
 };
 pub use lang::gpu::{Dim3, atomic, grid, mem, shared, thread};
+pub use lang::shapes::{NdSlice, NdSliceMut};
 pub use lang::std::num;
 #[cfg(feature = "sort")]
 pub use sort::api::{

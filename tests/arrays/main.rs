@@ -16,6 +16,7 @@ mod gradients;
 mod large;
 mod layouts;
 mod making;
+mod shapes;
 mod support;
 mod sweep;
 mod views;

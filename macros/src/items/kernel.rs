@@ -219,6 +219,10 @@ impl Launcher {
                     quote!(#private::push_closure::<_, #pointer>(&#argument, &mut #arguments);),
                 )
             }
+            _ if let Some(view) = self.view(ty) => (
+                quote!(impl #private::IntoView<#view>),
+                quote_spanned!(span=> #arguments.add::<#ty>(#private::IntoView::<#view>::into_view(#argument));),
+            ),
             _ => match self.counterpart(ty) {
                 Ok(host) => {
                     (quote!(#host), quote_spanned!(span=> #arguments.add::<#ty>(#argument);))
@@ -235,7 +239,16 @@ impl Launcher {
         input
     }
 
-    /// The type that the host passes for a parameter that is no closure.
+    /// What an array or a view becomes, for a parameter with a shape.
+    fn view(&mut self, ty: &Type) -> Option<Type> {
+        let Type::Path(path) = bare_type(ty) else { return None };
+        let mut counterparts = Counterparts::new(&self.written);
+        let view = counterparts.view(path, &launch_lifetime())?;
+        self.generics.make_where_clause().predicates.extend(counterparts.predicates);
+        Some(view)
+    }
+
+    /// The type that the host passes for any other parameter that is no closure.
     fn counterpart(&mut self, ty: &Type) -> syn::Result<Type> {
         let (mut borrowed, mut counterparts) = (ty.clone(), Counterparts::new(&self.written));
         BorrowFor(launch_lifetime()).visit_type_mut(&mut borrowed);

@@ -124,7 +124,9 @@ impl<'l, 'a> Finder<'l, 'a> {
                 let Some(Known { formula, varies, .. }) = self.formula(index) else { return };
                 // An array's length is known without it.
                 let sequence = match **base {
-                    Place::Local(local) => self.outer(local),
+                    Place::Local(local) if !self.inner.contains_key(&local) => {
+                        Some(variable(&self.lowerer.names[local]))
+                    }
                     _ => None,
                 };
                 let guards = self.guards.clone().unwrap_or_default();
@@ -182,6 +184,7 @@ impl<'l, 'a> Finder<'l, 'a> {
             Kind::Apply(Form::Cast(ty), operand) => {
                 self.combine(operand, |mut only| Formula::Cast(*ty, Box::new(only.remove(0))))
             }
+            Kind::Apply(Form::Make(_, None), parts) => self.combine(parts, Formula::Parts),
             Kind::And(left, right) => self.combine([&**left, &**right], Formula::All),
             Kind::Or(left, right) => self.combine([&**left, &**right], Formula::Any),
             _ => None,

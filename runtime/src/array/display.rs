@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display, Write};
 
-use crate::Result;
 use crate::prelude::*;
+use crate::{Result, Storage};
 
 /// An array with more elements shows only the ends of its long axes.
 const WHOLE_UP_TO: usize = 1000;
@@ -12,7 +12,7 @@ const EDGE: usize = 3;
 
 /// Waits for the device, and prints nested rows with the elements aligned. A precision applies to each
 /// element. If the download fails, its error is printed.
-impl<T: DeviceData + Display> Display for Array<T> {
+impl<T: DeviceData + Display, S: Storage<T>> Display for Array<T, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.is_empty() {
             return write!(f, "[] of shape {:?}", self.shape);
@@ -32,7 +32,7 @@ impl<T: DeviceData + Display> Display for Array<T> {
     }
 }
 
-impl<T: DeviceData> Array<T> {
+impl<T: DeviceData, S: Storage<T>> Array<T, S> {
     fn shown(&self, cuts: &[bool]) -> Result<Vec<T>> {
         if !cuts.contains(&true) {
             return self.to_vec();
@@ -46,7 +46,7 @@ impl<T: DeviceData> Array<T> {
                 .flat_map(|offset| indices.clone().map(move |i| offset * extent + i))
                 .collect();
         }
-        let (all, offsets) = (&self.elements, self.device().upload(&offsets)?);
+        let (all, offsets) = (&*self.elements, self.device().upload(&offsets)?);
         let element = device_fn!(move |i: usize| -> T { all[offsets[i]] });
         Array::from_fn(self.device(), &[offsets.len()], element)?.to_vec()
     }

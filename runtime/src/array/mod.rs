@@ -13,25 +13,30 @@ mod ndarray;
 mod numbers;
 mod ops;
 mod sorting;
+mod strided;
 
 pub use grad::dual::Dual;
 pub use grad::real::{Real, RealMethods};
 pub use graph::expr::Expr;
 pub use ops::map::{DualOperands, Operands};
 pub use ops::reductions::Along;
+pub use strided::StridedMut;
 
 use std::any::type_name;
 use std::fmt;
+use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
 use crate::host::Capture;
 use crate::host::memory::lineage::Lineage;
-use crate::{Buffer, DeviceData, Error, Result, Slice};
+use crate::{Buffer, DeviceData, Error, Result, Slice, View, ViewMut};
 
 /// Elements on a device in a row-major shape of any rank. It dereferences to the [`Slice`] of all of
 /// them, but sorts, selects and searches along an axis: the last, unless the order names another.
 ///
 /// Its arithmetic, views and reductions are lazy: they give an [`Expr`].
+///
+/// It owns its elements, unless [`Slice::shaped`] or [`Slice::shaped_mut`] has borrowed them.
 ///
 /// ```
 /// use warpsmith::prelude::*;
@@ -41,10 +46,53 @@ use crate::{Buffer, DeviceData, Error, Result, Slice};
 /// assert_eq!(matrix.to_vec()?, [3, 1, 2, 6, 4, 5]);
 /// # warpsmith::Result::<()>::Ok(())
 /// ```
-pub struct Array<T> {
-    elements: Buffer<T>,
+pub struct Array<T, S = Buffer<T>> {
+    elements: S,
     /// The product of its extents that are not zero fits a `usize`.
     shape: Vec<usize>,
+    element: PhantomData<T>,
+}
+
+/// What holds an [`Array`]'s elements: a [`Buffer`], a [`View`] or a [`ViewMut`].
+pub trait Storage<T>: Deref<Target = Slice<T>> {}
+
+/// [`Storage`] whose elements can be changed.
+pub trait StorageMut<T>: Storage<T> + DerefMut {}
+
+impl<T> Storage<T> for Buffer<T> {}
+impl<T> Storage<T> for View<'_, T> {}
+impl<T> Storage<T> for ViewMut<'_, T> {}
+impl<T> StorageMut<T> for Buffer<T> {}
+impl<T> StorageMut<T> for ViewMut<'_, T> {}
+
+impl<T> Slice<T> {
+    /// Borrows the elements as a row-major array.
+    ///
+    /// ```
+    /// use warpsmith::prelude::*;
+    ///
+    /// let mut x = Device::auto()?.upload(&[9, 4, 3, 2, 1])?;
+    /// x.slice_mut(1..).shaped_mut(&[2, 2])?.sort()?;
+    /// assert_eq!(x.to_vec()?, [9, 3, 4, 1, 2]);
+    /// assert_eq!(x.slice(1..).shaped(&[2, 2])?.along(&[0]).sum().eval()?.to_vec()?, [4, 6]);
+    /// # warpsmith::Result::<()>::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the shape holds another number of elements.
+    pub fn shaped(&self, shape: &[usize]) -> Result<Array<T, View<'_, T>>> {
+        Array::of(self.slice(..), shape)
+    }
+
+    /// Borrows the elements as a row-major array, to change.
+    ///
+    /// # Errors
+    ///
+    /// If the shape holds another number of elements.
+    pub fn shaped_mut(&mut self, shape: &[usize]) -> Result<Array<T, ViewMut<'_, T>>> {
+        Array::of(self.slice_mut(..), shape)
+    }
 }
 
 impl<T> Buffer<T> {
@@ -55,8 +103,7 @@ impl<T> Buffer<T> {
     /// If the shape holds another number of elements. The buffer is dropped then, unless you use
     /// [`try_reshape`](Self::try_reshape).
     pub fn reshape(self, shape: &[usize]) -> Result<Array<T>> {
-        self.try_reshape(shape)
-            .map_err(|this| Error::Reshape { len: this.len(), shape: shape.to_vec() })
+        Array::of(self, shape)
     }
 
     /// [`reshape`](Self::reshape), which gives the buffer back if the shape does not fit.
@@ -65,22 +112,26 @@ impl<T> Buffer<T> {
     ///
     /// If the shape holds another number of elements.
     pub fn try_reshape(self, shape: &[usize]) -> Result<Array<T>, Self> {
-        if graph::node::element_count(shape) != Some(self.len()) {
-            return Err(self);
-        }
-        Ok(Array { elements: self, shape: shape.to_vec() })
+        Array::try_of(self, shape)
     }
 }
 
-impl<T> Array<T> {
+impl<T, S: Storage<T>> Array<T, S> {
+    fn try_of(elements: S, shape: &[usize]) -> Result<Self, S> {
+        if graph::node::element_count(shape) != Some(elements.len()) {
+            return Err(elements);
+        }
+        Ok(Self { elements, shape: shape.to_vec(), element: PhantomData })
+    }
+
+    fn of(elements: S, shape: &[usize]) -> Result<Self> {
+        Self::try_of(elements, shape)
+            .map_err(|elements| Error::Reshape { len: elements.len(), shape: shape.to_vec() })
+    }
+
     /// The extent of each axis.
     pub fn shape(&self) -> &[usize] {
         &self.shape
-    }
-
-    /// The elements without their shape.
-    pub fn into_buffer(self) -> Buffer<T> {
-        self.elements
     }
 
     /// The same elements in another shape, as [`Buffer::reshape`] gives them.
@@ -89,7 +140,14 @@ impl<T> Array<T> {
     ///
     /// If the shape holds another number of elements.
     pub fn reshape(self, shape: &[usize]) -> Result<Self> {
-        self.elements.reshape(shape)
+        Self::of(self.elements, shape)
+    }
+}
+
+impl<T> Array<T> {
+    /// The elements without their shape.
+    pub fn into_buffer(self) -> Buffer<T> {
+        self.elements
     }
 
     fn with_lineage(mut self, lineage: Lineage) -> Self {
@@ -99,7 +157,7 @@ impl<T> Array<T> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<'a, T: DeviceData> Capture<'a, ()> for Array<T> {
+impl<'a, T: DeviceData, S: Storage<T>> Capture<'a, ()> for Array<T, S> {
     type Held = &'a Slice<T>;
 
     fn capture(&'a self) -> Self::Held {
@@ -108,7 +166,7 @@ impl<'a, T: DeviceData> Capture<'a, ()> for Array<T> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<'b, T: DeviceData> Capture<'_, ()> for &'b Array<T> {
+impl<'b, T: DeviceData, S: Storage<T>> Capture<'_, ()> for &'b Array<T, S> {
     type Held = &'b Slice<T>;
 
     fn capture(&self) -> Self::Held {
@@ -116,7 +174,7 @@ impl<'b, T: DeviceData> Capture<'_, ()> for &'b Array<T> {
     }
 }
 
-impl<T> Deref for Array<T> {
+impl<T, S: Storage<T>> Deref for Array<T, S> {
     type Target = Slice<T>;
 
     fn deref(&self) -> &Slice<T> {
@@ -124,13 +182,13 @@ impl<T> Deref for Array<T> {
     }
 }
 
-impl<T> DerefMut for Array<T> {
+impl<T, S: StorageMut<T>> DerefMut for Array<T, S> {
     fn deref_mut(&mut self) -> &mut Slice<T> {
         &mut self.elements
     }
 }
 
-impl<T> fmt::Debug for Array<T> {
+impl<T, S: Storage<T>> fmt::Debug for Array<T, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:?} of {} on {}", self.shape, type_name::<T>(), self.device())
     }

@@ -3,7 +3,7 @@
 use ndarray::{ArrayBase, ArrayD, Data, Dimension};
 
 use crate::prelude::*;
-use crate::{Error, Result};
+use crate::{Error, Result, Storage};
 
 /// # With the `ndarray` feature
 impl<T: DeviceData> Array<T> {
@@ -22,7 +22,10 @@ impl<T: DeviceData> Array<T> {
         };
         elements?.reshape(array.shape())
     }
+}
 
+/// # With the `ndarray` feature
+impl<T: DeviceData, S: Storage<T>> Array<T, S> {
     /// Waits for the device, and downloads the array.
     ///
     /// # Errors

@@ -10,7 +10,7 @@ use crate::prelude::*;
 use crate::sort::api::{along_axis, search, select};
 use crate::sort::common::columns::Column;
 use crate::sort::common::job::{ALL_RANKS, Keys};
-use crate::{Columns, Error, Result};
+use crate::{Columns, Error, Result, Storage, StorageMut};
 
 /// # Sorting along the last axis
 ///
@@ -21,9 +21,12 @@ use crate::{Columns, Error, Result};
 ///
 /// Shapes that do not match, a bad axis, rank or range of bits, and too little memory for the scratch
 /// are errors that leave the data as it was.
-impl<T: Sortable> Array<T> {
+impl<T: Sortable, S: Storage<T>> Array<T, S> {
     /// Sorts each segment in ascending order.
-    pub fn sort(&mut self) -> Result<()> {
+    pub fn sort(&mut self) -> Result<()>
+    where
+        S: StorageMut<T>,
+    {
         self.sort_with(Order::ascending())
     }
 
@@ -38,17 +41,29 @@ impl<T: Sortable> Array<T> {
     }
 
     /// Sorts each segment, and gives the index that each element had.
-    pub fn sort_and_argsort(&mut self) -> Result<Array<usize>> {
+    pub fn sort_and_argsort(&mut self) -> Result<Array<usize>>
+    where
+        S: StorageMut<T>,
+    {
         self.sort_and_argsort_with(Order::ascending())
     }
 
     /// Sorts each segment of these keys, and moves a value with each. The shapes must be equal.
-    pub fn sort_pairs<V: DeviceData>(&mut self, values: &mut Array<V>) -> Result<()> {
+    pub fn sort_pairs<V: DeviceData>(
+        &mut self,
+        values: &mut Array<V, impl StorageMut<V>>,
+    ) -> Result<()>
+    where
+        S: StorageMut<T>,
+    {
         self.sort_pairs_with(values, Order::ascending())
     }
 
     /// Sorts each segment of these keys, and moves an element of each column with each.
-    pub fn sort_together<'a>(&mut self, columns: impl Columns<'a>) -> Result<()> {
+    pub fn sort_together<'a>(&mut self, columns: impl Columns<'a>) -> Result<()>
+    where
+        S: StorageMut<T>,
+    {
         self.sort_together_with(columns, Order::ascending())
     }
 
@@ -58,18 +73,28 @@ impl<T: Sortable> Array<T> {
     }
 
     /// Puts in these `ranks` of each segment what a sort would put there.
-    pub fn partial_sort(&mut self, ranks: impl RangeBounds<usize>) -> Result<()> {
+    pub fn partial_sort(&mut self, ranks: impl RangeBounds<usize>) -> Result<()>
+    where
+        S: StorageMut<T>,
+    {
         self.partial_sort_with(ranks, Order::ascending())
     }
 
     /// Makes a partial sort of rank `n`, and gives those elements in an array without the axis.
-    pub fn select_nth(&mut self, n: usize) -> Result<Array<T>> {
+    pub fn select_nth(&mut self, n: usize) -> Result<Array<T>>
+    where
+        S: StorageMut<T>,
+    {
         self.select_nth_with(n, Order::ascending())
     }
 
     /// Where each segment of needles belongs in its segment of this sorted array. The shapes may differ
     /// only on the axis.
-    pub fn searchsorted(&self, needles: &Array<T>, side: Side) -> Result<Array<usize>> {
+    pub fn searchsorted(
+        &self,
+        needles: &Array<T, impl Storage<T>>,
+        side: Side,
+    ) -> Result<Array<usize>> {
         self.searchsorted_with(needles, side, Order::ascending())
     }
 
@@ -80,19 +105,28 @@ impl<T: Sortable> Array<T> {
 }
 
 /// # Sorting in any order, along any axis
-impl<T: DeviceData> Array<T> {
+impl<T: DeviceData, S: Storage<T>> Array<T, S> {
     /// Sorts each segment of the last axis by a comparator.
-    pub fn sort_by(&mut self, compare: impl DeviceFn<fn(T, T) -> Ordering>) -> Result<()> {
+    pub fn sort_by(&mut self, compare: impl DeviceFn<fn(T, T) -> Ordering>) -> Result<()>
+    where
+        S: StorageMut<T>,
+    {
         self.sort_with(Order::ascending().by(compare))
     }
 
     /// Sorts each segment of the last axis by each element's key.
-    pub fn sort_by_key<K: Sortable>(&mut self, key: impl DeviceFn<fn(T) -> K>) -> Result<()> {
+    pub fn sort_by_key<K: Sortable>(&mut self, key: impl DeviceFn<fn(T) -> K>) -> Result<()>
+    where
+        S: StorageMut<T>,
+    {
         self.sort_with(Order::ascending().by_key(key))
     }
 
     /// [`sort`](Self::sort) in this order.
-    pub fn sort_with(&mut self, order: impl OrderOf<T>) -> Result<()> {
+    pub fn sort_with(&mut self, order: impl OrderOf<T>) -> Result<()>
+    where
+        S: StorageMut<T>,
+    {
         along_axis::sort(&mut self.elements, &self.shape, ALL_RANKS, order)
     }
 
@@ -107,17 +141,23 @@ impl<T: DeviceData> Array<T> {
     }
 
     /// [`sort_and_argsort`](Self::sort_and_argsort) in this order.
-    pub fn sort_and_argsort_with(&mut self, order: impl OrderOf<T>) -> Result<Array<usize>> {
-        let Self { elements, shape } = self;
+    pub fn sort_and_argsort_with(&mut self, order: impl OrderOf<T>) -> Result<Array<usize>>
+    where
+        S: StorageMut<T>,
+    {
+        let Self { elements, shape, .. } = self;
         along_axis::argsort(Keys::Sort(elements), shape, ALL_RANKS, order)?.reshape(shape)
     }
 
     /// [`sort_pairs`](Self::sort_pairs) in this order.
     pub fn sort_pairs_with<V: DeviceData>(
         &mut self,
-        values: &mut Array<V>,
+        values: &mut Array<V, impl StorageMut<V>>,
         order: impl OrderOf<T>,
-    ) -> Result<()> {
+    ) -> Result<()>
+    where
+        S: StorageMut<T>,
+    {
         expect_shape(values, &self.shape)?;
         along_axis::sort_pairs(&mut self.elements, values, &self.shape, order)
     }
@@ -127,7 +167,10 @@ impl<T: DeviceData> Array<T> {
         &mut self,
         columns: impl Columns<'a>,
         order: impl OrderOf<T>,
-    ) -> Result<()> {
+    ) -> Result<()>
+    where
+        S: StorageMut<T>,
+    {
         along_axis::sort_together(&mut self.elements, columns, &self.shape, order)
     }
 
@@ -144,13 +187,19 @@ impl<T: DeviceData> Array<T> {
         &mut self,
         ranks: impl RangeBounds<usize>,
         order: impl OrderOf<T>,
-    ) -> Result<()> {
+    ) -> Result<()>
+    where
+        S: StorageMut<T>,
+    {
         let ranks = select::checked_ranks(&self.shape, ranks, order)?;
         along_axis::sort(&mut self.elements, &self.shape, ranks, order)
     }
 
     /// [`select_nth`](Self::select_nth) in this order.
-    pub fn select_nth_with(&mut self, n: usize, order: impl OrderOf<T>) -> Result<Array<T>> {
+    pub fn select_nth_with(&mut self, n: usize, order: impl OrderOf<T>) -> Result<Array<T>>
+    where
+        S: StorageMut<T>,
+    {
         let (selected, axis) = select::select_nth(&mut self.elements, &self.shape, n, order)?;
         let mut shape = self.shape.clone();
         shape.remove(axis.number);
@@ -160,7 +209,7 @@ impl<T: DeviceData> Array<T> {
     /// [`searchsorted`](Self::searchsorted) in an array that is sorted in this order.
     pub fn searchsorted_with(
         &self,
-        needles: &Array<T>,
+        needles: &Array<T, impl Storage<T>>,
         side: Side,
         order: impl OrderOf<T>,
     ) -> Result<Array<usize>> {
@@ -174,19 +223,19 @@ impl<T: DeviceData> Array<T> {
     }
 
     /// Makes an array of some of this one's elements.
-    fn selection(&self, elements: Buffer<T>, shape: &[usize]) -> Result<Self> {
+    fn selection(&self, elements: Buffer<T>, shape: &[usize]) -> Result<Array<T>> {
         Ok(elements.reshape(shape)?.with_lineage(Lineage::new([self.source()])))
     }
 }
 
-impl<'a, V: DeviceData> Columns<'a> for &'a mut Array<V> {
+impl<'a, V: DeviceData, S: StorageMut<V>> Columns<'a> for &'a mut Array<V, S> {
     fn checked<T>(self, keys: &Slice<T>, shape: Option<&[usize]>) -> Result<Vec<Column<'a>>> {
         shape.map_or(Ok(()), |shape| expect_shape(self, shape))?;
-        (&mut self.elements).checked(keys, shape)
+        (&mut *self.elements).checked(keys, shape)
     }
 }
 
-fn expect_shape<V>(values: &Array<V>, shape: &[usize]) -> Result<()> {
+fn expect_shape<V, S>(values: &Array<V, S>, shape: &[usize]) -> Result<()> {
     if values.shape != shape {
         return Err(Error::ShapeMismatch { expected: shape.to_vec(), found: values.shape.clone() });
     }

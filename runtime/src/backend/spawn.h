@@ -21,6 +21,13 @@ WS_FN auto closure(const F& given) {
   return peel(given);
 }
 
+template <usize N>
+WS_FN usize product(const Array<usize, N>& shape) {
+  usize count = 1;
+  for (usize axis = 0; axis < N; axis++) count *= as_slice(shape).data[axis];
+  return count;
+}
+
 // Why a child was not launched. cpu/children.rs declares the same layout.
 struct Refusal {
   enum Cause : u64 { None, Pending, SharedMemory, Threads, Other } cause;

@@ -189,6 +189,10 @@ pub enum Length {
     OfSlice {
         references: u32,
     },
+    /// It is an `NdSlice` or `NdSliceMut`, with one for each axis.
+    OfAxes {
+        references: u32,
+    },
     /// It has an `Index` of its own.
     Unknown,
 }
@@ -197,6 +201,7 @@ impl Length {
     pub const fn behind_reference(self) -> Self {
         match self {
             Self::OfSlice { references } => Self::OfSlice { references: references + 1 },
+            Self::OfAxes { references } => Self::OfAxes { references: references + 1 },
             other => other,
         }
     }

@@ -176,7 +176,7 @@ pub enum Region {
 pub struct Check {
     /// That of its `Hole::Index`.
     pub access: FillId,
-    /// What is indexed, if that is an invariant variable.
+    /// What is indexed, if that is a variable from before the region.
     pub sequence: Option<Code>,
     pub index: Formula,
     /// The conditions under which it is reached.
@@ -195,6 +195,8 @@ pub enum Formula {
     Not(Box<Formula>),
     All(Vec<Formula>),
     Any(Vec<Formula>),
+    /// The parts of an array, a tuple or the like.
+    Parts(Vec<Formula>),
 }
 
 /// A C++ expression.

@@ -25,7 +25,7 @@ pub use function::{
 };
 pub use fusion_plan::{ClosureCode, FusedCall, FusionPlan};
 pub use levels::{AnyBits, DeviceData, DeviceType, Pointee, Supports};
-pub use link::{LinkError, link};
+pub use link::{LinkError, beyond_axis, link};
 pub use passes::Effect;
 pub use passing::{Carrier, Passing};
 pub use program::{Header, Location, Program};

@@ -24,6 +24,8 @@ pub enum Carrier {
     Array(&'static Passing, usize),
     /// Each field, in the order of declaration.
     Fields(&'static [&'static Passing]),
+    /// The same for an `NdSlice` or `NdSliceMut`: its elements, and their layout.
+    Shaped(&'static [&'static Passing]),
 }
 
 impl Passing {
@@ -31,7 +33,7 @@ impl Passing {
     pub(crate) fn parts(&self) -> Vec<&'static Passing> {
         match self.by {
             Carrier::Array(element, len) => vec![element; len],
-            Carrier::Fields(fields) => fields.to_vec(),
+            Carrier::Fields(fields) | Carrier::Shaped(fields) => fields.to_vec(),
             _ => Vec::new(),
         }
     }

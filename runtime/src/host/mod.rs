@@ -21,6 +21,7 @@ pub use launch::captures::Capture;
 pub use launch::closure::DeviceFn;
 pub use launch::fused::{Fused, Part};
 pub use launch::grid::{Extent, Grid};
+pub use launch::shaped::{NdView, NdViewMut};
 pub use memory::buffer::Buffer;
 pub use memory::pinned::Pinned;
 pub(crate) use memory::scratch::{Arena, Suballocation};

@@ -3,6 +3,7 @@
 pub mod gpu;
 pub mod ops;
 pub mod refused;
+pub mod shapes;
 pub mod statements;
 pub mod std;
 pub mod std_names;

@@ -87,6 +87,19 @@ impl<'e> Listing<'e> {
 }
 
 impl<'e> Load<'e> {
+    /// The one load of a node that is an array, or a view of one.
+    ///
+    /// # Safety
+    ///
+    /// That array is borrowed for `'e`.
+    pub unsafe fn of_view(view: &Rc<Node>) -> Option<Self> {
+        let rank = view.shape.len();
+        let (node, index_map) = compose_views(view, (0..rank).map(AxisMap::along).collect());
+        let Kind::Array(array, _) = node.kind else { return None };
+        // SAFETY: the caller's promise.
+        Some(Self::new(Some(unsafe { &*array }), &node.shape, &index_map, rank))
+    }
+
     fn new(
         from: Option<&'e dyn Stored>,
         shape: &[usize],
@@ -95,7 +108,8 @@ impl<'e> Load<'e> {
     ) -> Self {
         let mut load = Self { from, len: 1, start: 0, strides: vec![0; rank] };
         for (&extent, axis_map) in shape.iter().zip(index_map).rev() {
-            load.start += axis_map.start * load.len;
+            // A view without elements may start anywhere.
+            load.start = load.start.wrapping_add(axis_map.start.wrapping_mul(load.len));
             if let Some((axis, step)) = axis_map.along {
                 load.strides[axis] = step.wrapping_mul(load.len as isize);
             }

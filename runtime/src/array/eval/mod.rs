@@ -6,7 +6,7 @@
 //! [`elementwise`] or one of [`reduce`] calls that closure for each vector of elements.
 
 mod elementwise;
-mod listing;
+pub mod listing;
 pub mod load;
 mod loop_nest;
 pub mod reduce;
@@ -106,7 +106,7 @@ impl Evaluation {
     }
 }
 
-fn array(node: &Node) -> Option<&dyn Stored> {
+pub fn array(node: &Node) -> Option<&dyn Stored> {
     // SAFETY: nodes are evaluated only through an `Expr`, whose lifetime borrows its arrays.
     if let Kind::Array(array, _) = node.kind { Some(unsafe { &*array }) } else { None }
 }

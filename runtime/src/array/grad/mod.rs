@@ -28,7 +28,7 @@ use super::ops::elementwise::convert;
 use super::ops::reductions::Axes;
 use crate::host::memory::lineage::Source;
 use crate::prelude::*;
-use crate::{Error, Result};
+use crate::{Error, Result, Storage};
 
 /// How the adjoints of a node's inputs follow from its own.
 pub enum Rule {
@@ -163,7 +163,7 @@ impl<T: Float> Expr<'_, T> {
     /// array, or uses it in a way that no gradient passes: through `map` or `fold`, through a closure's
     /// capture, or through another array that was computed from it. [`detach`](Self::detach) says that
     /// such a use is meant as a constant.
-    pub fn grad<U: Float>(&self, array: &Array<U>) -> Result<Array<U>> {
+    pub fn grad<U: Float>(&self, array: &Array<U, impl Storage<U>>) -> Result<Array<U>> {
         self.grads([array]).map(|[gradient]| gradient)
     }
 
@@ -172,7 +172,10 @@ impl<T: Float> Expr<'_, T> {
     /// # Errors
     ///
     /// Those of [`grad`](Self::grad).
-    pub fn grads<U: Float, const N: usize>(&self, arrays: [&Array<U>; N]) -> Result<[Array<U>; N]> {
+    pub fn grads<U: Float, const N: usize>(
+        &self,
+        arrays: [&Array<U, impl Storage<U>>; N],
+    ) -> Result<[Array<U>; N]> {
         let shape = self.shape()?;
         if self.node.len() != 1 {
             let problem = format!("it needs a scalar, such as a sum, and this has shape {shape:?}");
@@ -180,9 +183,9 @@ impl<T: Float> Expr<'_, T> {
         }
         let mut evaluation = Evaluation::of(&self.node)?;
         let (nodes, dependences) = (self.node.topological_order(), Dependences::of(&self.node));
-        let wanted = arrays.map(|array| ptr::from_ref(&array.elements).cast::<()>());
+        let wanted = arrays.map(|array| ptr::from_ref(array.span()).cast::<()>());
         for (array, address) in arrays.iter().zip(wanted) {
-            dependences.check(&array.source())?;
+            dependences.check(&array.source(), array.span())?;
             if !nodes.iter().any(|node| node.identity() == address) {
                 let problem =
                     format!("the expression does not use this array, of shape {:?}", array.shape);

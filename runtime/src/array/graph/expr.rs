@@ -6,7 +6,6 @@ use std::marker::PhantomData;
 use std::rc::Rc;
 
 use super::node::{Kind, Node};
-use crate::Result;
 use crate::array::eval::Evaluation;
 use crate::array::eval::load::Stored;
 use crate::array::grad::Rule;
@@ -14,6 +13,7 @@ use crate::array::grad::dependence::Dependences;
 use crate::code::Location;
 use crate::host::Part;
 use crate::prelude::*;
+use crate::{Result, Storage, StorageMut};
 
 /// Elements of type `T` that are yet to be computed from the arrays that it borrows.
 ///
@@ -76,7 +76,7 @@ impl<T: DeviceData> Expr<'_, T> {
     }
 }
 
-impl<T: DeviceData> Array<T> {
+impl<T: DeviceData, S: StorageMut<T>> Array<T, S> {
     /// Computes an expression into this array, broadcasting it to the array's shape.
     ///
     /// # Errors
@@ -86,8 +86,9 @@ impl<T: DeviceData> Array<T> {
         let (root, mut evaluation) =
             (value.into().node.broadcast(&self.shape), Evaluation::on(self.device()));
         evaluation.run_stages(&root)?;
-        evaluation.write(&root, &mut self.elements)?;
-        self.set_lineage(Dependences::of(&root).lineage());
+        let rest = self.source_of_rest();
+        evaluation.write(&root, self)?;
+        self.set_lineage(Dependences::of(&root).lineage_with(rest));
         Ok(())
     }
 }
@@ -98,9 +99,9 @@ pub fn caller() -> Location {
     Location { file: at.file(), line: at.line(), column: at.column() }
 }
 
-impl<'a, T: DeviceData> From<&'a Array<T>> for Expr<'a, T> {
-    fn from(array: &'a Array<T>) -> Self {
-        let kind = Kind::Array(&array.elements as &dyn Stored, array.source());
+impl<'a, T: DeviceData, S: Storage<T>> From<&'a Array<T, S>> for Expr<'a, T> {
+    fn from(array: &'a Array<T, S>) -> Self {
+        let kind = Kind::Array(array.span() as &dyn Stored, array.source());
         Self::of(Node::new(array.shape.clone(), Vec::new(), kind, Rule::Zero))
     }
 }
@@ -148,7 +149,7 @@ macro_rules! operand_methods {
             pub fn $name $(<$($generics)*>)? (&$this $(, $argument: $ty)*) -> $result $body
         )*}
 
-        impl<$a $(, $T: $bound)?> Array<$element> {$(
+        impl<$a $(, $T: $bound)?, S: $crate::Storage<$element>> Array<$element, S> {$(
             #[doc = concat!("[`Expr::", stringify!($name), "`] of this array.")]
             #[track_caller]
             pub fn $name $(<$($generics)*>)? (&$a $this $(, $argument: $ty)*) -> $result {

@@ -2,6 +2,7 @@
 
 use half::{bf16, f16};
 
+use crate::Storage;
 use crate::array::grad::Rule;
 use crate::lang::ops;
 use crate::prelude::*;
@@ -20,11 +21,11 @@ macro_rules! operator {
             }
         }
 
-        operator!(&Expr<'a, T>, 'a, $name::$method($($right: $R)?));
-        operator!(&'a Array<T>, 'a, $name::$method($($right: $R)?));
+        operator!([] &Expr<'a, T>, 'a, $name::$method($($right: $R)?));
+        operator!([S] &'a Array<T, S>, 'a, $name::$method($($right: $R)?));
     };
-    ($left:ty, $a:lifetime, $name:ident::$method:ident($($right:ident: $R:ident)?)) => {
-        impl<$a, T: DeviceData + ops::$name<Output = T> $(, $R: Into<Expr<$a, T>>)?>
+    ([$($S:ident)?] $left:ty, $a:lifetime, $name:ident::$method:ident($($right:ident: $R:ident)?)) => {
+        impl<$a, T: DeviceData + ops::$name<Output = T> $(, $S: Storage<T>)? $(, $R: Into<Expr<$a, T>>)?>
             std::ops::$name<$($R)?> for $left
         {
             type Output = Expr<$a, T>;
@@ -54,10 +55,10 @@ macro_rules! scalar_on_the_left {
     ([$($name:ident::$method:ident),*], $scalar:ty) => {$(
         scalar_on_the_left!($name::$method, $scalar, 'a, Expr<'a, $scalar>);
         scalar_on_the_left!($name::$method, $scalar, 'a, &Expr<'a, $scalar>);
-        scalar_on_the_left!($name::$method, $scalar, 'a, &'a Array<$scalar>);
+        scalar_on_the_left!($name::$method, $scalar, 'a, &'a Array<$scalar, S>, S);
     )*};
-    ($name:ident::$method:ident, $scalar:ty, $a:lifetime, $right:ty) => {
-        impl<$a> std::ops::$name<$right> for $scalar {
+    ($name:ident::$method:ident, $scalar:ty, $a:lifetime, $right:ty $(, $S:ident)?) => {
+        impl<$a $(, $S: Storage<$scalar>)?> std::ops::$name<$right> for $scalar {
             type Output = Expr<$a, $scalar>;
 
             // Inline, so that only those that a program uses are ever compiled.

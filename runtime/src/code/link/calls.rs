@@ -6,7 +6,7 @@ use super::expression::Expression::{self, Loose, Tight};
 use super::frame::{CallSite, Frame, Operands};
 use super::operators::Operator;
 use super::{LinkError, Linker};
-use crate::code::function::{Fill, Form, Function, Kind, Operation};
+use crate::code::function::{Fill, Form, Function, Kind, Length, Operation};
 use crate::code::ir::{Body, FillId, Hole, Site};
 use crate::code::passes::{Instance, Provenance, Summary};
 use crate::code::types::{Shape, Type};
@@ -184,6 +184,10 @@ impl Linker {
                 operands.texts[0] = self.receiver(callee(), &operands.texts[0]);
                 let call = self.call(frame, access, frame.at(access, bracket), operands)?;
                 return Ok(Loose(format!("*{}", call.tight())));
+            }
+            Fill::Index(None, _, Length::OfAxes { .. }) => {
+                let site = self.site(frame.at(access, bracket));
+                return Ok(Tight(self.index_by_axes(&operands.texts, is_hoisted, &site)));
             }
             Fill::Index(None, Type { shape: Shape::Scalar(_), .. }, _) => start,
             _ => bracket,

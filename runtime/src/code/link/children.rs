@@ -141,6 +141,13 @@ fn slice_checks(passing: &Passing, place: &str, position: usize) -> String {
         Carrier::Slice { .. } | Carrier::Table => {
             format!("ws::spawn::check_slice({place}, {position}, caller); ")
         }
+        Carrier::Shaped(fields) => {
+            let check = format!("ws::spawn::check_slice({place}.elements, {position}, caller); ");
+            let each = format!(
+                "if (!each.is_some) each = ws::some(ws::spawn::product({place}.layout.shape)); "
+            );
+            if let Carrier::Slice { mutable: true } = fields[0].by { check + &each } else { check }
+        }
         Carrier::Option(inner) => {
             let checks = slice_checks(inner, &format!("{place}.value"), position);
             format!("if ({place}.is_some) {{ {checks}}} ")

@@ -126,7 +126,7 @@ impl Linker {
                 let value = self.carry_part(inner, "value", parameter);
                 parameter.assembly.push(format!("{spelling} {name}{{{is_some}, {value}}};"));
             }
-            Carrier::Array(..) | Carrier::Fields(_) => {
+            Carrier::Array(..) | Carrier::Fields(_) | Carrier::Shaped(_) => {
                 let names = ty.fields(0).into_iter().map(|(name, _)| name).chain(repeat("item"));
                 let parts = passing.parts().into_iter().zip(names);
                 let parts: Vec<_> =

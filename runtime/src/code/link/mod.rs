@@ -1,6 +1,7 @@
 //! The linker: fills the holes of a kernel and of all that it calls, and joins them into a program.
 
 mod aggregates;
+mod axes;
 mod calls;
 mod children;
 mod constants;
@@ -32,6 +33,7 @@ use super::fusion_plan::FusionPlan;
 use super::ir::FillId;
 use super::passes::{self, Analysis, Instance, Provenance, Summary};
 use super::program::{Header, Location, Message, Program};
+pub use axes::beyond_axis;
 pub use error::LinkError;
 use frame::Frame;
 use lines::Lines;
@@ -143,6 +145,8 @@ struct Linker {
     headers: Vec<&'static Header>,
     sites: Numbering<Location>,
     messages: Vec<Message>,
+    /// The number of the one for an index beyond an axis.
+    axis_message: Option<usize>,
     phantoms: Numbering<TypeId>,
     versions: Numbering<(usize, Option<Location>)>,
     call_sites: Numbering<(&'static str, &'static str, Location, FillId)>,

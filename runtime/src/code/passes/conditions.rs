@@ -24,19 +24,27 @@ pub struct Condition {
 
 impl Condition {
     pub fn of(function: &Function, check: &Check, precision: Precision) -> Option<Self> {
-        let Fill::Index(None, Type { shape: Shape::Scalar(_), .. }, length) =
-            function.fill(check.access)
-        else {
-            return None;
-        };
-        let (len, beneficiary) = match length {
-            Length::Fixed(len) => (Code::from(&*len.to_string()), None),
+        let Fill::Index(None, index, length) = function.fill(check.access) else { return None };
+        let formulas = Formulas { function, is_exact: precision == Precision::Exact };
+        let below =
+            |index, len| Some(code!["ws::hoist::below(", formulas.code(index)?, ", ", len, ")"]);
+        let (mut test, beneficiary) = match (&index.shape, length, &check.index) {
+            (Shape::Scalar(_), Length::Fixed(len), index) => {
+                (below(index, Code::from(&*len.to_string()))?, None)
+            }
             // Behind more references, the slice itself could be replaced.
-            Length::OfSlice { references: 1 } => (check.sequence.clone()?, check.beneficiary),
+            (Shape::Scalar(_), Length::OfSlice { references: 1 }, index) => {
+                (below(index, check.sequence.clone()?)?, check.beneficiary)
+            }
+            (_, Length::OfAxes { .. }, Formula::Parts(indices)) if !indices.is_empty() => {
+                let shaped = check.sequence.as_ref()?;
+                let extent = |axis| code!["ws::axes::extent(", shaped, &*format!(", {axis})")];
+                let tests = indices.iter().zip(0..).map(|(index, axis)| below(index, extent(axis)));
+                let tests = Code::join(tests.collect::<Option<Vec<_>>>()?, ", ");
+                (code!["ws::hoist::all(", tests, ")"], check.beneficiary)
+            }
             _ => return None,
         };
-        let formulas = Formulas { function, is_exact: precision == Precision::Exact };
-        let mut test = code!["ws::hoist::below(", formulas.code(&check.index)?, ", ", len, ")"];
         if !check.guards.is_empty() {
             test = code!["ws::hoist::implies(", formulas.all(&check.guards)?, ", ", test, ")"];
         }
@@ -108,6 +116,8 @@ impl Formulas<'_> {
                     || operands.iter().any(|operand| self.has_offset(operand))
             }
             Formula::Cast(_, operand) => self.has_offset(operand),
+            // A shaped slice cannot be cut to the loop's length.
+            Formula::Parts(_) => true,
             _ => false,
         }
     }

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use super::conditions::{Condition, Precision};
 use super::effects::{Effect, Instance, Summary};
+use super::invariance::Invariance;
 use super::walk::reachable;
 use crate::code::function::Kind as FunctionKind;
 use crate::code::ir::{
@@ -14,12 +15,14 @@ use crate::code::ir::{
 };
 
 pub fn hoist_bounds_checks(instance: &Instance, body: Vec<Statement>) -> Vec<Statement> {
-    Version { instance, hoisted: BTreeSet::new(), is_innermost: false }.rewrite(body)
+    let invariance = &Invariance::of(instance);
+    Version { instance, invariance, hoisted: BTreeSet::new(), is_innermost: false }.rewrite(body)
 }
 
 /// One version of some code.
 struct Version<'a> {
     instance: &'a Instance,
+    invariance: &'a Invariance<'a>,
     /// The accesses that need no check in it.
     hoisted: BTreeSet<FillId>,
     /// It has no versions inside it.
@@ -76,7 +79,7 @@ impl Version<'_> {
         let version = |more: &[Condition]| {
             let more = more.iter().map(|condition| condition.access);
             let hoisted = self.hoisted.iter().copied().chain(more).collect();
-            Version { instance: self.instance, hoisted, is_innermost }.rewrite(body.clone())
+            Version { hoisted, is_innermost, ..*self }.rewrite(body.clone())
         };
         let (mut checked, unchecked) = (version(&[]), version(&conditions));
         let tests = Hole::Set.of(conditions.into_iter().map(|condition| condition.test));
@@ -110,7 +113,10 @@ impl Version<'_> {
             (_, Kind::Loop(Loop { unroll: Unroll::Fully, .. })) => (Precision::Unrolled, 1),
             _ => (Precision::Interval, 1),
         };
-        let open = checks.iter().filter(|check| !self.hoisted.contains(&check.access));
+        let is_open = |check: &&Check| {
+            !self.hoisted.contains(&check.access) && self.invariance.keeps_its_bounds(check)
+        };
+        let open = checks.iter().filter(is_open);
         let conditions =
             open.filter_map(|check| Condition::of(self.instance.function, check, precision));
         let conditions = Vec::from_iter(conditions);

@@ -4,6 +4,7 @@ mod captured_calls;
 mod conditions;
 mod effects;
 mod hoisting;
+mod invariance;
 mod origin;
 mod polling;
 mod prologue;

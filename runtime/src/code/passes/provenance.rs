@@ -7,7 +7,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::code::function::{Fill, Form, Function, Gives, Kind};
+use crate::code::function::{Fill, Form, Function, Gives, Kind, Length};
 use crate::code::ir::{Code, Declared, FieldName, FillId, Fragment, Hole, Routine};
 use crate::code::passing::{Carrier, Passing};
 use crate::code::types::{Shape, Type};
@@ -37,7 +37,7 @@ impl Provenance {
             Carrier::Table => References,
             Carrier::Array(element, _) if Self::of_parameter(element) == Reference => References,
             Carrier::Option(inner) => Fields(vec![("0", Self::of_parameter(inner))]),
-            Carrier::Fields(fields) => {
+            Carrier::Fields(fields) | Carrier::Shaped(fields) => {
                 let names = passing.ty.fields(0).into_iter().map(|(name, _)| name);
                 Fields(names.zip(fields.iter().copied().map(Self::of_parameter)).collect())
             }
@@ -138,6 +138,9 @@ impl Variables {
                 _ => Unknown,
             },
             Hole::Index { access, .. } => match (self.function.fill(access), first()) {
+                (Fill::Index(None, _, Length::OfAxes { .. }), shaped) => {
+                    if shaped.field("elements") == Reference { Memory } else { Unknown }
+                }
                 (Fill::Index(None, ..), Memory | Reference) => Memory,
                 (Fill::Index(None, Type { shape: Shape::Scalar(_), .. }, _), References) => {
                     Reference

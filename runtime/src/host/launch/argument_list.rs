@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use crate::backend::Parameters;
 use crate::code::{Carrier, Function, FusionPlan, Passing};
 use crate::host::device::queue::Access;
+use crate::host::launch::shaped::Misfit;
 use crate::host::launch::table::Table;
 use crate::host::memory::Region;
 use crate::host::{Arguments, Device, HostArguments, Launch, Slice, bytes_of};
@@ -18,6 +19,8 @@ pub struct ArgumentList<'l> {
     pub(in crate::host) slices: SmallVec<[SliceArgument<'l>; 8]>,
     pub(in crate::host) tables: Vec<Table>,
     count: u32,
+    /// The first argument that cannot be passed, with its position.
+    pub(in crate::host) misfit: Option<Box<(u32, Misfit)>>,
     /// The length of the first `&mut` slice.
     pub(in crate::host) each: Option<usize>,
     pub(in crate::host) plan: Option<&'l FusionPlan>,
@@ -98,6 +101,12 @@ impl<'l> ArgumentList<'l> {
         self.slices.push(SliceArgument { position: self.count, device, region, access });
     }
 
+    /// Makes the launch fail, for an argument that cannot be passed.
+    pub(in crate::host) fn refuse(&mut self, misfit: Misfit, passing: &Passing) {
+        self.misfit.get_or_insert_with(|| Box::new((self.count, misfit)));
+        self.absent(passing);
+    }
+
     /// Zeros in the place of what a `None` lacks.
     pub(in crate::host) fn absent(&mut self, passing: &Passing) {
         match passing.by {
@@ -111,7 +120,7 @@ impl<'l> ArgumentList<'l> {
                 self.value(false);
                 self.absent(inner);
             }
-            Carrier::Array(..) | Carrier::Fields(_) => {
+            Carrier::Array(..) | Carrier::Fields(_) | Carrier::Shaped(_) => {
                 passing.parts().into_iter().for_each(|part| self.absent(part));
             }
         }

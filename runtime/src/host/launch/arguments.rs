@@ -18,6 +18,7 @@ use crate::host::{ArgumentList, Device, Slice};
 /// | [`DeviceData`] | The same |
 /// | `&[T]`, `&mut [T]` | `&Slice<T>`, `&mut Slice<T>` |
 /// | An `Option` or an array of slices | An `Option` or an array of those |
+/// | [`NdSlice`](crate::NdSlice), [`NdSliceMut`](crate::NdSliceMut) | `&Array<T>`, `&mut Array<T>`, or a view |
 /// | `&[&[T]]` | A `&[&Slice<T>]` of any length |
 /// | A struct `Scene` with [`#[derive(Arguments)]`](macro@crate::Arguments) | A `SceneArgs` |
 ///

@@ -13,6 +13,8 @@ pub mod fit;
 pub mod fused;
 pub mod grid;
 #[allow(missing_docs, reason = "in part public only for the macros")]
+pub mod shaped;
+#[allow(missing_docs, reason = "in part public only for the macros")]
 pub mod spawn;
 mod spawning;
 pub mod table;
@@ -62,8 +64,8 @@ impl Launch<'_> {
     ///
     /// # Errors
     ///
-    /// If a slice belongs to another device, the grid does not suit the kernel, a limit is
-    /// exceeded, or the kernel cannot be compiled. Nothing has run then.
+    /// If a slice belongs to another device, an array has the wrong rank, the grid does not suit
+    /// the kernel, a limit is exceeded, or the kernel cannot be compiled. Nothing has run then.
     #[inline]
     pub fn launch(self, device: &Device, grid: impl Into<Grid>) -> Result<()> {
         self.launch_on(device, grid.into(), Role::Work)
@@ -101,6 +103,9 @@ impl Launch<'_> {
     }
 
     fn launch_on(&self, device: &Device, grid: Grid, role: Role) -> Result<()> {
+        if let Some((position, misfit)) = self.arguments.misfit.as_deref() {
+            return Err(misfit.error(*position, self.kernel.name));
+        }
         let is_library = transaction::current(device.queue()).is_some();
         let submit =
             |arguments: &ArgumentList<'_>| self.submit(arguments, device, grid, role, is_library);

@@ -17,6 +17,11 @@ impl<T> Slice<T> {
         self.region().source()
     }
 
+    /// What the rest of the allocation holds, unless this slice is all of it.
+    pub(crate) fn source_of_rest(&self) -> Option<Source> {
+        (self.bytes() < self.region().allocation.bytes()).then(|| self.source())
+    }
+
     pub(crate) fn set_lineage(&mut self, lineage: Lineage) {
         self.region().allocation.with_lineage(|own| *own = Some(lineage));
     }

@@ -36,8 +36,8 @@ pub struct Slice<T> {
 }
 
 /// Elements that are live memory of `device` for as long as whoever holds the span says.
-pub(in crate::host) struct Span<T> {
-    pub device: Device,
+pub(crate) struct Span<T> {
+    pub(in crate::host) device: Device,
     region: Region,
     len: usize,
     element: PhantomData<T>,
@@ -45,7 +45,7 @@ pub(in crate::host) struct Span<T> {
 
 impl<T> Span<T> {
     /// `len` elements from where `start` starts.
-    pub fn new(device: &Device, start: Region, len: usize) -> Self {
+    pub(in crate::host) fn new(device: &Device, start: Region, len: usize) -> Self {
         let region = Region { bytes: len * size_of::<T>(), ..start };
         Self { device: device.clone(), region, len, element: PhantomData }
     }
@@ -126,6 +126,11 @@ impl<T> Slice<T> {
     /// The address of the first element on the device, for handing to other CUDA code.
     pub fn address(&self) -> u64 {
         self.span.region.address
+    }
+
+    /// The same as a sized type, which a `dyn` can stand for.
+    pub(crate) fn span(&self) -> &Span<T> {
+        &self.span
     }
 
     pub(in crate::host) fn region(&self) -> &Region {
