@@ -6,7 +6,7 @@ use std::fs;
 use warpsmith::__private::CATALOGUE;
 
 use crate::probe::Rows;
-use crate::{conversions, floats, integers, iterators, options, slices, text};
+use crate::{conversions, floats, integers, iterators, options, slices, text, wrappers};
 
 fn names(lists: &[&[&'static str]]) -> BTreeSet<&'static str> {
     lists.concat().into_iter().collect()
@@ -25,6 +25,9 @@ fn rows_that_test(heading: &str) -> Vec<&'static str> {
         "`Option`" => options::Options::rows(),
         "`Result`" => options::Results::rows(),
         "`Ordering`" => options::Orderings::rows(),
+        "`Wrapping`" => wrappers::Wrapped::rows(),
+        "`NonZero`" | "Unsigned `NonZero`" => wrappers::Positive::rows(),
+        "Signed `NonZero`" => wrappers::Signed::rows(),
         "Slices and arrays" => slices::Slices::rows(),
         "Ranges" => slices::Ranges::rows(),
         "Iterators over slices and arrays"

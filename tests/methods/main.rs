@@ -18,3 +18,4 @@ mod options;
 mod prelude;
 mod slices;
 mod text;
+mod wrappers;

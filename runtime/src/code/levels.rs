@@ -5,8 +5,9 @@ use super::types::Type;
 
 /// A type that a kernel can hold a value of.
 ///
-/// Numbers, `bool`, `char`, tuples, arrays, references, slices, `Option`, `Result`, `Ordering` and
-/// ranges are. Your own structs and enums get it from `#[derive(DeviceType)]`.
+/// Numbers, `bool`, `char`, tuples, arrays, references, slices, `Option`, `Result`, `Ordering`,
+/// `Reverse`, `Wrapping`, `NonZero` and ranges are. Your own structs and enums get it from
+/// `#[derive(DeviceType)]`.
 ///
 /// # Safety
 ///

@@ -1,10 +1,10 @@
 //! The types of the language and of std that a kernel can hold.
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 use std::convert::Infallible;
 use std::marker::PhantomData;
 use std::mem::offset_of;
-use std::num::TryFromIntError;
+use std::num::{NonZero, TryFromIntError, Wrapping};
 use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 
 use half::{bf16, f16};
@@ -61,6 +61,14 @@ macro_rules! integers {
             }
         );
         plain_data!([] $ty);
+
+        device_type!(
+            [] NonZero<$ty>, Shape::NonZero($ty::TYPE),
+            |value, words| value.get().flatten(words),
+            |words| Self::new($ty::rebuild(words)).unwrap_or(Self::MAX)
+        );
+        // SAFETY: it is its integer on both sides.
+        unsafe impl DeviceData for NonZero<$ty> {}
     )*};
 }
 integers!(Unsigned: u8 u16 u32 u64 u128 usize);
@@ -155,6 +163,22 @@ device_type!(
     [] Infallible, Shape::Struct(Identity::of::<Self>("Infallible"), &[]),
     |_, _| (), |_| panic!("`Infallible` has no values")
 );
+
+macro_rules! wrappers {
+    ($($wrapper:ident)*) => {$(
+        device_type!(
+            [T: DeviceType] $wrapper<T>,
+            Shape::Struct(
+                Identity::of::<Self>(stringify!($wrapper)),
+                &[Field { name: "0", offset: offset_of!(Self, 0), ty: T::TYPE }],
+            ),
+            |wrapper, words| wrapper.0.flatten(words),
+            |words| $wrapper(T::rebuild(words))
+        );
+        plain_data!([] $wrapper<T>, T);
+    )*};
+}
+wrappers!(Reverse Wrapping);
 
 macro_rules! tuple {
     ($($index:tt $part:ident)*) => {

@@ -26,6 +26,8 @@ pub enum Shape {
     Tuple(&'static [Field]),
     Option(&'static Type),
     Ordering,
+    /// With its integer.
+    NonZero(&'static Type),
     /// One of std's ranges: its name, which is also the prelude's, and its fields.
     Range(&'static str, &'static [Field]),
     Struct(Identity, &'static [Field]),
@@ -150,7 +152,8 @@ impl Type {
     pub(crate) fn has_host_layout(&self) -> bool {
         let all = |fields: &[Field]| fields.iter().all(|field| field.ty.has_host_layout());
         match &self.shape {
-            Shape::Scalar(_) | Shape::Unit | Shape::Phantom(_) | Shape::Ordering => true,
+            Shape::Scalar(_) | Shape::Unit | Shape::Phantom(_) => true,
+            Shape::Ordering | Shape::NonZero(_) => true,
             Shape::Array(element, _) => element.has_host_layout(),
             Shape::Tuple(fields) | Shape::Struct(_, fields) => all(fields),
             Shape::Enum(_, Repr::Int(_) | Repr::C(_), variants) => {
@@ -197,6 +200,7 @@ impl Type {
     pub(crate) fn fields(&self, variant: usize) -> Vec<(&'static str, &'static Type)> {
         let fields = match &self.shape {
             Shape::Option(value) if variant == 1 => return vec![("0", value)],
+            Shape::NonZero(integer) => return vec![("0", integer)],
             Shape::Tuple(fields) | Shape::Range(_, fields) | Shape::Struct(_, fields) => fields,
             Shape::Enum(_, _, variants) => variants[variant].fields,
             _ => &[],

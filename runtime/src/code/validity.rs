@@ -19,6 +19,7 @@ pub fn first_invalid<T: DeviceData>(items: &[MaybeUninit<T>]) -> Option<usize> {
 fn always_valid(ty: &Type) -> bool {
     match &ty.shape {
         Shape::Scalar(Scalar::Bool | Scalar::Char) | Shape::Ordering | Shape::Enum(..) => false,
+        Shape::NonZero(_) => false,
         Shape::Array(element, _) => always_valid(element),
         _ => ty.fields(0).iter().all(|(_, field)| always_valid(field)),
     }
@@ -40,6 +41,7 @@ unsafe fn is_valid(ty: &Type, at: *const u8) -> bool {
         Shape::Scalar(Scalar::Bool) => bits(1) <= 1,
         Shape::Scalar(Scalar::Char) => char::from_u32(bits(4) as u32).is_some(),
         Shape::Ordering => matches!(bits(1), 0 | 1 | 0xff),
+        Shape::NonZero(integer) => bits(integer.size) != 0,
         Shape::Array(element, length) => (0..*length).all(|i| part(element, i * element.size)),
         Shape::Tuple(fields) | Shape::Struct(_, fields) => {
             fields.iter().all(|field| part(field.ty, field.offset))

@@ -4,6 +4,7 @@
 //! is missing here is still found, but as an error at the `impl` of the trait that shares its name.
 
 use std::cmp::Ordering;
+use std::num::{NonZero, Wrapping};
 use std::ops::{Range, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
 
 use half::{bf16, f16};
@@ -33,6 +34,7 @@ inherent! {
     [T] RangeInclusive<T> { Shared: contains is_empty; }
     [T] RangeTo<T> { Shared: contains; }
     [T] RangeToInclusive<T> { Shared: contains; }
+    [T] Wrapping<T> {}
     [T] Option<T> {
         Value:
             and and_then cloned copied filter flatten inspect is_none_or is_some_and map map_or
@@ -67,3 +69,5 @@ inherent! {
     }
 }
 inherent!(i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize, f16, bf16, char);
+inherent!(NonZero<i8>, NonZero<i16>, NonZero<i32>, NonZero<i64>, NonZero<i128>, NonZero<isize>);
+inherent!(NonZero<u8>, NonZero<u16>, NonZero<u32>, NonZero<u64>, NonZero<u128>, NonZero<usize>);

@@ -53,6 +53,7 @@ impl Linker {
                 format!("ws::Array<{}, {length}>", self.spell(element, aliases))
             }
             Shape::Option(value) => format!("ws::Option<{}>", self.spell(value, aliases)),
+            Shape::NonZero(integer) => format!("ws::NonZero<{}>", self.spell(integer, aliases)),
             Shape::Range(name, []) => format!("ws::{name}"),
             Shape::Range(name, [bound, ..]) => {
                 format!("ws::{name}<{}>", self.spell(bound.ty, aliases))

@@ -202,6 +202,9 @@ template <class T> WS_FN constexpr Option<T> none() { return {}; }
 // -1, 0 or 1.
 struct Ordering { i8 tag; };
 
+// A race can leave a zero in it, so nothing may rely on its name.
+template <class T> struct NonZero { T _0; };
+
 template <class T> struct Range { T start, end; WS_FIELD_ACCESS };
 template <class T> struct RangeInclusive { T start, end; bool exhausted; };
 template <class T> struct RangeFrom { T start; WS_FIELD_ACCESS };

@@ -2,7 +2,7 @@
 
 use super::iter::{self, methods, sources};
 use super::num::concrete as num;
-use super::{ascii, functions, option, range, result, slice};
+use super::{ascii, functions, option, range, result, slice, wrappers};
 
 /// Each heading, with the lists of names that go under it.
 pub const CATALOGUE: &[(&str, &[&[&str]])] = &[
@@ -19,6 +19,10 @@ pub const CATALOGUE: &[(&str, &[&[&str]])] = &[
     ("`Option`", &[option::OptionTwins, option::OptionRefTwins, option::NestedOptionTwins]),
     ("`Result`", &[result::ResultTwins]),
     ("`Ordering`", &[option::OrderingTwins]),
+    ("`Wrapping`", &[wrappers::WrappingTwins]),
+    ("`NonZero`", &[wrappers::NonZeroTwins]),
+    ("Signed `NonZero`", &[wrappers::SignedNonZeroTwins]),
+    ("Unsigned `NonZero`", &[wrappers::UnsignedNonZeroTwins]),
     ("Slices and arrays", &[slice::SliceTwins, slice::ArrayTwins]),
     ("Ranges", &[range::RangeTwins, range::RangeInclusiveTwins]),
     ("Iterators over slices and arrays", &[sources::SliceIterators, sources::ChunksExactTwins]),

@@ -10,6 +10,7 @@ mod range;
 mod result;
 mod scalar;
 mod slice;
+mod wrappers;
 
 pub use catalogue::CATALOGUE;
 
@@ -35,4 +36,7 @@ pub mod methods {
     };
     pub use super::result::ResultTwins as _;
     pub use super::slice::{ArrayTwins as _, SliceTwins as _};
+    pub use super::wrappers::{
+        NonZeroTwins as _, SignedNonZeroTwins as _, UnsignedNonZeroTwins as _, WrappingTwins as _,
+    };
 }

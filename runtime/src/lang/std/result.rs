@@ -72,7 +72,7 @@ impl<T, E> Result<T, E> {
 
 /// The error of a conversion between integers, which holds nothing.
 #[intrinsic(none, "$E{}")]
-fn out_of_range<E: DeviceType>() -> E {
+pub(super) fn out_of_range<E: DeviceType>() -> E {
     unreachable!("the host has std's own conversions")
 }
 

@@ -96,7 +96,7 @@ pub trait Float: Num + FloatMethods + MathsMethods + ops::Neg<Output = Self> {}
 pub(super) const NUMBER_HEADER: &Header =
     &Header { name: "number.h", text: include_str!("number.h"), needs: &[] };
 
-const INTEGER_HEADER: &Header = &Header {
+pub(super) const INTEGER_HEADER: &Header = &Header {
     name: "integer.h",
     text: concat!(include_str!("bits.h"), include_str!("integer.h")),
     needs: &[NUMBER_HEADER],
