@@ -96,14 +96,18 @@ impl<'a> Counterparts<'a> {
         let on_host =
             Type::Verbatim(quote_spanned!(ty.span()=> <#ty as #arguments<#lifetime>>::Host));
         let (is_generic, private) = (self.is_generic(ty), private());
+        // An `Option` of it must be known to hold slices.
+        let in_parts = quote!(#private::Crosses<By = #private::InParts>);
         let Some(nested) = &mut self.nested else {
-            self.predicates.extend(is_generic.then(|| parse_quote!(#ty: #arguments<#lifetime>)));
+            self.predicates.extend(
+                is_generic.then(|| parse_quote!(#ty: #arguments<#lifetime, Host: #in_parts>)),
+            );
             return on_host;
         };
         let parameter = format_ident!("Nested{}Args", nested.len());
         nested.push(Nested { parameter: parameter.clone(), in_kernel: ty.clone(), on_host });
         self.predicates.push(
-            parse_quote!(#ty: #arguments<#lifetime, Host: #private::HostArguments<InKernel = #ty>>),
+            parse_quote!(#ty: #arguments<#lifetime, Host: #private::HostArguments<InKernel = #ty> + #in_parts>),
         );
         parse_quote!(#parameter)
     }

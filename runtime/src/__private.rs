@@ -9,9 +9,9 @@ pub use warpsmith_macros::{
 
 pub use crate::code::holes::*;
 pub use crate::code::{
-    AnyBits, Callee, Carrier, DeviceData, DeviceType, Diverges, Effect, Field, Fill, Form,
-    Function, Gives, Identity, Kind, Location, Never, Passing, Pointee, Reader, Receiver, Repr,
-    Shape, Supports, Type, Variant, Writer,
+    AnyBits, ByValue, Callee, Carrier, Crosses, DeviceData, DeviceType, Diverges, Effect, Field,
+    Fill, Form, Function, Gives, Identity, InParts, Kind, Location, Never, Passing, Pointee,
+    Reader, Receiver, Repr, Shape, Supports, Type, Variant, Writer,
 };
 pub use crate::code::{hiders, iterable, receivers};
 pub use inventory;

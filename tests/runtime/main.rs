@@ -24,6 +24,7 @@ mod limits;
 mod memory;
 mod model;
 mod occupancy;
+mod options;
 mod panics;
 mod paths;
 mod printing;

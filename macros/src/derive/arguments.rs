@@ -32,8 +32,7 @@ pub fn expand(item: TokenStream) -> Expansion {
     let with_nested = |mut generics: Generics| {
         for Nested { parameter, in_kernel, on_host } in &nested {
             generics.params.push(parse_quote!(#parameter = #on_host));
-            let stands_for =
-                parse_quote!(#parameter: #private::HostArguments<InKernel = #in_kernel>);
+            let stands_for = parse_quote!(#parameter: #private::HostArguments<InKernel = #in_kernel> + #private::Crosses<By = #private::InParts>);
             // A field would have implied the bounds that its type needs.
             let lifetime = first_lifetime(in_kernel);
             let outlives = parse_quote!(#in_kernel: #lifetime);
@@ -109,6 +108,9 @@ fn host_side(own: &TokenStream, host: &Ident, generics: &Generics, fields: &Fiel
     let (members, types) = (Vec::from_iter(fields.members()), fields.iter().map(|field| &field.ty));
     let launch = Lifetime::new("'launch", Span::mixed_site());
     quote! {
+        impl #parameters __ws::Crosses for #host #arguments #predicates {
+            type By = __ws::InParts;
+        }
         #[diagnostic::do_not_recommend]
         unsafe impl #parameters __ws::HostArguments for #host #arguments #predicates {
             type InKernel = #own;

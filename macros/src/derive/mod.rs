@@ -93,6 +93,7 @@ pub fn expand(item: TokenStream) -> Expansion {
     let source = Source::read().unwrap_or_default();
     let parts = [
         definition.device_type(&repr),
+        definition.crosses(),
         definition.levels(&repr),
         definition.sort_path(),
         definition.refusals(),
@@ -196,6 +197,14 @@ impl Definition<'_> {
                 fn flatten(&self, words: &mut __ws::Writer) { match self { #(#writes)* } }
                 unsafe fn rebuild(words: &mut __ws::Reader<'_>) -> Self { unsafe { #read } }
             }
+        }
+    }
+
+    fn crosses(&self) -> TokenStream {
+        let header = self.header(&quote!(__ws::Crosses), []);
+        match self.generics.lifetimes().next() {
+            Some(_) => quote!(#header { type By = __ws::InParts; }),
+            None => quote!(#header { type By = __ws::ByValue; }),
         }
     }
 

@@ -1,6 +1,7 @@
 //! The three levels of types that may go to a device.
 
 use super::flat::{Reader, Writer};
+use super::passing::{ByValue, Crosses};
 use super::types::Type;
 
 /// A type that a kernel can hold a value of.
@@ -39,7 +40,7 @@ pub unsafe trait DeviceType: Sized {
 
 /// A type that can be copied between host and device: in buffers, as an argument, or captured.
 ///
-/// It is `Copy`, holds no reference and no `Option`, and each enum in it has a `#[repr]`.
+/// It is `Copy`, holds no reference, and each enum in it has a `#[repr]`.
 ///
 /// # Safety
 ///
@@ -47,13 +48,16 @@ pub unsafe trait DeviceType: Sized {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be copied between the host and a device",
     label = "not device data",
-    note = "device data is `Copy` and holds no reference, pointer or `Option`: pass a buffer for \
+    note = "device data is `Copy` and holds no reference, pointer or `Result`: pass a buffer for \
             a slice, or store an index",
     note = "your own type needs `#[derive(Clone, Copy, DeviceType)]`, and an enum also \
             `#[repr(u8)]` or the like",
     note = "a kernel's parameter can also be a struct of slices with `#[derive(DeviceType, Arguments)]`"
 )]
-pub unsafe trait DeviceData: DeviceType + Copy + Send + Sync + 'static {}
+pub unsafe trait DeviceData:
+    DeviceType + Crosses<By = ByValue> + Copy + Send + Sync + 'static
+{
+}
 
 /// Device data that is valid whatever its bits are: for `zeros`, shared memory and casts.
 ///
@@ -67,6 +71,20 @@ pub unsafe trait DeviceData: DeviceType + Copy + Send + Sync + 'static {}
             store a `u8` for a `bool` or an enum, or `upload` real values"
 )]
 pub unsafe trait AnyBits: DeviceData {}
+
+/// What shared memory can hold, which starts with any bits. Those may be neither `Some` nor `None`,
+/// but that is no worse than what a race leaves.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not valid for every bit pattern, so raw memory cannot hold it",
+    label = "has invalid bit patterns",
+    note = "shared memory takes numbers; arrays, tuples and structs of them; and an `Option` of \
+            those: store a `u8` for a `bool` or an enum"
+)]
+pub trait SharedData: DeviceData {}
+#[diagnostic::do_not_recommend]
+impl<T: AnyBits> SharedData for T {}
+#[diagnostic::do_not_recommend]
+impl<T: AnyBits> SharedData for Option<T> {}
 
 /// What a reference in a kernel can point to: a device type, a slice of one, or a string literal.
 #[diagnostic::on_unimplemented(

@@ -11,6 +11,7 @@ mod ir;
 pub mod iterable;
 mod levels;
 mod link;
+mod option_layout;
 mod passes;
 mod passing;
 mod program;
@@ -24,10 +25,11 @@ pub use function::{
     Callee, Captures, Child, Fill, Form, Function, Gives, Kind, Length, Operation, Receiver,
 };
 pub use fusion_plan::{ClosureCode, FusedCall, FusionPlan};
-pub use levels::{AnyBits, DeviceData, DeviceType, Pointee, Supports};
-pub use link::{LinkError, beyond_axis, link};
+pub use levels::{AnyBits, DeviceData, DeviceType, Pointee, SharedData, Supports};
+pub use link::{HOST_LAYOUT, LinkError, beyond_axis, link};
+pub use option_layout::UnknownLayout;
 pub use passes::Effect;
-pub use passing::{Carrier, Passing};
+pub use passing::{ByValue, Carrier, Crosses, InParts, Passing};
 pub use program::{Header, Location, Program};
 pub(crate) use std_types::each_tuple;
 pub use std_types::{Diverges, Never};

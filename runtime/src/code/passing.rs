@@ -38,3 +38,32 @@ impl Passing {
         }
     }
 }
+
+/// Says whether a kernel's type, or the host's type for it, crosses [`ByValue`] or [`InParts`].
+///
+/// An `Option` does as its payload does, which two `impl`s for `Option` could not say.
+pub trait Crosses {
+    type By;
+}
+
+/// As its bytes, if it is device data.
+pub struct ByValue;
+
+/// As the slices and the data that it holds.
+pub struct InParts;
+
+impl<T: Crosses> Crosses for Option<T> {
+    type By = T::By;
+}
+
+impl<T: Crosses, const N: usize> Crosses for [T; N] {
+    type By = T::By;
+}
+
+impl<T: ?Sized> Crosses for &T {
+    type By = InParts;
+}
+
+impl<T: ?Sized> Crosses for &mut T {
+    type By = InParts;
+}

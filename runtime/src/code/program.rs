@@ -7,10 +7,9 @@ use super::flat::Reader;
 use super::function::Function;
 use super::link::directive_name;
 
-/// What every program needs, after its platform's header.
-const PRELUDE: [&str; 6] = [
-    include_str!("prelude/traits.h"),
-    include_str!("prelude/values.h"),
+/// What every program needs, after its platform's header: the types, and then the functions.
+const TYPES: [&str; 2] = [include_str!("prelude/traits.h"), include_str!("prelude/values.h")];
+const PRELUDE: [&str; 4] = [
     include_str!("prelude/closures.h"),
     include_str!("prelude/control.h"),
     include_str!("prelude/index.h"),
@@ -70,13 +69,15 @@ pub struct Program {
     pub starts_early: bool,
     /// The alignment that dynamic shared memory must have, which is also `WS_SHARED_ALIGN`.
     pub shared_align: usize,
-    /// Whether it has an enum in which a race can leave a `bool` that is neither true nor false.
+    /// Whether it has an enum or `Option` in which a race can leave a `bool` that is neither true nor false.
     pub(crate) may_tear_bool: bool,
     /// Whether threads hear from each other, and so may depend on one that has panicked.
     pub(crate) threads_meet: bool,
     /// The launched kernel, and then those that can be spawned under it.
     pub(crate) kernels: Vec<&'static Function>,
     pub(crate) headers: Vec<&'static Header>,
+    /// Layouts of `Option`s, which must come before any function that uses one.
+    pub(crate) niches: String,
     pub(crate) code: String,
     pub(crate) sites: Vec<Location>,
     pub(crate) messages: Vec<Message>,
@@ -92,6 +93,7 @@ impl Program {
         text += &format!("#define WS_F16_FROM_F64 {}\n", f16_rounding(half::f16::from_f64));
         text += include_str!("prelude/scalars.h");
         text += platform;
+        text.extend(TYPES.into_iter().chain([&*self.niches]));
         text.extend(PRELUDE.into_iter().chain(self.headers.iter().map(|header| header.text)));
         text + "// The kernel, and the types, constants and functions that it uses.\n\n"
             + &self.code

@@ -11,6 +11,8 @@ use half::{bf16, f16};
 
 use super::flat::{Reader, Writer};
 use super::levels::{AnyBits, DeviceData, DeviceType, Pointee};
+use super::option_layout::RealOption;
+use super::passing::{ByValue, Crosses};
 use super::types::{Field, Identity, Repr, Scalar, Shape, Type, Variant};
 
 /// Implements `DeviceType` for a type that is no reference.
@@ -38,11 +40,21 @@ macro_rules! device_type {
     };
 }
 
-/// Marks types that have the host's layout and no invalid bit pattern, if their `$part`s do.
-macro_rules! plain_data {
+/// Marks types that have the host's layout, if their `$part`s do.
+macro_rules! data {
     ([$($generics:tt)*] $ty:ty $(, $part:ident)*) => {
         // SAFETY: the linker gives the type the host's layout, and asserts it.
         unsafe impl<$($part: DeviceData,)* $($generics)*> DeviceData for $ty {}
+        impl<$($part,)* $($generics)*> Crosses for $ty {
+            type By = ByValue;
+        }
+    };
+}
+
+/// Marks types that also have no invalid bit pattern, if their `$part`s have none.
+macro_rules! plain_data {
+    ([$($generics:tt)*] $ty:ty $(, $part:ident)*) => {
+        data!([$($generics)*] $ty $(, $part)*);
         // SAFETY: it is a number, or holds nothing but its parts.
         unsafe impl<$($part: AnyBits,)* $($generics)*> AnyBits for $ty {}
     };
@@ -67,8 +79,7 @@ macro_rules! integers {
             |value, words| value.get().flatten(words),
             |words| Self::new($ty::rebuild(words)).unwrap_or(Self::MAX)
         );
-        // SAFETY: it is its integer on both sides.
-        unsafe impl DeviceData for NonZero<$ty> {}
+        data!([] NonZero<$ty>);
     )*};
 }
 integers!(Unsigned: u8 u16 u32 u64 u128 usize);
@@ -101,12 +112,9 @@ device_type!(
     |&value, words| words.word((value as i64 + 1) as u64),
     |words| words.word().cmp(&1)
 );
-// SAFETY: one byte on both sides.
-unsafe impl DeviceData for bool {}
-// SAFETY: four bytes on both sides.
-unsafe impl DeviceData for char {}
-// SAFETY: it is `repr(i8)`, as in the prelude.
-unsafe impl DeviceData for Ordering {}
+data!([] bool);
+data!([] char);
+data!([] Ordering);
 
 device_type!([](), Shape::Unit, |_, _| (), |_| ());
 plain_data!([]());
@@ -132,16 +140,21 @@ device_type!(
     |items, words| items.iter().for_each(|item| item.flatten(words)),
     |words| std::array::from_fn(|_| T::rebuild(words))
 );
-plain_data!([const N: usize] [T; N], T);
+// SAFETY: the elements lie side by side in C++ too.
+unsafe impl<T: DeviceData, const N: usize> DeviceData for [T; N] {}
+// SAFETY: it holds nothing but its elements.
+unsafe impl<T: AnyBits, const N: usize> AnyBits for [T; N] {}
 
 device_type!(
-    [T: DeviceType] Option<T>, Shape::Option(T::TYPE),
+    [T: DeviceType] Option<T>, Shape::Option(T::TYPE, RealOption::of::<T>()),
     |option, words| {
         words.word(option.is_some().into());
         option.iter().for_each(|value| value.flatten(words));
     },
     |words| (words.word() != 0).then(|| T::rebuild(words))
 );
+// SAFETY: the linker finds out the host's layout and follows it, or else refuses the kernel.
+unsafe impl<T: DeviceData> DeviceData for Option<T> {}
 
 device_type!(
     [T: DeviceType, E: DeviceType] Result<T, E>,

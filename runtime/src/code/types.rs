@@ -2,6 +2,8 @@
 
 use std::any::TypeId;
 
+use super::option_layout::RealOption;
+
 /// A Rust type as the linker sees it.
 #[derive(Debug)]
 pub struct Type {
@@ -24,7 +26,7 @@ pub enum Shape {
     Slice(Target),
     Array(&'static Type, usize),
     Tuple(&'static [Field]),
-    Option(&'static Type),
+    Option(&'static Type, RealOption),
     Ordering,
     /// With its integer.
     NonZero(&'static Type),
@@ -148,29 +150,20 @@ impl Type {
         }
     }
 
-    /// Whether the C++ type has the same bytes as the Rust one.
-    pub(crate) fn has_host_layout(&self) -> bool {
-        let all = |fields: &[Field]| fields.iter().all(|field| field.ty.has_host_layout());
-        match &self.shape {
-            Shape::Scalar(_) | Shape::Unit | Shape::Phantom(_) => true,
-            Shape::Ordering | Shape::NonZero(_) => true,
-            Shape::Array(element, _) => element.has_host_layout(),
-            Shape::Tuple(fields) | Shape::Struct(_, fields) => all(fields),
-            Shape::Enum(_, Repr::Int(_) | Repr::C(_), variants) => {
-                variants.iter().all(|variant| all(variant.fields))
-            }
-            _ => false,
+    /// The types of its elements, or of the fields of all its variants.
+    pub(crate) fn parts(&self) -> Vec<&'static Type> {
+        match self.shape {
+            Shape::Array(element, _) => vec![element],
+            _ => (0..self.variant_count())
+                .flat_map(|v| self.fields(v))
+                .map(|field| field.1)
+                .collect(),
         }
     }
 
     pub(crate) fn holds_reference(&self) -> bool {
-        match self.shape {
-            Shape::Reference(_) | Shape::Slice(_) | Shape::Str => true,
-            Shape::Array(element, _) => element.holds_reference(),
-            _ => (0..self.variant_count())
-                .flat_map(|v| self.fields(v))
-                .any(|(_, part)| part.holds_reference()),
-        }
+        matches!(self.shape, Shape::Reference(_) | Shape::Slice(_) | Shape::Str)
+            || self.parts().into_iter().any(Self::holds_reference)
     }
 
     /// A variant that has a value with no chain of more than `depth` references.
@@ -188,7 +181,7 @@ impl Type {
 
     pub(crate) fn variant_count(&self) -> usize {
         match &self.shape {
-            Shape::Option(_) => 2,
+            Shape::Option(..) => 2,
             Shape::Ordering => 3,
             Shape::Enum(_, _, variants) => variants.len(),
             _ => 1,
@@ -199,7 +192,7 @@ impl Type {
     /// tuples have the one variant 0.
     pub(crate) fn fields(&self, variant: usize) -> Vec<(&'static str, &'static Type)> {
         let fields = match &self.shape {
-            Shape::Option(value) if variant == 1 => return vec![("0", value)],
+            Shape::Option(value, _) if variant == 1 => return vec![("0", value)],
             Shape::NonZero(integer) => return vec![("0", integer)],
             Shape::Tuple(fields) | Shape::Range(_, fields) | Shape::Struct(_, fields) => fields,
             Shape::Enum(_, _, variants) => variants[variant].fields,

@@ -23,8 +23,8 @@ const OUTPUT: &str = "-O1 -w -pipe -shared -fPIC -fvisibility=hidden -fstack-usa
 const INPUT: &str = "kernel.cpp -nodefaultlibs -lm -lc -lgcc";
 /// `check/hooks.h` takes the calls, and the line tables say where they came from.
 const CHECKING: &str = "-fsanitize=thread -gdwarf-4 -g1";
-/// `control.h` takes the call, and panics.
-const CHECK_BOOLS: &str = "-fsanitize=bool -fno-sanitize-recover=bool";
+/// `control.h` takes the call.
+const CHECK_BOOLS: &str = "-fsanitize=bool";
 
 pub const SOURCE_FILE: &str = "kernel.cpp";
 

@@ -1,6 +1,6 @@
 //! Making, testing and taking apart structs, tuples and enums.
 
-use super::definitions::{tag_is_in_variants, tag_type, variant_names};
+use super::definitions::{tag_type, variant_names};
 use super::expression::Expression;
 use super::names::identifier;
 use super::{Linker, literals};
@@ -12,13 +12,13 @@ impl Linker {
         let name = self.ty(ty);
         let list = fields.join(", ");
         match &ty.shape {
-            Shape::Option(_) if variant == 1 => format!("{name}{{true, {list}}}"),
+            Shape::Option(..) if variant == 1 => format!("{name}{{true, {list}}}"),
             Shape::Ordering => format!("{name}{{{}}}", tag(ty, variant)),
             Shape::Array(..) if !fields.is_empty() => format!("{name}{{{{{list}}}}}"),
             Shape::Enum(..) if fields.is_empty() => format!("{name}({})", tag(ty, variant)),
             Shape::Enum(_, _, variants) => {
                 let (tag, (own_type, _)) = (tag(ty, variant), variant_names(&variants[variant]));
-                if tag_is_in_variants(ty) {
+                if self.tag_is_in_variants(ty) {
                     format!("{name}({name}::{own_type}{{{tag}, {list}}})")
                 } else {
                     format!("{name}({tag}, {name}::{own_type}{{{list}}})")
@@ -32,7 +32,7 @@ impl Linker {
 /// The condition that `place` holds this variant, unless it can hold no other.
 pub fn is_variant(ty: &Type, variant: usize, place: &str) -> Option<Expression> {
     match ty.shape {
-        Shape::Option(_) => Some(Expression::Tight(format!(
+        Shape::Option(..) => Some(Expression::Tight(format!(
             "{}{place}.is_some",
             if variant == 0 { "!" } else { "" }
         ))),
@@ -46,7 +46,7 @@ pub fn is_variant(ty: &Type, variant: usize, place: &str) -> Option<Expression> 
 /// A field of the variant that `place` is known to hold.
 pub fn field(ty: &Type, variant: usize, name: &str, place: &str) -> String {
     match &ty.shape {
-        Shape::Option(_) => format!("{place}.value"),
+        Shape::Option(..) => format!("{place}.value"),
         Shape::Enum(_, _, variants) => {
             format!("{place}.{}.{}", variant_names(&variants[variant]).1, identifier(name))
         }

@@ -108,7 +108,9 @@ impl Linker {
         Ok(Tight(match (&*callee.body, callee.function.kind) {
             (Body::Template(code), Kind::Intrinsic { header, effect, .. }) => {
                 self.include(header);
+                self.stored.add_for(callee.function);
                 let call = self.render(&Frame::inlined(callee, at, arguments), code)?.tight();
+                let call = self.with_plain_flag(callee.function, call);
                 // One that meets other threads itself is known by its site.
                 if Summary::from(effect).is_collective() {
                     call

@@ -52,7 +52,7 @@ impl Words {
 }
 
 pub fn has_variants(ty: &Type) -> bool {
-    matches!(ty.shape, Shape::Option(_) | Shape::Ordering | Shape::Enum(..))
+    matches!(ty.shape, Shape::Option(..) | Shape::Ordering | Shape::Enum(..))
 }
 
 impl Linker {

@@ -52,7 +52,7 @@ impl Linker {
             Shape::Array(element, length) => {
                 format!("ws::Array<{}, {length}>", self.spell(element, aliases))
             }
-            Shape::Option(value) => format!("ws::Option<{}>", self.spell(value, aliases)),
+            Shape::Option(value, _) => format!("ws::Option<{}>", self.spell(value, aliases)),
             Shape::NonZero(integer) => format!("ws::NonZero<{}>", self.spell(integer, aliases)),
             Shape::Range(name, []) => format!("ws::{name}"),
             Shape::Range(name, [bound, ..]) => {
@@ -99,8 +99,10 @@ impl Linker {
         for (_, part) in (0..ty.variant_count()).flat_map(|variant| ty.fields(variant)) {
             self.define_with_parts(part, later);
         }
+        let has_host_layout = self.stored.has_host_layout(ty);
         let (members, identity) = match &ty.shape {
-            Shape::Tuple(fields) if !prelude_has_tuple(ty, fields) => {
+            Shape::Option(payload, _) => return self.define_option(ty, &name, payload),
+            Shape::Tuple(fields) if !prelude_has_tuple(fields, has_host_layout) => {
                 (self.struct_members("Tuple", ty, fields), None)
             }
             Shape::Struct(identity, fields) => {
@@ -108,7 +110,7 @@ impl Linker {
                 (self.struct_members(&own_name, ty, fields), Some(identity))
             }
             Shape::Enum(identity, repr, variants) => {
-                self.may_tear_bool |= ty.has_host_layout() && holds_bool(ty);
+                self.may_tear_bool |= has_host_layout && holds_bool(ty);
                 let own_name = self.own_name(ty, identity);
                 (self.enum_members(&own_name, ty, *repr, variants), Some(identity))
             }
@@ -127,7 +129,7 @@ impl Linker {
             }
             None => writeln!(self.types, "template <> struct {align}{name} {{\n{members}}};"),
         };
-        if ty.has_host_layout() && ty.size > 0 {
+        if has_host_layout && ty.size > 0 {
             let _ = writeln!(self.types, "static_assert(sizeof({name}) == {});", ty.size);
         }
         self.types.push('\n');
@@ -137,7 +139,7 @@ impl Linker {
     fn stated_alignment(&self, ty: &Type) -> String {
         let parts = (0..ty.variant_count()).flat_map(|variant| ty.fields(variant));
         let natural = parts.filter(|(_, part)| part.size > 0).map(|(_, part)| part.align).max();
-        if ty.has_host_layout() && ty.align > natural.unwrap_or(1) {
+        if self.stored.has_host_layout(ty) && ty.align > natural.unwrap_or(1) {
             format!("alignas({}) ", ty.align)
         } else {
             String::new()
@@ -157,26 +159,37 @@ impl Linker {
         fields.iter().map(parameter).collect::<Vec<_>>().join(", ")
     }
 
+    /// A niche has a constructor of its own. Beside one, neither compiler zeroes the other fields of a
+    /// constant unless it is told to.
+    fn default_constructor(&self, name: &str, first: Option<&str>, fields: &[Field]) -> String {
+        if !fields.iter().any(|field| self.stored.holds_niche(field.ty)) {
+            return format!("{name}() = default;");
+        }
+        let zeros = Vec::from_iter(stored_names(first, fields).map(|name| name + "{}"));
+        format!("WS_FN constexpr {name}() : {} {{}}", zeros.join(", "))
+    }
+
     /// Fields in the order of their offsets, and a constructor in the order of their declaration.
     fn struct_members(&mut self, name: &str, ty: &Type, fields: &[Field]) -> String {
         let mut stored: Vec<&Field> = fields.iter().collect();
-        if ty.has_host_layout() {
+        let has_host_layout = self.stored.has_host_layout(ty);
+        if has_host_layout {
             stored.sort_by_key(|field| (field.ty.size == 0, field.offset));
         }
         let mut text = String::new();
         let mut end = 0;
         for field in &stored {
-            let align = ty.has_host_layout().then(|| placement(field, field.offset, &mut end));
+            let align = has_host_layout.then(|| placement(field, field.offset, &mut end));
             let _ = writeln!(text, "  {}{}", align.unwrap_or_default(), self.member(field));
         }
         let used = fields.iter().map(|field| field.offset + field.ty.size).max().unwrap_or(0);
-        if ty.has_host_layout() && used < ty.size {
+        if has_host_layout && used < ty.size {
             // NVRTC assigns a struct a byte at a time if it has padding at its end that is not spelt.
             let _ = writeln!(text, " {}", " u8 : 8;".repeat(ty.size - used));
         }
         if !fields.is_empty() {
             let (parameters, copies) = (self.parameters(fields), initialisers(None, stored));
-            let _ = writeln!(text, "  {name}() = default;");
+            let _ = writeln!(text, "  {}", self.default_constructor(name, None, fields));
             // The prelude writes a tuple as `{a, b}`. With one field that would be a conversion.
             let explicit = if fields.len() == 1 { "explicit " } else { "" };
             let _ = writeln!(text, "  WS_FN {explicit}constexpr {name}({parameters}){copies} {{}}");
@@ -188,16 +201,18 @@ impl Linker {
     /// the host's layout demands it: side by side they stay in registers more easily.
     fn enum_members(&mut self, name: &str, ty: &Type, repr: Repr, variants: &[Variant]) -> String {
         let tag = literals::type_name(tag_type(repr, variants));
-        let overlaid = ty.has_host_layout();
-        let tag_inside = tag_is_in_variants(ty);
+        let overlaid = self.stored.has_host_layout(ty);
+        let tag_inside = self.tag_is_in_variants(ty);
         let (mut structs, mut members, mut constructors) =
             (String::new(), String::new(), String::new());
         let with_fields = || variants.iter().filter(|variant| !variant.fields.is_empty());
         // A constant needs every member set. Default member initialisers would do that, but they
         // make the default constructor non-trivial, and then g++ has no constant `None`.
+        let holds_niche = self.stored.holds_niche(ty);
+        let zero = if holds_niche { "{}" } else { "()" };
         let zero_all_but = |set: &str| -> String {
             let members = with_fields().map(|variant| variant_names(variant).1);
-            members.filter(|m| !overlaid && m != set).map(|m| format!(", {m}()")).collect()
+            members.filter(|m| !overlaid && m != set).map(|m| format!(", {m}{zero}")).collect()
         };
         for variant in with_fields() {
             let (own_type, member) = variant_names(variant);
@@ -217,7 +232,11 @@ impl Linker {
                 let tag = if tag_inside { format!("{tag} _tag, ") } else { String::new() };
                 let parameters = self.parameters(variant.fields);
                 let copies = initialisers(tag_inside.then_some("_tag"), variant.fields);
-                fields.push(format!("{own_type}() = default;"));
+                fields.push(self.default_constructor(
+                    &own_type,
+                    tag_inside.then_some("_tag"),
+                    variant.fields,
+                ));
                 fields.push(format!("WS_FN constexpr {own_type}({tag}{parameters}){copies} {{}}"));
             }
             let own_tag = if tag_inside { format!("{tag} _tag; ") } else { String::new() };
@@ -239,11 +258,20 @@ impl Linker {
             () if tag_inside => (format!("union {{ {tag} tag;{members} }};"), ""),
             () => (format!("{tag} tag;\n  union {{ u8 none;{members} }};"), ", none()"),
         };
+        // A niche's constructor would leave a union without a default one.
+        let default = match holds_niche {
+            true => format!("WS_FN constexpr {name}() : {name}({tag}(0)) {{}}"),
+            false => format!("{name}() = default;"),
+        };
         format!(
-            "{structs}  {storage}\n  {name}() = default;\n  \
+            "{structs}  {storage}\n  {default}\n  \
              WS_FN explicit constexpr {name}({tag} tag) : tag(tag){no_fields}{} {{}}\n{constructors}",
             zero_all_but("")
         )
+    }
+
+    pub(super) fn tag_is_in_variants(&self, ty: &Type) -> bool {
+        matches!(ty.shape, Shape::Enum(_, Repr::Int(_), _)) && self.stored.has_host_layout(ty)
     }
 }
 
@@ -262,38 +290,41 @@ fn placement(field: &Field, offset: usize, end: &mut usize) -> String {
 }
 
 fn holds_bool(ty: &Type) -> bool {
-    match ty.shape {
-        Shape::Scalar(scalar) => scalar == Scalar::Bool,
-        Shape::Array(element, _) => holds_bool(element),
-        _ => (0..ty.variant_count()).flat_map(|v| ty.fields(v)).any(|(_, part)| holds_bool(part)),
-    }
+    matches!(ty.shape, Shape::Scalar(Scalar::Bool)) || ty.parts().into_iter().any(holds_bool)
 }
 
 /// Whether `ty` has no size in Rust, and nothing to store in C++, where an enum always has a tag.
 fn is_stateless(ty: &Type) -> bool {
     match ty.shape {
         _ if ty.size > 0 => false,
-        Shape::Enum(..) | Shape::Option(_) => false,
+        Shape::Enum(..) | Shape::Option(..) => false,
         Shape::Array(element, length) => length == 0 || is_stateless(element),
         _ => ty.fields(0).into_iter().all(|(_, part)| is_stateless(part)),
     }
 }
 
-/// A constructor's ` : a(a), b(b)`, for `first` and those of `fields` that are stored.
-fn initialisers<'a>(first: Option<&str>, fields: impl IntoIterator<Item = &'a Field>) -> String {
+/// `first`, and the names of those of `fields` that are stored.
+fn stored_names<'a>(
+    first: Option<&str>,
+    fields: impl IntoIterator<Item = &'a Field>,
+) -> impl Iterator<Item = String> {
     let stored = fields.into_iter().filter(|field| !is_stateless(field.ty));
-    let names = first
+    first
         .map(String::from)
         .into_iter()
-        .chain(stored.map(|field| identifier(field.name).to_string()));
-    let copies: Vec<String> = names.map(|name| format!("{name}({name})")).collect();
+        .chain(stored.map(|field| identifier(field.name).to_string()))
+}
+
+/// A constructor's ` : a(a), b(b)`.
+fn initialisers<'a>(first: Option<&str>, fields: impl IntoIterator<Item = &'a Field>) -> String {
+    let copies = Vec::from_iter(stored_names(first, fields).map(|name| format!("{name}({name})")));
     if copies.is_empty() { String::new() } else { format!(" : {}", copies.join(", ")) }
 }
 
-fn prelude_has_tuple(ty: &Type, fields: &[Field]) -> bool {
+fn prelude_has_tuple(fields: &[Field], has_host_layout: bool) -> bool {
     let in_order =
         fields.is_sorted_by_key(|field| field.offset) && fields.iter().all(|f| f.ty.size > 0);
-    fields.len() <= PRELUDE_TUPLES && (in_order || !ty.has_host_layout())
+    fields.len() <= PRELUDE_TUPLES && (in_order || !has_host_layout)
 }
 
 pub(super) fn tag_type(repr: Repr, variants: &[Variant]) -> Scalar {
@@ -304,10 +335,6 @@ pub(super) fn tag_type(repr: Repr, variants: &[Variant]) -> Scalar {
         }
         Repr::Rust => Scalar::Signed("i64", 8),
     }
-}
-
-pub(super) fn tag_is_in_variants(ty: &Type) -> bool {
-    matches!(ty.shape, Shape::Enum(_, Repr::Int(_), _)) && ty.has_host_layout()
 }
 
 /// The names of the struct that holds a variant's fields, and of the enum's member of that type.

@@ -47,6 +47,11 @@ pub enum LinkError {
         /// Where it is spawned.
         at: Location,
     },
+    /// This version of rustc lays out an `Option` in a buffer or an argument in an unknown way.
+    OptionLayout {
+        /// Where the kernel is defined.
+        at: Location,
+    },
     /// A kernel with `fast_math` spawns one without.
     FastMath {
         /// The kernel that the host launches.
@@ -84,6 +89,10 @@ impl fmt::Display for LinkError {
                     "{at}: only a #[kernel] can be spawned, not a host function that calls one"
                 )
             }
+            Self::OptionLayout { at } => write!(
+                f,
+                "{at}: this version of rustc lays out an `Option` in the kernel's data in an unknown way; use an enum with a `#[repr]` for it"
+            ),
             Self::FastMath { launched, child, at } => write!(
                 f,
                 "{at}: `{child}` is compiled together with `{launched}`, so it needs `fast_math` too"

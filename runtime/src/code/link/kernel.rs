@@ -101,6 +101,14 @@ impl Linker {
         name: &str,
         parameter: &mut Parameter,
     ) {
+        match (passing.by, &passing.ty.shape) {
+            (Carrier::Value, _) => self.stored.add(passing.ty),
+            (Carrier::Slice { .. }, Shape::Slice(element)) => self.stored.add(element()),
+            (Carrier::Table, Shape::Slice(slice)) if let Shape::Slice(element) = slice().shape => {
+                self.stored.add(element());
+            }
+            _ => {}
+        }
         let (ty, spelling) = (passing.ty, self.ty(passing.ty));
         match passing.by {
             Carrier::Value if ty.size == 0 => {

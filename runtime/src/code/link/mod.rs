@@ -18,6 +18,7 @@ mod lines;
 mod literals;
 mod names;
 mod operators;
+mod options;
 mod promotion;
 mod ptx;
 mod reports;
@@ -38,6 +39,8 @@ pub use error::LinkError;
 use frame::Frame;
 use lines::Lines;
 pub use lines::directive_name;
+pub use options::HOST_LAYOUT;
+use options::StoredOptions;
 use statements::Printer;
 
 /// The types `f16` and `bf16`.
@@ -50,10 +53,20 @@ const HOIST: &Header =
 
 /// `plan` is for a kernel that was given one in the place of a closure.
 pub fn link(kernel: &'static Function, plan: Option<&FusionPlan>) -> Result<Program, LinkError> {
+    link_with(kernel, plan, StoredOptions::default())
+}
+
+fn link_with(
+    kernel: &'static Function,
+    plan: Option<&FusionPlan>,
+    stored: StoredOptions,
+) -> Result<Program, LinkError> {
     let Kind::Kernel { threads, fast_math, starts_early, .. } = kernel.kind else {
         unreachable!("only #[kernel] makes a launch");
     };
+    let known_options = stored.count();
     let mut linker = Linker {
+        stored,
         shared_align: 16,
         kernels: vec![kernel],
         plan: plan.cloned(),
@@ -62,6 +75,12 @@ pub fn link(kernel: &'static Function, plan: Option<&FusionPlan>) -> Result<Prog
     };
     let body = linker.kernel(kernel)?;
     let children = linker.children()?;
+    if !linker.stored.are_all_known() {
+        return Err(LinkError::OptionLayout { at: kernel.defined_at });
+    }
+    if linker.stored.count() > known_options {
+        return link_with(kernel, plan, linker.stored);
+    }
     let entry = kernel::entry_name(kernel);
 
     let in_namespace = |parts: &[&str]| {
@@ -97,6 +116,7 @@ pub fn link(kernel: &'static Function, plan: Option<&FusionPlan>) -> Result<Prog
         threads_meet: linker.any_threads_meet,
         kernels: linker.kernels,
         headers: linker.headers,
+        niches: linker.niches,
         code: code.concat(),
         sites: linker.sites.items,
         messages: linker.messages,
@@ -106,6 +126,7 @@ pub fn link(kernel: &'static Function, plan: Option<&FusionPlan>) -> Result<Prog
 #[derive(Default)]
 struct Linker {
     // The sections of the program's text.
+    niches: String,
     declarations: String,
     types: String,
     constants: String,
@@ -126,6 +147,7 @@ struct Linker {
     functors: HashMap<String, String>,
     overloads: HashSet<String>,
     analysis: Analysis,
+    stored: StoredOptions,
 
     /// The launched kernel, and then its descendants in the order of their first spawn.
     kernels: Vec<&'static Function>,

@@ -30,8 +30,11 @@ WS_FN void expect_match(bool matches, Site site) {
 
 // A race can leave any byte in a `bool` inside an enum. NVRTC assumes nothing of that byte, but g++
 // does, so a program with such an enum is built with `-fsanitize=bool`, which calls this.
-extern "C" __attribute__((used)) void __ubsan_handle_load_invalid_value_abort(void*, void*) {
+// The payload of a `None` in a niche is such a byte too. It is let through, cut to its lowest bit.
+extern "C" __attribute__((used)) void __ubsan_handle_load_invalid_value(void*, void*) {
+#ifndef WS_NICHES
   ws::fail({WS_NO_PLACE}, "read a `bool` that is neither true nor false: threads have raced on the enum that holds it");
+#endif
 }
 #endif
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use crate::backend::Limits;
 use crate::backend::cpu::{Cpu, Mode};
 use crate::code::holes::Hole;
-use crate::code::{Carrier, DeviceData, DeviceType, Fill, Passing, Reader};
+use crate::code::{Carrier, DeviceData, DeviceType, Fill, Passing};
 use crate::host::device::queue::Access;
 use crate::host::memory::Region;
 use crate::host::memory::slice::Span;
@@ -99,12 +99,6 @@ macro_rules! pair {
 }
 
 pair!(
-    [T: DeviceData] T, T, T, Carrier::Value,
-    |value, list| list.value(value),
-    // SAFETY: data borrows nothing.
-    unsafe { T::rebuild(&mut Reader::new(&[], &[])) }
-);
-pair!(
     [T: DeviceData] &[T], &'a [T], &'a Slice<T>, Carrier::Slice { mutable: false },
     |slice, list| list.slice(slice, Access::Read),
     empty_slice()
@@ -131,34 +125,6 @@ pair!(
     |slices, list| slices.into_iter().for_each(|slice| slice.push(list)),
     std::array::from_fn(|_| empty_slice())
 );
-
-// SAFETY: the two types correspond as their contents do.
-#[diagnostic::do_not_recommend]
-unsafe impl<'l, K: Arguments<'l>> Arguments<'l> for Option<K> {
-    type Host = Option<K::Host>;
-}
-
-// SAFETY: it pushes what `Carrier::Option` says.
-#[diagnostic::do_not_recommend]
-unsafe impl<H: HostArguments> HostArguments for Option<H> {
-    type InKernel = Option<H::InKernel>;
-    const PASSING: &'static Passing = &passing::<Self>(Carrier::Option(H::PASSING));
-
-    fn push<'l>(self, list: &mut ArgumentList<'l>)
-    where
-        Self: 'l,
-    {
-        list.value(self.is_some());
-        match self {
-            Some(present) => present.push(list),
-            None => list.absent(H::PASSING),
-        }
-    }
-
-    fn stand_in() -> Self {
-        None
-    }
-}
 
 fn empty_slice<'a, T>() -> &'a mut Slice<T> {
     static OWNER: LazyLock<Device> = LazyLock::new(|| {

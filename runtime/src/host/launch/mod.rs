@@ -12,6 +12,8 @@ pub mod closure;
 pub mod fit;
 pub mod fused;
 pub mod grid;
+#[allow(missing_docs, reason = "public only for the macros")]
+mod options;
 #[allow(missing_docs, reason = "in part public only for the macros")]
 pub mod shaped;
 #[allow(missing_docs, reason = "in part public only for the macros")]

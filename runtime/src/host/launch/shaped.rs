@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use crate::code::{Carrier, DeviceData, Passing};
+use crate::code::{Carrier, Crosses, DeviceData, InParts, Passing};
 use crate::error::Error;
 use crate::host::device::queue::Access;
 use crate::host::launch::arguments::passing;
@@ -111,6 +111,10 @@ macro_rules! pair {
             fn stand_in() -> Self {
                 $stand_in
             }
+        }
+
+        impl<T, const N: usize> Crosses for $host<'_, T, N> {
+            type By = InParts;
         }
 
         impl<T, const N: usize> fmt::Debug for $host<'_, T, N> {

@@ -6,7 +6,7 @@ use std::mem::ManuallyDrop;
 use std::{fmt, ptr};
 
 use crate::backend::Address;
-use crate::code::{DeviceData, first_invalid};
+use crate::code::{DeviceData, UnknownLayout, first_invalid};
 use crate::error::{Error, Result};
 use crate::host::memory::Region;
 use crate::host::{Device, bytes_of, bytes_of_mut, graph::recording};
@@ -190,7 +190,7 @@ impl<T: DeviceData> Slice<T> {
             unsafe { backend.download(bytes_of_mut(room), self.address())? };
         }
         queue.check_memory(&point, self.region())?;
-        if let Some(index) = first_invalid::<T>(room) {
+        if let Some(index) = first_invalid::<T>(room).map_err(unknown_layout::<T>)? {
             return Err(Error::InvalidValue { element: type_name::<T>(), index });
         }
         // SAFETY: that many elements were downloaded and found valid.
@@ -226,6 +226,11 @@ impl<T: DeviceData> Slice<T> {
         // SAFETY: the slice is live and as long as `values`.
         unsafe { self.device().upload_region(self.region(), bytes_of(values)) }
     }
+}
+
+pub(in crate::host) fn unknown_layout<T>(_: UnknownLayout) -> Error {
+    let problem = "this version of rustc lays out an `Option` in it in an unknown way";
+    Error::Element { element: type_name::<T>(), problem }
 }
 
 impl<T> fmt::Debug for Slice<T> {

@@ -23,9 +23,10 @@ pub use core::mem::*;
 use warpsmith_macros::intrinsic;
 
 use super::kernel_only;
-use crate::code::{AnyBits, DeviceData, Header};
+use crate::code::{AnyBits, DeviceData, HOST_LAYOUT, Header};
 
-const HEADER: &Header = &Header { name: "mem.h", text: include_str!("mem.h"), needs: &[] };
+const HEADER: &Header =
+    &Header { name: "mem.h", text: include_str!("mem.h"), needs: &[HOST_LAYOUT] };
 
 /// The `N` elements from `index` on.
 ///

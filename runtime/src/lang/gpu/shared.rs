@@ -1,4 +1,5 @@
-//! Fast memory that the threads of a block share. It starts with unspecified contents.
+//! Fast memory that the threads of a block share. It starts with unspecified contents, so it holds
+//! [`AnyBits`](crate::AnyBits) or an `Option` of that.
 //!
 //! ```
 //! use warpsmith::prelude::*;
@@ -21,16 +22,17 @@
 use warpsmith_macros::intrinsic;
 
 use super::kernel_only;
-use crate::code::{AnyBits, DeviceData, Header};
+use crate::code::{DeviceData, HOST_LAYOUT, Header, SharedData};
 
-const HEADER: &Header = &Header { name: "shared.h", text: include_str!("shared.h"), needs: &[] };
+const HEADER: &Header =
+    &Header { name: "shared.h", text: include_str!("shared.h"), needs: &[HOST_LAYOUT] };
 
 /// An array for each block, aligned to 16 bytes at least. Like a `static`, each call in the source
 /// is one allocation, however often it runs.
 ///
 /// A kernel's arrays may take 48 KiB in all; [`slice()`] can have more.
 #[intrinsic(none, "ws::shared::allocate<ws::Array<$T, $N>, $unique>()")]
-pub fn array<T: AnyBits, const N: usize>() -> &'static mut [T; N] {
+pub fn array<T: SharedData, const N: usize>() -> &'static mut [T; N] {
     kernel_only("shared::array")
 }
 
@@ -42,7 +44,7 @@ pub fn array<T: AnyBits, const N: usize>() -> &'static mut [T; N] {
 ///
 /// If too little of that memory is left.
 #[intrinsic(none, "ws::shared::take<$T>($shared, $0, $site)")]
-pub fn slice<T: AnyBits>(len: usize) -> &'static mut [T] {
+pub fn slice<T: SharedData>(len: usize) -> &'static mut [T] {
     kernel_only("shared::slice")
 }
 
