@@ -23,6 +23,7 @@ pub use crate::host::launch::closure::{Closure, closure_of, push_closure};
 pub use crate::host::launch::shaped::IntoView;
 pub use crate::host::launch::spawn::KernelPath;
 pub use crate::host::{ArgumentList, HostArguments};
+pub use crate::lang::foreign::functions as foreign_functions;
 pub use crate::lang::ops::{by_path, operands};
 pub use crate::lang::std::iter::{Iterating, functions as iter, opaque};
 pub use crate::lang::std::{CATALOGUE, functions};
@@ -50,6 +51,8 @@ pub mod fill {
 
 pub mod methods {
     pub use crate::code::receivers::OpaqueSearch as _;
+    #[cfg(any(feature = "glam", feature = "num-complex"))]
+    pub use crate::lang::foreign::methods::*;
     pub use crate::lang::ops::by_path::methods::*;
     pub use crate::lang::refused::{
         Collection as _, OtherIteratorMethods as _, Pointer as _, TextMethods as _,

@@ -39,6 +39,9 @@
 //! | `sort` | Yes | Sorting, selection and searching of slices, with [`Order`] and [`SortKey`] |
 //! | `array` | Yes | [`Array`], [`Expr`] and gradients. It needs `sort` |
 //! | `ndarray` | No | Copies to and from that crate's arrays. It needs `array` |
+//! | `glam` | No | That crate's vectors, matrices and quaternions, in buffers and kernels |
+//! | `num-complex` | No | That crate's `Complex`, likewise |
+//! | `rand` | No | Makes [`random::Philox`] an `Rng` on the host |
 //!
 //! With `default-features = false` the crate builds much sooner, and still has kernels, devices and
 //! all collectives.
@@ -77,8 +80,14 @@ mod sort_path;
 
 /// The version of cudarc that [`Device::from_cudarc`] takes streams of.
 pub use cudarc;
+/// The version of glam whose vectors, matrices and quaternions kernels can use.
+#[cfg(feature = "glam")]
+pub use glam;
 /// The crate of the `f16` and `bf16` that kernels can use.
 pub use half;
+/// The version of num-complex whose `Complex` kernels can use.
+#[cfg(feature = "num-complex")]
+pub use num_complex;
 
 #[cfg(feature = "array")]
 pub use array::{
@@ -94,6 +103,7 @@ pub use host::{
     Inspection, Launch, NdView, NdViewMut, Occupancy, Pinned, Replay, Slice, View, ViewMut,
 };
 pub use lang::gpu::{Dim3, atomic, grid, mem, shared, thread};
+pub use lang::random;
 pub use lang::shapes::{NdSlice, NdSliceMut};
 pub use lang::std::num;
 #[cfg(feature = "sort")]

@@ -11,7 +11,9 @@ pub use crate::{
     AnyBits, Arguments, Buffer, Device, DeviceData, DeviceFn, DeviceType, Dim3, Grid, Launch,
     Limits, NdSlice, NdSliceMut, Slice, atomic, block, device, device_fn, grid, kernel, mem,
     num::{Float, Int, Num},
-    ptx, shared, thread, warp,
+    ptx,
+    random::Philox,
+    shared, thread, warp,
 };
 #[cfg(feature = "array")]
 #[doc(no_inline)]

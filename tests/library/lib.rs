@@ -104,6 +104,7 @@ pages! {
     language "docs/language.md"
     macros "docs/macros.md"
     methods "docs/methods.md"
+    numerics "docs/numerics.md"
     runtime "docs/runtime.md"
     sorting "docs/sorting.md"
     spawning "docs/spawning.md"

@@ -18,6 +18,9 @@ use crate::tree::{Fill, Form, Kind, Place};
 const STD_FUNCTIONS: &str = "align_of from_fn max min replace size_of swap take transmute";
 /// Those of `std::iter`.
 const ITER_FUNCTIONS: &str = "empty from_fn once repeat repeat_with successors zip";
+/// Those of the crates that are its features.
+const FOREIGN_FUNCTIONS: &str = "bvec2 bvec3 bvec3a bvec4 bvec4a c32 c64 ivec2 ivec3 ivec4 mat3 mat4 \
+                                 quat uvec2 uvec3 uvec4 vec2 vec3 vec3a vec4";
 const LOWERCASE_TYPES: &str =
     "bf16 bool char f16 f32 f64 i128 i16 i32 i64 i8 isize str u128 u16 u32 u64 u8 usize";
 
@@ -259,7 +262,7 @@ impl Checker<'_> {
     }
 }
 
-/// What the twin hangs on, if `path` ends as that of one of std's functions does.
+/// What the twin hangs on, if `path` ends as that of a function with a twin in the runtime does.
 fn std_twin(path: &syn::Path, argument: Option<&Expr>) -> Option<TokenStream> {
     let function = last_ident(path);
     let is_in = |names: &str| names.split(' ').any(|known| function == known);
@@ -269,8 +272,11 @@ fn std_twin(path: &syn::Path, argument: Option<&Expr>) -> Option<TokenStream> {
         (_, Some(Expr::Closure(closure))) => closure.inputs.is_empty(),
         (module, _) => module.is_some_and(|module| module.ident == "iter"),
     };
-    match is_in(ITER_FUNCTIONS) && may_iterate {
-        true => Some(quote!(__ws::iter::#function)),
-        false => is_in(STD_FUNCTIONS).then(|| quote!(__ws::functions::#function)),
-    }
+    let module = match () {
+        () if is_in(ITER_FUNCTIONS) && may_iterate => quote!(iter),
+        () if is_in(STD_FUNCTIONS) => quote!(functions),
+        () if is_in(FOREIGN_FUNCTIONS) => quote!(foreign_functions),
+        () => return None,
+    };
+    Some(quote!(__ws::#module::#function))
 }

@@ -6,7 +6,7 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{
     Attribute, Block, Generics, Ident, ItemFn, ItemTrait, Signature, Token, TraitItem, Type,
-    Visibility, parse_quote,
+    Visibility, WherePredicate, parse_quote,
 };
 
 use super::bounds;
@@ -33,6 +33,7 @@ pub fn callee(function: TokenStream) -> Expansion {
 
 /// `#[twins(Name)] impl Type { .. }` makes the trait `Name` of twins for std's methods of that type,
 /// and a constant `Name` that lists them. With `inherent` they win over a user's trait, as std's do.
+/// `#[bound(T: Trait)]` below it bounds each method, so that the `impl` can hang on `Supports` alone.
 /// `#[twins] trait` adds twins to a trait of the runtime's own.
 pub fn twins(options: TokenStream, item: TokenStream, errors: &mut Errors) -> Expansion {
     let options = Punctuated::<Ident, Token![,]>::parse_terminated.parse2(options)?;
@@ -85,7 +86,10 @@ struct StdImpl {
 
 impl Parse for StdImpl {
     fn parse(input: ParseStream) -> syn::Result<Self> {
-        input.call(Attribute::parse_outer)?;
+        let attributes = input.call(Attribute::parse_outer)?;
+        let bounds = attributes.iter().filter(|attribute| attribute.path().is_ident("bound"));
+        let bounds: Vec<WherePredicate> =
+            bounds.map(Attribute::parse_args).collect::<Result<_, _>>()?;
         input.parse::<Token![impl]>()?;
         let (generics, ty): (Generics, _) = (input.parse()?, input.parse()?);
         let generics = Generics { where_clause: input.parse()?, ..generics };
@@ -93,7 +97,9 @@ impl Parse for StdImpl {
         syn::braced!(inside in input);
         methods = Vec::new();
         while !inside.is_empty() {
-            methods.push(inside.parse()?);
+            let mut method: Method = inside.parse()?;
+            method.signature.generics.make_where_clause().predicates.extend(bounds.clone());
+            methods.push(method);
         }
         Ok(Self { generics, ty, methods })
     }

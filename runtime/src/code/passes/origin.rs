@@ -13,7 +13,7 @@ const STD_TWINS: &str = "warpsmith::lang::";
 /// The trait by which a shadow has an operator's twin in scope.
 const OPERATOR_TWINS: &str = "::__Operator::";
 /// Where their originals are.
-const STD_CRATES: [&str; 3] = ["core::", "std::", "half::"];
+const STD_CRATES: [&str; 5] = ["core::", "std::", "half::", "glam::", "num_complex::"];
 
 pub fn confirm(function: &Function, hole: &Hole) -> Result<(), LinkError> {
     let (Hole::Origin(fill, site) | Hole::Method(fill, site)) = *hole else { return Ok(()) };
@@ -64,7 +64,7 @@ fn confirm_path(host: &'static str, twin: &str, at: Location) -> Result<(), Link
 /// The variant of `ty` that a function makes, if its type's name is that of a constructor.
 pub fn constructed_variant(ty: &Type, function: &str) -> Option<usize> {
     let (owner, variants) = match &ty.shape {
-        Shape::Option(_) => (type_name::<Option<()>>(), vec!["None", "Some"]),
+        Shape::Option(..) => (type_name::<Option<()>>(), vec!["None", "Some"]),
         Shape::Struct(identity, _) => ((identity.full_name)(), vec![""]),
         Shape::Enum(identity, _, variants) => {
             ((identity.full_name)(), variants.iter().map(|variant| variant.name).collect())

@@ -3,18 +3,19 @@
 
 use half::{bf16, f16};
 
-use crate::code::Supports;
-
 pub use float::{ComparisonTwins, FloatTwins, HalfTwins, MathsTwins, WideFloatTwins};
 pub use integer::{IntegerTwins, SignedTwins, UnsignedTwins};
 pub use number::NumberTwins;
 
+/// Declares families of methods, and the types that have each.
 macro_rules! tags {
     ($($Tag:ident: $($T:ty)*;)*) => {$(
         pub struct $Tag;
-        $(impl Supports<$Tag> for $T {})*
+        $(impl crate::code::Supports<$Tag> for $T {})*
     )*};
 }
+pub(crate) use tags;
+
 tags! {
     AnyNumber: i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f16 bf16 f32 f64;
     AnyInteger: i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize;

@@ -19,6 +19,10 @@ pub enum Exact {
 
 /// Keeps the generic traits to the types that the C++ headers know.
 pub trait Sealed: DeviceType + Copy {
+    /// A float's `MANTISSA_DIGITS`, and zero for an integer.
+    #[doc(hidden)]
+    const __FLOAT_DIGITS: u32;
+
     #[doc(hidden)]
     fn __to_exact(self) -> Exact;
     #[doc(hidden)]
@@ -26,8 +30,10 @@ pub trait Sealed: DeviceType + Copy {
 }
 
 macro_rules! primitive_casts {
-    ($($T:ident: $Variant:ident),*) => {$(
+    ($($T:ident: $Variant:ident $digits:expr),*) => {$(
         impl Sealed for $T {
+            const __FLOAT_DIGITS: u32 = $digits;
+
             #[inline]
             fn __to_exact(self) -> Exact {
                 Exact::$Variant(self as _)
@@ -112,7 +118,7 @@ macro_rules! integer {
 
 macro_rules! integers {
     ($($Signed:ident $Unsigned:ident),*) => {$(
-        primitive_casts!($Signed: Signed, $Unsigned: Unsigned);
+        primitive_casts!($Signed: Signed 0, $Unsigned: Unsigned 0);
         number!($Signed, 0, 1, Self::abs);
         number!($Unsigned, 0, 1, std::convert::identity);
         integer!($Signed, $Signed, $Unsigned);
@@ -159,7 +165,7 @@ macro_rules! float {
     };
 }
 
-primitive_casts!(f32: Float, f64: Float);
+primitive_casts!(f32: Float f32::MANTISSA_DIGITS, f64: Float f64::MANTISSA_DIGITS);
 number!(f32, 0.0, 1.0, Self::abs);
 number!(f64, 0.0, 1.0, Self::abs);
 float!(f32, u32, inherent_methods);
@@ -186,6 +192,8 @@ macro_rules! halves {
         }
 
         impl Sealed for $T {
+            const __FLOAT_DIGITS: u32 = Self::MANTISSA_DIGITS;
+
             #[inline]
             fn __to_exact(self) -> Exact {
                 self.to_f32().__to_exact()

@@ -1,4 +1,5 @@
-//! Bounds for functions that are generic over numbers, in kernels and on the host.
+//! Bounds for functions that are generic over numbers, maths that std lacks, and pairs of halves, in
+//! kernels and on the host.
 //!
 //! ```
 //! use warpsmith::prelude::*;
@@ -24,6 +25,8 @@ mod float_tables;
 mod generic;
 mod host;
 mod integer_tables;
+mod packed;
+mod special;
 
 use std::fmt::{Debug, Display};
 use std::iter::{Product, Sum};
@@ -35,6 +38,8 @@ use crate::lang::ops;
 pub use generic::{
     FloatMethods, HalfMaths, IntMethods, MathsMethods, NumMethods, SignedMethods, UnsignedMethods,
 };
+pub use packed::{Half, Half2};
+pub use special::{erf, erfc, gamma, ln_gamma, rsqrt};
 
 /// An integer or a float.
 pub trait Num:
