@@ -1,7 +1,9 @@
 //! Atomic operations, under contention.
 
+use half::{bf16, f16};
 use warpsmith::Result;
 use warpsmith::atomic::{Atomic, AtomicInt};
+use warpsmith::num::{Half, Half2};
 use warpsmith::prelude::*;
 
 use crate::support::device;
@@ -82,6 +84,75 @@ macro_rules! floats {
     )*};
 }
 floats!(of_f32: f32, of_f64: f64);
+
+/// Many threads' sums are exact in any order. A lone thread's are subnormal, or rounded.
+fn halves<T: Half + Atomic + Float<Bits = u16>>() -> Result<()>
+where
+    Half2<T>: Atomic,
+{
+    let dev = device();
+    let small = Vec::from_iter((0..96).map(|i| T::cast_from(i % 4 - 1)));
+    let (tiny, third) = (T::from_bits(3), T::cast_from(1.0 / 3.0));
+    for (values, start) in
+        [(small, T::ONE), (vec![tiny], tiny + tiny), (vec![third], T::cast_from(7))]
+    {
+        let expected = |sign: T| {
+            let fold = |start, op: fn(T, T) -> T| values.iter().map(|&v| v * sign).fold(start, op);
+            [
+                fold(start, T::add),
+                fold(start, T::sub),
+                fold(T::NAN, |a, b| a.min(b)),
+                fold(start, |a, b| a.max(b)),
+            ]
+        };
+        let (grid, starts) = (Grid::new(1, values.len()), [start, start, T::NAN, start]);
+        let mut places = dev.upload(&starts)?;
+        arithmetic(&dev.upload(&values)?, &mut places).launch(&dev, grid)?;
+        assert_eq!(places.to_vec()?, expected(T::ONE));
+
+        let pairs = Vec::from_iter(values.iter().map(|&v| Half2::new(v, -v)));
+        let mut places = dev.upload(&starts.map(Half2::splat))?;
+        arithmetic(&dev.upload(&pairs)?, &mut places).launch(&dev, grid)?;
+        let (xs, ys): (Vec<T>, Vec<T>) =
+            places.to_vec()?.iter().map(|pair| (pair.x, pair.y)).unzip();
+        assert_eq!([xs, ys], [expected(T::ONE), expected(-T::ONE)]);
+    }
+    Ok(())
+}
+
+#[test]
+fn of_halves() -> Result<()> {
+    halves::<f16>()?;
+    halves::<bf16>()
+}
+
+#[test]
+fn of_halves_in_shared_memory() -> Result<()> {
+    #[kernel(threads = 64)]
+    fn count(out: &mut [f16], pairs: &mut [Half2<bf16>]) {
+        let (i, counts) = (thread::global_id(), shared::array::<f16, 2>());
+        if i < 2 {
+            atomic::store(&mut counts[i], f16::ZERO);
+        }
+        block::sync();
+        out[i] = atomic::add(&mut counts[i % 2], f16::ONE);
+        block::sync();
+        if i == 0 {
+            out[64] = atomic::swap(&mut counts[1], f16::NAN);
+            let old = atomic::swap(&mut pairs[0], Half2::new(bf16::ONE, bf16::PI));
+            let new = atomic::load(&pairs[0]);
+            atomic::compare_exchange(&mut pairs[1], old, new);
+        }
+    }
+    let dev = device();
+    let (mut out, mut pairs) = (dev.zeros(65)?, dev.zeros(2)?);
+    count(&mut out, &mut pairs).launch(&dev, 64)?;
+    let mut found = out.to_vec()?;
+    found.sort_by(f16::total_cmp);
+    assert_eq!(found, Vec::from_iter((0..65u8).map(|i| f16::from(i / 2))));
+    assert_eq!(pairs.to_vec()?, [Half2::new(bf16::ONE, bf16::PI); 2]);
+    Ok(())
+}
 
 #[test]
 fn tickets_from_shared_memory_are_unique() -> Result<()> {

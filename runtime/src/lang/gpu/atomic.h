@@ -4,13 +4,17 @@ namespace ws::atomic {
 
 enum class Op { Add, Sub, Min, Max, And, Or, Xor, Swap };
 
+// Whether T is a `Half2`.
+template <class T> constexpr bool is_pair = requires(T pair) { pair.y; };
+
 // What an operation leaves in the place.
 template <Op OP, class T>
 WS_FN T apply(T old, T value) {
   if constexpr (OP == Op::Swap) return value;
+  else if constexpr (is_pair<T>) return {apply<OP>(old.x, value.x), apply<OP>(old.y, value.y)};
   else if constexpr (OP == Op::Min) return value < old || old != old ? value : old;
   else if constexpr (OP == Op::Max) return value > old || old != old ? value : old;
-  else if constexpr (is_float<T>) return OP == Op::Add ? old + value : old - value;
+  else if constexpr (!is_int<T>) return OP == Op::Add ? old + value : old - value;
   else if constexpr (OP == Op::Add) return T(Wrapping<T>(old) + Wrapping<T>(value));
   else if constexpr (OP == Op::Sub) return T(Wrapping<T>(old) - Wrapping<T>(value));
   else if constexpr (OP == Op::And) return old & value;
@@ -57,8 +61,29 @@ WS_FN Bits exchange_if(Bits* place, Bits current, Bits wanted) {
   }
 }
 
+// Whether T is f16 or a pair of them, and not bf16.
+template <class T> constexpr bool has_f16 = requires { requires T::FRACTION_BITS == 10; };
+template <class T> requires is_pair<T> constexpr bool has_f16<T> = has_f16<decltype(T::x)>;
+
+template <class T> constexpr bool has_add = is_float<T> || has_f16<T> || __CUDA_ARCH__ >= 900;
+
 template <Op OP, class T>
-constexpr bool is_native = sizeof(T) >= 4 && !(is_float<T> && (OP == Op::Min || OP == Op::Max));
+constexpr bool is_native =
+    is_int<T> || OP == Op::Swap ? sizeof(T) >= 4 : has_add<T> && (OP == Op::Add || OP == Op::Sub);
+
+// Adds the halves of a T that are in `bits`.
+template <class T, class Bits>
+WS_FN Bits add_halves(Bits* place, Bits bits) {
+  Bits old;
+#define WS_ADD(type, width) \
+  asm volatile("atom.add.noftz." type " %0, [%1], %2;" : "=" width(old) : "l"(place), width(bits) : "memory")
+  if constexpr (is_pair<T> && has_f16<T>) WS_ADD("f16x2", "r");
+  else if constexpr (is_pair<T>) WS_ADD("bf16x2", "r");
+  else if constexpr (has_f16<T>) WS_ADD("f16", "h");
+  else WS_ADD("bf16", "h");
+#undef WS_ADD
+  return old;
+}
 
 template <Op OP, class T>
 WS_FN T native(T* place, T value) {
@@ -66,6 +91,8 @@ WS_FN T native(T* place, T value) {
   auto bits = bit_cast<Unsigned<T>>(value);
   if constexpr (OP == Op::Swap) return bit_cast<T>(atomicExch(bits_at, bits));
   else if constexpr (is_float<T>) return atomicAdd(place, OP == Op::Add ? value : -value);
+  else if constexpr (!is_int<T>)
+    return bit_cast<T>(add_halves<T>(bits_at, Unsigned<T>(OP == Op::Add ? bits : bits ^ 0x80008000)));
   else if constexpr (OP == Op::Add) return T(atomicAdd(bits_at, bits));
   else if constexpr (OP == Op::Sub) return T(atomicAdd(bits_at, 0 - bits));
   else if constexpr (OP == Op::Min) return atomicMin(place, value);

@@ -25,20 +25,23 @@
 //! # warpsmith::Result::<()>::Ok(())
 //! ```
 
+use half::{bf16, f16};
 use warpsmith_macros::intrinsic;
 
 use super::kernel_only;
 use crate::code::{AnyBits, Header};
+use crate::lang::std::num::Half2;
 
 const HEADER: &Header = &Header { name: "atomic.h", text: include_str!("atomic.h"), needs: &[] };
 
-/// A type with atomic operations: an integer of up to 64 bits, `f32` or `f64`.
+/// A type with atomic operations: an integer of up to 64 bits, a float, or a [`Half2`].
 ///
-/// A GPU has instructions for 32 and 64 bits. Smaller integers, and the [`min`] and [`max`] of
-/// floats, take a loop.
+/// A GPU has instructions for 32 and 64 bits, and to add and subtract `f16`s; from sm_90 on, `bf16`s too.
+/// Smaller integers, and the [`min`] and [`max`] of floats, take a loop. Arithmetic on a `Half2` is atomic
+/// for each element, and perhaps not for both at once.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no atomic operations",
-    note = "integers of up to 64 bits, `f32` and `f64` have them"
+    note = "integers of up to 64 bits, floats and `Half2` have them"
 )]
 pub trait Atomic: AnyBits + sealed::Sealed {}
 
@@ -58,6 +61,8 @@ macro_rules! implement {
 }
 implement!(sealed::Sealed: u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, f32, f64);
 implement!(Atomic: u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, f32, f64);
+implement!(sealed::Sealed: f16, bf16, Half2<f16>, Half2<bf16>);
+implement!(Atomic: f16, bf16, Half2<f16>, Half2<bf16>);
 implement!(AtomicInt: u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
 
 /// Adds `value`. Integers wrap, and a GPU takes subnormal `f32`s in global memory as zero.
