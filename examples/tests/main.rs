@@ -46,15 +46,33 @@ self_checking! {
     with_cudarc: "sorted 1000000 keys",
 }
 
+/// The width and the pixels of the picture that an example saves where its first argument says.
+fn picture_of(example: &str, further_args: &[&str]) -> (usize, Vec<[u8; 3]>) {
+    let folder = tempfile::tempdir().unwrap();
+    stdout_of_success(run(example, folder.path(), &[&["saved.png"], further_args].concat()));
+    let file = BufReader::new(File::open(folder.path().join("saved.png")).unwrap());
+    let mut reader = png::Decoder::new(file).read_info().unwrap();
+    let mut pixels = vec![[0; 3]; reader.output_buffer_size().unwrap() / 3];
+    let frame = reader.next_frame(pixels.as_flattened_mut()).unwrap();
+    (frame.width as usize, pixels)
+}
+
 #[test]
 fn mandelbrot_saves_a_picture_that_is_black_only_in_the_set() {
-    let folder = tempfile::tempdir().unwrap();
-    stdout_of_success(run("mandelbrot", folder.path(), &["set.png"]));
-    let file = BufReader::new(File::open(folder.path().join("set.png")).unwrap());
-    let mut pixels = vec![[0; 3]; 640 * 480];
-    let mut reader = png::Decoder::new(file).read_info().unwrap();
-    let frame = reader.next_frame(pixels.as_flattened_mut()).unwrap();
-    assert_eq!((frame.width, frame.height), (640, 480));
+    let (width, pixels) = picture_of("mandelbrot", &[]);
+    assert_eq!((width, pixels.len()), (640, 640 * 480));
     let (origin, three_quarters) = (240 * 640 + 440, 240 * 640 + 590);
     assert_eq!([pixels[origin], pixels[three_quarters]], [[0; 3], [8, 18, 32]]);
+}
+
+#[test]
+fn path_tracer_saves_a_picture_of_a_red_sphere_under_a_blue_sky() {
+    let (width, pixels) = picture_of("path_tracer", &["2"]);
+    assert_eq!((width, pixels.len()), (480, 480 * 270));
+    let patch = |column: usize, row: usize| {
+        let pixels = || pixels.chunks(width).skip(row).take(8).flat_map(|row| &row[column..][..8]);
+        [0, 2].map(|channel| pixels().map(|pixel| u32::from(pixel[channel])).sum::<u32>())
+    };
+    let ([sky_red, sky_blue], [sphere_red, sphere_blue]) = (patch(0, 0), patch(110, 100));
+    assert!(sky_blue > sky_red && 2 * sphere_red > 3 * sphere_blue);
 }
