@@ -114,6 +114,7 @@ macro_rules! forwarded {
         }
 
         impl<R: DeviceType, A: ops::$Op<B, Output = A> + Copy, B: DeviceType> Forwarded<A, R, A, B> {
+            #[allow(dead_code, reason = "glam needs no `%=` from here")]
             pub const $ASSIGN: Callee = callee!(fn $assign(self: &mut A, rhs: R) {
                 *self = *self $symbol peel::<B, R>(rhs);
             });

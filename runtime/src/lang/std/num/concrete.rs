@@ -14,6 +14,7 @@ macro_rules! tags {
         $(impl crate::code::Supports<$Tag> for $T {})*
     )*};
 }
+#[cfg(feature = "glam")]
 pub(crate) use tags;
 
 tags! {
