@@ -29,6 +29,9 @@ fn rows_that_test(heading: &str) -> Vec<&'static str> {
         "`NonZero`" | "Unsigned `NonZero`" => wrappers::Positive::rows(),
         "Signed `NonZero`" => wrappers::Signed::rows(),
         "Slices and arrays" => slices::Slices::rows(),
+        "Slices as arrays" => slices::Chunks::rows(),
+        "The order of a slice" => <(slices::Moving, slices::Sorting)>::rows(),
+        "Slices of `u8`" => text::Bytes::rows(),
         "Ranges" => slices::Ranges::rows(),
         "Iterators over slices and arrays"
         | "Iterators over `Option` and `Result`"

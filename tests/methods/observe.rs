@@ -62,6 +62,16 @@ impl<T: Observe> Observe for Option<T> {
 }
 
 #[device]
+impl<T: Observe, E: Observe> Observe for Result<T, E> {
+    fn observe(&self) -> Observed {
+        match self {
+            Ok(x) => [word(T::observe(x)), 1],
+            Err(x) => [word(E::observe(x)), 2],
+        }
+    }
+}
+
+#[device]
 impl<A: Observe, B: Observe> Observe for (A, B) {
     fn observe(&self) -> Observed {
         [word(A::observe(&self.0)), word(B::observe(&self.1))]

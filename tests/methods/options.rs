@@ -2,6 +2,9 @@
 
 #![allow(
     clippy::unnecessary_lazy_evaluations,
+    clippy::clone_on_copy,
+    clippy::needless_option_as_deref,
+    clippy::option_map_unit_fn,
     clippy::manual_map,
     clippy::mem_replace_with_default
 )]
@@ -50,11 +53,23 @@ probe! {
     (a.replace(9), a);
     (*a.get_or_insert(9), a);
     (if case.n > 0 { Some(a) } else { None }).flatten();
+    (a.ok_or_else(|| note(&mut calls, 9)), calls);
+    (a.inspect(|&x| _ = note(&mut calls, x)), calls);
+    (*a.insert(9), a);
+    ((*a.get_or_insert_with(|| note(&mut calls, 9)), a), calls);
+    ({ *a.get_or_insert_default() += 1 }, a);
+    (a.take_if(|x| { *x += 1; *x > 4 }), a);
+    (a.as_mut_slice().fill(9), a.as_slice());
+    (a.as_ref().as_deref().copied(), b.map(|_| &[1, 2][..]).as_deref().map(|x| x.len()));
+    { let mut c = a.as_mut(); c.as_deref_mut().map(|x| *x += 1); c.as_deref().copied() };
+    a.zip(b.map(|x| x as u8)).unzip();
+    a.map(|_| b.ok_or(case.n)).transpose();
 }
 
 probe! {
     Results[] for usize, |case| {
-        let a = if case.value < 2 { Err(case.n) } else { Ok(case.value) };
+        let mut a = if case.value < 2 { Err(case.n) } else { Ok(case.value) };
+        let b = if case.rhs < 2 { Err(case.rhs as u32) } else { Ok(case.rhs) };
         let mut calls = 0;
     }
     ((a.is_ok(), a.is_err()), (a.ok(), a.err()));
@@ -63,6 +78,23 @@ probe! {
     (a.unwrap_or(9), a.unwrap_or_else(|n| n as usize));
     (a.map(|x| note(&mut calls, x) as u8).map_err(|n| n as f32).ok(), calls);
     a.and_then(|x| x.checked_sub(case.rhs).ok_or(7)).map_err(|n| n + 1).err();
+    (a.is_ok_and(|x| note(&mut calls, x) > 3), (a.is_err_and(|n| n > 1), calls));
+    (a.as_ref().copied(), a.as_ref().cloned());
+    (a.as_mut().copied().ok(), a.as_mut().cloned().ok());
+    (a.as_mut().map(|x| *x += 1).map_err(|n| *n += 2), a);
+    a.as_ref().as_deref().copied().ok();
+    { let mut c = a.as_mut(); _ = c.as_deref_mut().map(|x| *x += 1); c.as_deref().copied().ok() };
+    (a.map_or(-1, |x| x as i8), a.map_or_else(|n| n as u8, |x| x as u8 + 9));
+    (a.inspect(|&x| _ = note(&mut calls, x)).inspect_err(|_| calls += 1), calls);
+    a.unwrap_err();
+    a.expect_err("a {value} here");
+    a.unwrap_or_default();
+    // SAFETY: the right sides are `Ok` and `Err`.
+    unsafe { (a.or(Ok::<_, u8>(9)).unwrap_unchecked(), a.and(Err::<u8, _>(9)).unwrap_err_unchecked()) };
+    (a.and(b), a.or(b));
+    (a.or_else(|n| b.map(|x| note(&mut calls, x) ^ n as usize)), calls);
+    (a.map(|_| b).flatten(), a.map(|_| b.ok()).transpose());
+    ((a == b, a.clone()), (a.cmp(&b), a < b));
 }
 
 probe! {

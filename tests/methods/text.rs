@@ -1,4 +1,4 @@
-//! The methods of `char`, and the ASCII ones of `u8`.
+//! The methods of `char`, and the ASCII ones of `u8` and of byte strings.
 
 use crate::compare::{Operands, compare};
 
@@ -11,6 +11,7 @@ macro_rules! ascii_probe {
             [c.is_ascii_punctuation(), c.is_ascii_uppercase(), c.is_ascii_whitespace()];
             (c.to_ascii_lowercase(), c.to_ascii_uppercase());
             [c.eq_ignore_ascii_case(&b'k'.into()), c.eq_ignore_ascii_case(&b'@'.into())];
+            { let (mut a, mut b) = (c, c); a.make_ascii_lowercase(); b.make_ascii_uppercase(); (a, b) };
         }
     };
 }
@@ -25,10 +26,24 @@ probe! {
     c.is_digit(case.n);
 }
 
+probe! {
+    Bytes[] for u32, |case| {
+        let mut line = *b" \tGET /x \n";
+        line[case.n as usize % 10] = case.value as u8;
+    }
+    (line.is_ascii(), line[2..5].eq_ignore_ascii_case(b"get"));
+    (line.trim_ascii(), (line.trim_ascii_start(), line[..2].trim_ascii_end()));
+    ((line[..4].make_ascii_lowercase(), line[4..].make_ascii_uppercase()), line);
+    (line.starts_with(b" \t"), line.strip_suffix(b"\n"));
+    (line == *b" \tGET /x \n", &line[2..5] == b"GET");
+    match line.trim_ascii() { b"GET /x" => 1, b"ET /x" | br"GET /x \" => 2, b"" => 3, _ => 4 };
+    (matches!(&[line[2], line[3]], b"GE" | b"\xffE"), matches!(line.first_chunk(), Some(b" \t")));
+}
+
 #[test]
 fn characters() {
     let beyond = [0xd7ff, 0xd800, 0xdfff, 0xe000, 0x10041, 0x10ffff, 0x110000, u32::MAX];
-    compare::<u32, (Chars, (AsciiBytes, AsciiChars))>(Operands {
+    compare::<u32, ((Chars, Bytes), (AsciiBytes, AsciiChars))>(Operands {
         value: (0..0x180).chain(beyond).collect(),
         rhs: vec![0],
         addend: vec![0],

@@ -82,6 +82,11 @@ impl Checker<'_> {
                 let at = Position { may_borrow: false, ..at };
                 Pattern::Deref(Box::new(self.descend(None, &reference.pat, at, walk)))
             }
+            Pat::Lit(syn::ExprLit { lit: syn::Lit::ByteStr(text), .. }) => {
+                let bytes =
+                    text.value().into_iter().map(|byte| syn::LitByte::new(byte, text.span()));
+                self.walk(&syn::parse_quote_spanned!(text.span()=> [#(#bytes),*]), at, walk)
+            }
             Pat::Lit(literal) => {
                 self.comparisons([("==", &Expr::Lit(literal.clone()))], pattern.span(), walk)
             }
@@ -225,7 +230,7 @@ impl Checker<'_> {
                     Bound::Number(u8::from(truth.value).to_string())
                 }
                 (_, Expr::Lit(text)) => {
-                    self.errors.at(text, "a kernel cannot match on text: match on an enum, or on bytes as `[b'a', ..]`");
+                    self.errors.at(text, "a kernel cannot match on text: match on an enum, or on bytes as `b\"text\"`");
                     continue;
                 }
                 _ => Bound::Constant(self.pattern_constant(bound, hole, walk)),

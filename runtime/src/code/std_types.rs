@@ -1,5 +1,6 @@
 //! The types of the language and of std that a kernel can hold.
 
+use std::array::TryFromSliceError;
 use std::cmp::{Ordering, Reverse};
 use std::convert::Infallible;
 use std::marker::PhantomData;
@@ -171,6 +172,10 @@ device_type!(
 device_type!(
     [] TryFromIntError, Shape::Struct(Identity::of::<Self>("TryFromIntError"), &[]),
     |_, _| (), |_| u8::try_from(u16::MAX).unwrap_err()
+);
+device_type!(
+    [] TryFromSliceError, Shape::Struct(Identity::of::<Self>("TryFromSliceError"), &[]),
+    |_, _| (), |_| <[u8; 1]>::try_from(&[][..]).unwrap_err()
 );
 device_type!(
     [] Infallible, Shape::Struct(Identity::of::<Self>("Infallible"), &[]),

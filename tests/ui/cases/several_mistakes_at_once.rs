@@ -9,7 +9,7 @@ fn k(out: &mut [u32]) {
     let _items = vec![1];
     let _future = async {};
     out[0] = lookup(1);
-    out.sort();
+    out.sort_by_cached_key(|x| *x);
 }
 
 fn main() {}

@@ -105,6 +105,38 @@ impl<T: DeviceType> ops::Default for Option<T> {
     const DEFAULT: Callee = Plain::<Self>::DEFAULT;
 }
 
+impl<T: ops::PartialEq + DeviceType, E: ops::PartialEq + DeviceType> ops::PartialEq
+    for Result<T, E>
+{
+    const EQ: Callee = callee!(
+        fn eq(&self, other: &Self) -> bool {
+            match (self, other) {
+                (Ok(a), Ok(b)) => *a == *b,
+                (Err(a), Err(b)) => *a == *b,
+                _ => false,
+            }
+        }
+    );
+}
+orders!([T, E] Result<T, E>, |a, b, compare, _equal| {
+    match (a, b) {
+        (Ok(a), Ok(b)) => compare(a, b),
+        (Err(a), Err(b)) => compare(a, b),
+        _ => compare(&matches!(a, Err(_)), &matches!(b, Err(_))),
+    }
+});
+
+impl<T: ops::Clone, E: ops::Clone> ops::Clone for Result<T, E> {
+    const CLONE: Callee = callee!(
+        fn clone(&self) -> Self {
+            match self {
+                Ok(value) => Ok(Clone::clone(value)),
+                Err(error) => Err(Clone::clone(error)),
+            }
+        }
+    );
+}
+
 impl<T: ops::PartialEq + DeviceType> ops::PartialEq for Range<T> {
     const EQ: Callee = callee!(
         fn eq(&self, other: &Self) -> bool {

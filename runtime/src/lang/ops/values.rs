@@ -77,7 +77,7 @@ pub trait Into<T>: std::convert::Into<T> + DeviceType {
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot try to make `{Self}` from `{T}`",
     label = "only the host can do this",
-    note = "it can between integers, and where the `impl TryFrom` has `#[device]`"
+    note = "it can between integers, from a slice to an array, and where the `impl TryFrom` has `#[device]`"
 )]
 pub trait TryFrom<T>: std::convert::TryFrom<T, Error: DeviceType> + DeviceType {
     /// Those of `T`'s `try_into`.
@@ -88,7 +88,7 @@ pub trait TryFrom<T>: std::convert::TryFrom<T, Error: DeviceType> + DeviceType {
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot try to make `{T}` from `{Self}`",
     label = "only the host can do this",
-    note = "it can between integers, and where the `impl TryFrom` has `#[device]`"
+    note = "it can between integers, from a slice to an array, and where the `impl TryFrom` has `#[device]`"
 )]
 pub trait TryInto<T>: std::convert::TryInto<T, Error: DeviceType> + DeviceType {
     const HIDERS: &'static Hiders = &Hiders::NONE;

@@ -1,4 +1,4 @@
-// The methods of char, and those that it shares with u8.
+// The methods of char, and the ASCII methods of that, u8 and [u8].
 
 namespace ws::ascii {
 
@@ -17,6 +17,38 @@ WS_FN bool is_whitespace(u32 c) { return c == ' ' || (within(c, '\t', '\r') && c
 
 template <class T> WS_FN T to_uppercase(T c) { return is_lowercase(c) ? T(c ^ 0x20) : c; }
 template <class T> WS_FN T to_lowercase(T c) { return is_uppercase(c) ? T(c ^ 0x20) : c; }
+
+template <bool UPPER, class T>
+WS_FN Unit make_case(Ref<T> c) {
+  *c = UPPER ? to_uppercase(*c) : to_lowercase(*c);
+  return {};
+}
+template <bool UPPER>
+WS_FN Unit make_case(Slice<u8> text) {
+  for (usize i = 0; i < text.len; i++) make_case<UPPER>(ref(text.data[i]));
+  return {};
+}
+
+WS_FN bool is_ascii(Slice<u8> text) {
+  for (usize i = 0; i < text.len; i++)
+    if (text.data[i] >= 0x80) return false;
+  return true;
+}
+WS_FN bool eq_ignore_case(Slice<u8> a, Slice<u8> b) {
+  if (a.len != b.len) return false;
+  for (usize i = 0; i < a.len; i++)
+    if (to_lowercase(a.data[i]) != to_lowercase(b.data[i])) return false;
+  return true;
+}
+
+WS_FN Slice<u8> trim_start(Slice<u8> text) {
+  while (text.len > 0 && is_whitespace(text.data[0])) text = {text.data + 1, text.len - 1};
+  return text;
+}
+WS_FN Slice<u8> trim_end(Slice<u8> text) {
+  while (text.len > 0 && is_whitespace(text.data[text.len - 1])) text.len--;
+  return text;
+}
 
 WS_FN Option<char32_t> from_u32(u32 c) { return {c <= 0x10ffff && !within(c, 0xd800, 0xdfff), c}; }
 

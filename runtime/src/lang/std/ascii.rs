@@ -1,4 +1,4 @@
-//! The twins of `char`, and of the ASCII methods that it shares with `u8`.
+//! The twins of `char`, and the ASCII methods of that, `u8` and `[u8]`.
 
 use warpsmith_macros::twins;
 
@@ -44,6 +44,28 @@ impl<T: Supports<Character>> T {
         "(ws::ascii::to_lowercase(ws::peel($0)) == ws::ascii::to_lowercase(ws::peel($1)))"
     )]
     fn eq_ignore_ascii_case(&self, other: &T) -> bool;
+    #[cuda(memory, "ws::ascii::make_case<false>($0)")]
+    fn make_ascii_lowercase(&mut self);
+    #[cuda(memory, "ws::ascii::make_case<true>($0)")]
+    fn make_ascii_uppercase(&mut self);
+}
+
+#[twins(ByteTwins)]
+impl [u8] {
+    #[cuda(none, "ws::ascii::is_ascii($0)")]
+    fn is_ascii(&self) -> bool;
+    #[cuda(none, "ws::ascii::eq_ignore_case($0, $1)")]
+    fn eq_ignore_ascii_case(&self, other: &[u8]) -> bool;
+    #[cuda(memory, "ws::ascii::make_case<false>($0)")]
+    fn make_ascii_lowercase(&mut self);
+    #[cuda(memory, "ws::ascii::make_case<true>($0)")]
+    fn make_ascii_uppercase(&mut self);
+    #[cuda(none, "ws::ascii::trim_end(ws::ascii::trim_start($0))", view)]
+    fn trim_ascii(&self) -> &[u8];
+    #[cuda(none, "ws::ascii::trim_start($0)", view)]
+    fn trim_ascii_start(&self) -> &[u8];
+    #[cuda(none, "ws::ascii::trim_end($0)", view)]
+    fn trim_ascii_end(&self) -> &[u8];
 }
 
 #[twins(CharTwins, inherent)]

@@ -2,7 +2,7 @@
 
 use super::iter::{self, methods, sources};
 use super::num::concrete as num;
-use super::{ascii, functions, option, range, result, slice, wrappers};
+use super::{ascii, functions, option, range, result, slice, slice_chunks, slice_order, wrappers};
 
 /// Each heading, with the lists of names that go under it.
 pub const CATALOGUE: &[(&str, &[&[&str]])] = &[
@@ -16,14 +16,36 @@ pub const CATALOGUE: &[(&str, &[&[&str]])] = &[
     ("`bool`", &[option::BoolTwins]),
     ("`char`", &[ascii::CharTwins]),
     ("`char` and `u8`", &[ascii::AsciiTwins]),
-    ("`Option`", &[option::OptionTwins, option::OptionRefTwins, option::NestedOptionTwins]),
-    ("`Result`", &[result::ResultTwins]),
+    (
+        "`Option`",
+        &[
+            option::OptionTwins,
+            option::OptionRefTwins,
+            option::OptionDerefMutTwins,
+            option::NestedOptionTwins,
+            option::OptionPairTwins,
+            option::OptionResultTwins,
+        ],
+    ),
+    (
+        "`Result`",
+        &[
+            result::ResultTwins,
+            result::ResultRefTwins,
+            result::ResultDerefMutTwins,
+            result::NestedResultTwins,
+            result::ResultOptionTwins,
+        ],
+    ),
     ("`Ordering`", &[option::OrderingTwins]),
     ("`Wrapping`", &[wrappers::WrappingTwins]),
     ("`NonZero`", &[wrappers::NonZeroTwins]),
     ("Signed `NonZero`", &[wrappers::SignedNonZeroTwins]),
     ("Unsigned `NonZero`", &[wrappers::UnsignedNonZeroTwins]),
-    ("Slices and arrays", &[slice::SliceTwins, slice::ArrayTwins]),
+    ("Slices and arrays", &[slice::SliceTwins, slice::ArrayTwins, slice_chunks::ElementTwins]),
+    ("Slices as arrays", &[slice_chunks::ChunkTwins, slice_chunks::FlattenTwins]),
+    ("The order of a slice", &[slice_order::OrderTwins]),
+    ("Slices of `u8`", &[ascii::ByteTwins]),
     ("Ranges", &[range::RangeTwins, range::RangeInclusiveTwins]),
     ("Iterators over slices and arrays", &[sources::SliceIterators, sources::ChunksExactTwins]),
     ("Iterators over `Option` and `Result`", &[sources::OptionIterators, sources::ResultIterators]),

@@ -10,13 +10,15 @@ mod range;
 mod result;
 mod scalar;
 mod slice;
+mod slice_chunks;
+mod slice_order;
 mod wrappers;
 
 pub use catalogue::CATALOGUE;
 
 /// Every trait of twins, for a translated function to import.
 pub mod methods {
-    pub use super::ascii::{AsciiTwins as _, CharTwins as _};
+    pub use super::ascii::{AsciiTwins as _, ByteTwins as _, CharTwins as _};
     pub use super::iter::methods::{IteratorTwins as _, PeekableTwins as _};
     pub use super::iter::sources::{
         ChunksExactTwins as _, IntoIteratorTwins as _, OptionIterators as _, ResultIterators as _,
@@ -27,15 +29,21 @@ pub mod methods {
         NumberTwins as _, SignedTwins as _, UnsignedTwins as _, WideFloatTwins as _,
     };
     pub use super::option::{
-        BoolTwins as _, NestedOptionTwins as _, OptionMutTwins as _, OptionRefTwins as _,
+        BoolTwins as _, NestedOptionTwins as _, OptionDerefMutTwins as _, OptionDerefTwins as _,
+        OptionMutTwins as _, OptionPairTwins as _, OptionRefTwins as _, OptionResultTwins as _,
         OptionTwins as _, OrderingTwins as _,
     };
     pub use super::range::{
         RangeFromTwins as _, RangeInclusiveTwins as _, RangeToInclusiveTwins as _,
         RangeToTwins as _, RangeTwins as _,
     };
-    pub use super::result::ResultTwins as _;
+    pub use super::result::{
+        NestedResultTwins as _, ResultDerefMutTwins as _, ResultDerefTwins as _,
+        ResultMutTwins as _, ResultOptionTwins as _, ResultRefTwins as _, ResultTwins as _,
+    };
     pub use super::slice::{ArrayTwins as _, SliceTwins as _};
+    pub use super::slice_chunks::{ChunkTwins as _, ElementTwins as _, FlattenTwins as _};
+    pub use super::slice_order::OrderTwins as _;
     pub use super::wrappers::{
         NonZeroTwins as _, SignedNonZeroTwins as _, UnsignedNonZeroTwins as _, WrappingTwins as _,
     };

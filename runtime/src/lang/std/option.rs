@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 
-use warpsmith_macros::twins;
+use warpsmith_macros::{intrinsic, twins};
 
-use crate::code::{DeviceType, Header};
+use crate::code::{DeviceType, Header, Pointee};
 use crate::lang::ops;
 
 const HEADER: &Header = &Header { name: "option.h", text: include_str!("option.h"), needs: &[] };
@@ -71,6 +71,45 @@ impl<T> Option<T> {
         }
     }
 
+    fn ok_or_else<E, F: FnOnce() -> E>(self, error: F) -> Result<T, E> {
+        if let Some(value) = self { Ok(value) } else { Err(error()) }
+    }
+
+    fn inspect<F: FnOnce(&T)>(self, f: F) -> Option<T> {
+        if let Some(value) = &self {
+            f(value);
+        }
+        self
+    }
+
+    fn insert(&mut self, value: T) -> &mut T {
+        *self = None;
+        self.get_or_insert(value)
+    }
+
+    fn get_or_insert_with<F: FnOnce() -> T>(&mut self, make: F) -> &mut T {
+        if let Some(value) = self { value } else { self.get_or_insert(make()) }
+    }
+
+    fn get_or_insert_default(&mut self) -> &mut T
+    where
+        T: DeviceType + ops::Default,
+    {
+        self.get_or_insert_with(|| T::default())
+    }
+
+    fn take_if<P: FnOnce(&mut T) -> bool>(&mut self, predicate: P) -> Option<T> {
+        if self.as_mut().is_some_and(predicate) { self.take() } else { None }
+    }
+
+    fn as_slice(&self) -> &[T] {
+        if let Some(value) = self { alone(value) } else { Default::default() }
+    }
+
+    fn as_mut_slice(&mut self) -> &mut [T] {
+        if let Some(value) = self { alone_mut(value) } else { Default::default() }
+    }
+
     fn unwrap_or_default(self) -> T
     where
         T: DeviceType + ops::Default,
@@ -80,6 +119,16 @@ impl<T> Option<T> {
             None => T::default(),
         }
     }
+}
+
+#[intrinsic(none, "$Return($0.target, 1)")]
+fn alone<T: DeviceType>(value: &T) -> &[T] {
+    std::slice::from_ref(value)
+}
+
+#[intrinsic(none, "$Return($0.target, 1)")]
+fn alone_mut<T: DeviceType>(value: &mut T) -> &mut [T] {
+    std::slice::from_mut(value)
 }
 
 #[twins(OptionRefTwins, inherent)]
@@ -110,6 +159,39 @@ impl<'a, T> Option<&'a mut T> {
 impl<T> Option<Option<T>> {
     #[cuda(none, "ws::option::flatten($0)")]
     fn flatten(self) -> Option<T>;
+}
+
+// A kernel's only types with `Deref` are references.
+#[twins(OptionDerefTwins)]
+impl<'a, T: ?Sized + Pointee> Option<&'a T> {
+    fn as_deref(&self) -> Option<&T> {
+        *self
+    }
+}
+
+#[twins(OptionDerefMutTwins)]
+impl<'a, T: ?Sized + Pointee> Option<&'a mut T> {
+    fn as_deref(&self) -> Option<&T> {
+        if let Some(target) = self { Some(&**target) } else { None }
+    }
+
+    fn as_deref_mut(&mut self) -> Option<&mut T> {
+        if let Some(target) = self { Some(&mut **target) } else { None }
+    }
+}
+
+#[twins(OptionPairTwins, inherent)]
+impl<T, U> Option<(T, U)> {
+    fn unzip(self) -> (Option<T>, Option<U>) {
+        if let Some((a, b)) = self { (Some(a), Some(b)) } else { (None, None) }
+    }
+}
+
+#[twins(OptionResultTwins, inherent)]
+impl<T, E> Option<Result<T, E>> {
+    fn transpose(self) -> Result<Option<T>, E> {
+        if let Some(result) = self { result.map(Some) } else { Ok(None) }
+    }
 }
 
 #[twins(OrderingTwins, inherent)]

@@ -44,6 +44,10 @@ impl<T> [T] {
     fn split_at_checked(&self, mid: usize) -> Option<(&[T], &[T])>;
     #[cuda(none, "ws::seq::split_at_checked($0, $1)")]
     fn split_at_mut_checked(&mut self, mid: usize) -> Option<(&mut [T], &mut [T])>;
+    #[cuda(none, "ws::seq::split_at_checked($0, $1).value", views)]
+    unsafe fn split_at_unchecked(&self, mid: usize) -> (&[T], &[T]);
+    #[cuda(none, "ws::seq::split_at_checked($0, $1).value")]
+    unsafe fn split_at_mut_unchecked(&mut self, mid: usize) -> (&mut [T], &mut [T]);
     #[cuda(none, "ws::seq::split_off<false>($0)")]
     fn split_first(&self) -> Option<(&T, &[T])>;
     #[cuda(none, "ws::seq::split_off<false>($0)")]
@@ -73,6 +77,57 @@ impl<T> [T] {
             others[i].clone_from(&value);
         }
         *last = value;
+    }
+
+    fn fill_with<F: FnMut() -> T>(&mut self, mut make: F) {
+        for i in 0..self.len() {
+            self[i] = make();
+        }
+    }
+
+    fn clone_from_slice(&mut self, source: &[T])
+    where
+        T: ops::Clone,
+    {
+        // std's message for the types that it copies.
+        let (to, from) = (self.len(), source.len());
+        assert!(
+            to == from,
+            "copy_from_slice: source slice length ({from}) does not match destination slice length ({to})"
+        );
+        for i in 0..self.len() {
+            self[i].clone_from(&source[i]);
+        }
+    }
+
+    fn starts_with(&self, needle: &[T]) -> bool
+    where
+        T: DeviceType + ops::PartialEq,
+    {
+        self.len() >= needle.len() && *needle == self[..needle.len()]
+    }
+
+    fn ends_with(&self, needle: &[T]) -> bool
+    where
+        T: DeviceType + ops::PartialEq,
+    {
+        self.len() >= needle.len() && *needle == self[self.len() - needle.len()..]
+    }
+
+    fn strip_prefix(&self, prefix: &[T]) -> Option<&[T]>
+    where
+        T: DeviceType + ops::PartialEq,
+    {
+        let (front, rest) = self.split_at_checked(prefix.len())?;
+        (*front == *prefix).then_some(rest)
+    }
+
+    fn strip_suffix(&self, suffix: &[T]) -> Option<&[T]>
+    where
+        T: DeviceType + ops::PartialEq,
+    {
+        let (rest, back) = self.split_at(self.len().checked_sub(suffix.len())?);
+        (*back == *suffix).then_some(rest)
     }
 
     fn contains(&self, wanted: &T) -> bool
