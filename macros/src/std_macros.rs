@@ -1,7 +1,7 @@
 //! The macros that are known by name: std's, and `ptx!`. Any other is taken for a `#[device]` one.
 
 use proc_macro2::TokenTree;
-use syn::{Ident, Macro};
+use syn::{Ident, Macro, Path};
 
 use crate::syntax::last_ident;
 
@@ -38,10 +38,13 @@ pub fn is_translated(name: &Ident) -> bool {
     is_in(TRANSLATED, &name.to_string())
 }
 
+pub fn is_in_std(path: &Path) -> bool {
+    let root = &path.segments[0].ident;
+    path.segments.len() > 1 && (root == "core" || root == "std")
+}
+
 pub fn is_known(call: &Macro) -> bool {
-    let root = &call.path.segments[0].ident;
-    is_reserved(last_ident(&call.path))
-        || call.path.segments.len() > 1 && (root == "core" || root == "std")
+    is_reserved(last_ident(&call.path)) || is_in_std(&call.path)
 }
 
 /// The name of the macro whose arguments would follow these tokens.

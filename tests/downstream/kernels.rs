@@ -125,6 +125,41 @@ fn weigh<T: Weigh + DeviceData, const ROUNDS: usize>(
     out[i] = adjust(sum.1).unwrap() + hundreds(i);
 }
 
+#[device]
+mod rounds {
+    macro_rules! round {
+        ($state:ident, $i:expr) => {
+            $state = $state * 1 + ($i + 0);
+        };
+    }
+
+    pub struct Seed;
+
+    impl std::fmt::Debug for Seed {
+        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("seed")
+        }
+    }
+
+    pub fn mixed(mut state: u32) -> u32 {
+        round!(state, 0);
+        round!(state, 1 + 1);
+        #[cfg(test)]
+        {
+            state
+        }
+        #[cfg(not(test))]
+        {
+            0
+        }
+    }
+}
+
+#[kernel]
+fn mix(items: &mut [u32]) {
+    items[thread::global_id()] = rounds::mixed(items[thread::global_id()]);
+}
+
 #[kernel]
 fn reverse_later(items: &mut [u32]) {
     explicit::reverse(items).spawn(Grid::new(1, 4));
@@ -150,5 +185,7 @@ fn kernels_run_under_another_name() -> gpu::Result<()> {
     assert_eq!(reversed.to_vec()?, [336, 236, 136, 36]);
     look_up([7; 400], &mut out).launch(&dev, Grid::new(1, 4))?;
     assert_eq!(out.to_vec()?, [7; 4]);
+    mix(&mut out).launch(&dev, Grid::new(1, 4))?;
+    assert_eq!((out.to_vec()?, format!("{:?}", rounds::Seed)), (vec![9; 4], "seed".to_owned()));
     Ok(())
 }

@@ -277,6 +277,13 @@ agree! {
         )
     }
 
+    fn stds_macros_can_have_their_paths(x: u8) -> u8 {
+        if x == 1 { core::panic!("one is {}", triple!(x)) }
+        std::assert_ne!(x, 2);
+        // SAFETY: it touches only its registers.
+        unsafe { warpsmith::ptx!("mov.b32 {out}, {x};", x = triple!(x as u32), else sum!(x)) as u8 }
+    }
+
     fn a_macro_may_have_what_only_kernels_have(x: u32) -> u32 {
         let mut y = x;
         repeat!(3, { y = y.rotate_left(triple!(1)) });

@@ -42,7 +42,8 @@ impl Checker<'_> {
         // If the name means another macro here, this import is ambiguous and rustc refuses it.
         let path = &call.path;
         let import = (path.segments.len() > 1).then(|| quote!(use #path;));
-        let confirmation = quote!({ #import { use __ws::macros::*; use #name as _; } });
+        let confirmation = (!std_macros::is_in_std(path))
+            .then(|| quote!({ #import { use __ws::macros::*; use #name as _; } }));
         Checked { tree, shadow: quote!(({ #confirmation #shadow })), hole }
     }
 
