@@ -324,7 +324,36 @@ macro_rules! count {
     ($first:tt $($rest:tt)*) => { 1 + count!($($rest)*) };
 }
 
+#[device]
+macro_rules! method {
+    ($name:ident $i:literal) => {
+        fn $name(&self) -> u32 {
+            let mut turns = 0;
+            'a: for i in 0..3 {
+                leave!('a if i + $i == self.0);
+                turns += 1;
+            }
+            mixed!(turns) >> 4
+        }
+    };
+}
+
+#[derive(DeviceType)]
+struct Many(u8);
+
+#[rustfmt::skip]
+#[device]
+impl Many {
+    method!(a 0); method!(b 1); method!(c 2); method!(d 3); method!(e 4); method!(f 5);
+    method!(g 6); method!(h 7); method!(i 8); method!(j 9); method!(k 10); method!(l 11);
+}
+
 agree! {
+    fn many_calls_can_make_methods(x: u8) -> u32 {
+        let m = Many(x);
+        sum!(m.a(), m.b(), m.c(), m.d(), m.e(), m.f(), m.g(), m.h(), m.i(), m.j(), m.k(), m.l())
+    }
+
     fn hundreds_of_calls_need_no_higher_recursion_limit(x: u32, t: u32) -> (u32, u32, u32) {
         let (mut a, mut b) = (x, t);
         steps!(a, b: 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32

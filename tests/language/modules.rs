@@ -121,11 +121,12 @@ mod shapes {
 
 use shapes::{Area, Square};
 use warpsmith_suite::Measure;
+use warpsmith_suite::counting::{Count, Two};
 
 agree! {
     fn all_in_a_module_is_marked(a: u8, b: u8) -> (u8, u8, u8) {
         let sum = Square(a) + Square(b);
-        (sum.doubled(), sum.length(), sum.max(Square(a)).0)
+        (sum.doubled(), sum.length() + Two(a, b).count() as u8, sum.max(Square(a)).0)
     }
 }
 

@@ -78,6 +78,28 @@ impl<T: Num> Measure<T> for Interval<T> {
     }
 }
 
+/// Counting, in a module that rustdoc must accept too.
+#[device]
+pub mod counting {
+    use warpsmith::prelude::*;
+
+    /// Something that holds items.
+    pub trait Count {
+        /// How many.
+        fn count(&self) -> usize;
+    }
+
+    /// Two items.
+    #[derive(DeviceType)]
+    pub struct Two<T>(pub T, pub T);
+
+    impl<T> Count for Two<T> {
+        fn count(&self) -> usize {
+            2
+        }
+    }
+}
+
 /// Replaces each item by its hash.
 #[kernel]
 pub fn hash_each(items: &mut [u32]) {

@@ -6,6 +6,7 @@
     clippy::needless_option_as_deref,
     clippy::option_map_unit_fn,
     clippy::manual_map,
+    clippy::map_flatten,
     clippy::mem_replace_with_default
 )]
 

@@ -136,7 +136,7 @@ probe! {
         let mut calls = 0;
     }
     ({ items.reverse(); items.sort() }, digest(&array));
-    (items.sort_by(|a, b| b.0.cmp(&a.0)), digest(&array));
+    (items.sort_by(|a, b| a.0.cmp(&b.0).reverse()), digest(&array));
     (items.sort_by_key(|item| item.0), digest(&array));
     (items.sort_unstable(), digest(&array));
     (items.sort_unstable_by(|a, b| b.cmp(a)), digest(&array));

@@ -250,6 +250,8 @@ fn device_trait(mut definition: ItemTrait, errors: &mut Errors) -> TokenStream {
     }
     let (marker, device_traits) = (marker(), bounds::device_traits(&definition.supertraits));
     definition.supertraits.extend(device_traits);
-    definition.items.extend(twins.into_iter().chain([quote!(#marker;)]).map(TraitItem::Verbatim));
+    definition.items.extend(
+        twins.into_iter().chain([super::module::required(&marker)]).map(TraitItem::Verbatim),
+    );
     quote!(#definition #method_names)
 }

@@ -85,3 +85,9 @@ fn by_its_trait(block: &ItemImpl) -> Option<TokenStream> {
 pub fn chosen_impl(input: TokenStream, is_marked: bool) -> TokenStream {
     Vec::from_iter(input).into_iter().nth_back(is_marked.into()).into_iter().collect()
 }
+
+/// A hidden method that a #[device] trait requires. To rustdoc the trait has no macro, so an `impl`
+/// in a module goes unmarked, and must be able to do without.
+pub fn required(declaration: &TokenStream) -> TokenStream {
+    quote!(#[cfg(not(doc))] #declaration; #[cfg(doc)] #declaration { loop {} })
+}

@@ -130,14 +130,14 @@ impl Function<'_> {
     ) -> TokenStream {
         let (mut signature, names) = self.twin_signature(name);
         adjust(&mut signature);
+        let attributes = self.twin_attributes();
         let body = match self.body {
-            Body::Missing => quote!(;),
+            Body::Missing => return super::module::required(&quote!(#attributes #signature)),
             _ if let Some(Ok(_)) = Opaque::of(&signature::result_type(self.signature)) => {
                 self.describe("returning", Some(&names), errors)
             }
             _ => self.describe("twin", Some(&names), errors),
         };
-        let attributes = self.twin_attributes();
         quote!(#attributes #visibility #signature #body)
     }
 
