@@ -9,9 +9,10 @@ pub use warpsmith_macros::{
 
 pub use crate::code::holes::*;
 pub use crate::code::{
-    AnyBits, ByValue, Callee, Carrier, Crosses, DeviceData, DeviceType, Diverges, Effect, Field,
-    Fill, Form, Function, Gives, Identity, InParts, Kind, Location, Never, Passing, Pointee,
-    Reader, Receiver, Repr, Shape, Supports, Type, Variant, Writer,
+    Admits, AnyBits, ByValue, Callee, Carrier, Certainly, Crosses, DeviceData, DeviceType,
+    Diverges, Effect, Field, Fill, Form, Function, Gives, Identity, InParts, IsZero, Kind,
+    Location, Never, Passing, Pointee, Reader, Receiver, Repr, Shape, Supports, Type, Variant,
+    Writer, Zeroable, includes_zero,
 };
 pub use crate::code::{hiders, iterable, receivers};
 pub use inventory;

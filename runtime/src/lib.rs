@@ -95,7 +95,7 @@ pub use array::{
     StridedMut,
 };
 pub use backend::{Limits, Properties};
-pub use code::{AnyBits, DeviceData, DeviceType, LinkError, Location};
+pub use code::{AnyBits, DeviceData, DeviceType, LinkError, Location, Zeroable};
 pub use doctor::{Diagnosis, Piece, doctor};
 pub use error::{Error, Panic, Refusal, Result};
 pub use host::{

@@ -9,7 +9,8 @@ pub use crate::{Algorithm, Order, OrderOf, Side, SortKey, Sortable};
 #[doc(no_inline)]
 pub use crate::{
     AnyBits, Arguments, Buffer, Device, DeviceData, DeviceFn, DeviceType, Dim3, Grid, Launch,
-    Limits, NdSlice, NdSliceMut, Slice, atomic, block, device, device_fn, grid, kernel, mem,
+    Limits, NdSlice, NdSliceMut, Slice, Zeroable, atomic, block, device, device_fn, grid, kernel,
+    mem,
     num::{Float, Int, Num},
     ptx,
     random::Philox,

@@ -38,3 +38,4 @@ mod torn;
 mod unrelated_crate;
 mod waits;
 mod warps;
+mod zeros;

@@ -208,7 +208,7 @@ impl Definition<'_> {
         }
     }
 
-    /// `DeviceData` and `AnyBits`, where the fields have them.
+    /// `DeviceData`, `Zeroable` and `AnyBits`, where the fields have them.
     fn levels(&self, repr: &Repr) -> TokenStream {
         if self.generics.lifetimes().next().is_some() || (self.is_enum && !repr.is_fixed()) {
             return TokenStream::new();
@@ -226,7 +226,28 @@ impl Definition<'_> {
         };
         let any_bits = (!self.is_enum).then(|| level(quote!(__ws::AnyBits)));
         let data = level(quote!(__ws::DeviceData));
-        quote!(#data #any_bits)
+        let zeroable =
+            if self.is_enum { self.zeroable_enum() } else { level(quote!(__ws::Zeroable)) };
+        quote!(#data #zeroable #any_bits)
+    }
+
+    /// It holds if a variant has the discriminant 0, and each field of that has a zero.
+    fn zeroable_enum(&self) -> TokenStream {
+        let is_zero = |variants: &[Variant<'_>]| -> Type {
+            let discriminants = variants.iter().map(|variant| &variant.discriminant);
+            parse_quote!(__ws::IsZero<{ __ws::includes_zero(&[#(#discriminants),*]) }>)
+        };
+        let mut bounds = vec![
+            (parse_quote!(Self), quote!(__ws::DeviceData)),
+            (is_zero(&self.variants), quote!(__ws::Certainly)),
+        ];
+        for variant in self.variants.iter().filter(|variant| !variant.fields.is_empty()) {
+            let admits = variant.fields.iter().map(|(_, ty)| quote!(__ws::Admits<#ty>));
+            bounds.push((is_zero(std::slice::from_ref(variant)), quote!(#(#admits)+*)));
+        }
+        let bounds = bounds.iter().map(|(ty, bound)| (ty, bound.clone()));
+        let header = self.header(&quote!(__ws::Zeroable), bounds);
+        quote!(#[diagnostic::do_not_recommend] unsafe #header {})
     }
 
     /// Says whether the type sorts as a `SortKey` or by its `Ord`. A constant cannot ask that of a

@@ -16,10 +16,10 @@ use crate::{Error, Result};
 ///
 /// If the device has no room for the shape.
 impl<T: DeviceData> Array<T> {
-    /// An array whose bits are all zero.
+    /// An array in which each element is its type's [zero](Zeroable).
     pub fn zeros(dev: &Device, shape: &[usize]) -> Result<Self>
     where
-        T: AnyBits,
+        T: Zeroable,
     {
         dev.zeros(len_of(shape)?)?.reshape(shape)
     }

@@ -1,8 +1,9 @@
-//! The three levels of types that may go to a device.
+//! The levels of types that may go to a device.
 
 use super::flat::{Reader, Writer};
 use super::passing::{ByValue, Crosses};
 use super::types::Type;
+use super::zero::Zeroable;
 
 /// A type that a kernel can hold a value of.
 ///
@@ -59,7 +60,7 @@ pub unsafe trait DeviceData:
 {
 }
 
-/// Device data that is valid whatever its bits are: for `zeros`, shared memory and casts.
+/// Device data that is valid whatever its bits are: for shared memory and casts.
 ///
 /// # Safety
 ///
@@ -67,10 +68,10 @@ pub unsafe trait DeviceData:
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not valid for every bit pattern, so raw memory cannot hold it",
     label = "has invalid bit patterns",
-    note = "`zeros`, shared memory and casts take numbers, and arrays, tuples and structs of them: \
-            store a `u8` for a `bool` or an enum, or `upload` real values"
+    note = "casts and memory that other code writes take numbers, and arrays, tuples and structs of \
+            them: store a `u8` for a `bool` or an enum"
 )]
-pub unsafe trait AnyBits: DeviceData {}
+pub unsafe trait AnyBits: Zeroable {}
 
 /// What shared memory can hold, which starts with any bits. Those may be neither `Some` nor `None`,
 /// but that is no worse than what a race leaves.

@@ -19,6 +19,7 @@ pub mod receivers;
 mod std_types;
 mod types;
 mod validity;
+mod zero;
 
 pub use flat::{Reader, Writer};
 pub use function::{
@@ -35,3 +36,4 @@ pub(crate) use std_types::each_tuple;
 pub use std_types::{Diverges, Never};
 pub use types::{Field, Identity, Repr, Scalar, Shape, Type, Variant};
 pub use validity::first_invalid;
+pub use zero::{Admits, Certainly, IsZero, Zeroable, includes_zero, unusual_zero};

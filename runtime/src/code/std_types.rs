@@ -15,6 +15,7 @@ use super::levels::{AnyBits, DeviceData, DeviceType, Pointee};
 use super::option_layout::RealOption;
 use super::passing::{ByValue, Crosses};
 use super::types::{Field, Identity, Repr, Scalar, Shape, Type, Variant};
+use super::zero::Zeroable;
 
 /// Implements `DeviceType` for a type that is no reference.
 macro_rules! device_type {
@@ -52,10 +53,19 @@ macro_rules! data {
     };
 }
 
+/// Marks types that also have a zero, if their `$part`s do.
+macro_rules! zeroable {
+    ([$($generics:tt)*] $ty:ty $(, $part:ident)*) => {
+        data!([$($generics)*] $ty $(, $part)*);
+        // SAFETY: zero bits are a value of it, or it holds nothing but its parts.
+        unsafe impl<$($part: Zeroable,)* $($generics)*> Zeroable for $ty {}
+    };
+}
+
 /// Marks types that also have no invalid bit pattern, if their `$part`s have none.
 macro_rules! plain_data {
     ([$($generics:tt)*] $ty:ty $(, $part:ident)*) => {
-        data!([$($generics)*] $ty $(, $part)*);
+        zeroable!([$($generics)*] $ty $(, $part)*);
         // SAFETY: it is a number, or holds nothing but its parts.
         unsafe impl<$($part: AnyBits,)* $($generics)*> AnyBits for $ty {}
     };
@@ -113,9 +123,9 @@ device_type!(
     |&value, words| words.word((value as i64 + 1) as u64),
     |words| words.word().cmp(&1)
 );
-data!([] bool);
-data!([] char);
-data!([] Ordering);
+zeroable!([] bool);
+zeroable!([] char);
+zeroable!([] Ordering);
 
 device_type!([](), Shape::Unit, |_, _| (), |_| ());
 plain_data!([]());
@@ -144,6 +154,8 @@ device_type!(
 // SAFETY: the elements lie side by side in C++ too.
 unsafe impl<T: DeviceData, const N: usize> DeviceData for [T; N] {}
 // SAFETY: it holds nothing but its elements.
+unsafe impl<T: Zeroable, const N: usize> Zeroable for [T; N] {}
+// SAFETY: the same.
 unsafe impl<T: AnyBits, const N: usize> AnyBits for [T; N] {}
 
 device_type!(
@@ -156,6 +168,8 @@ device_type!(
 );
 // SAFETY: the linker finds out the host's layout and follows it, or else refuses the kernel.
 unsafe impl<T: DeviceData> DeviceData for Option<T> {}
+// SAFETY: its zero is `None`, whatever bits that has.
+unsafe impl<T: DeviceData> Zeroable for Option<T> {}
 
 device_type!(
     [T: DeviceType, E: DeviceType] Result<T, E>,

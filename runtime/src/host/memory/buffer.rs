@@ -3,10 +3,10 @@
 use std::any::type_name;
 
 use crate::backend::{ALIGNMENT, Address};
-use crate::code::{AnyBits, DeviceData};
+use crate::code::{DeviceData, Zeroable, unusual_zero};
 use crate::error::{Error, Result};
 use crate::host::memory::Region;
-use crate::host::memory::slice::{Slice, Span, dereferences_to_slice};
+use crate::host::memory::slice::{Slice, Span, dereferences_to_slice, unknown_layout};
 use crate::host::{Device, bytes_of, device::transaction, graph::recording};
 
 /// Elements that a device holds until this is dropped. It dereferences to a
@@ -37,22 +37,19 @@ impl Device {
     /// If the device is out of memory, or `T` has no size or an alignment above 256.
     pub fn upload<T: DeviceData>(&self, values: &[T]) -> Result<Buffer<T>> {
         let mut buffer = self.allocate(values.len())?;
-        if recording::is_on(self) {
-            buffer.copy_from_host(values)?;
-        } else if !buffer.is_empty() {
-            // SAFETY: the buffer is new, and as long as `values`.
-            unsafe { self.upload_new(buffer.region(), bytes_of(values))? };
-        }
-        Ok(buffer)
+        buffer.start_as(values).map(|()| buffer)
     }
 
-    /// A buffer of `len` elements whose bits are all zero.
+    /// A buffer of `len` elements that are their type's [zero](Zeroable): 0, `false`, `None` and so on.
     ///
     /// # Errors
     ///
     /// If the device is out of memory, or `T` has no size or an alignment above 256.
-    pub fn zeros<T: AnyBits>(&self, len: usize) -> Result<Buffer<T>> {
-        let mut buffer = self.allocate(len)?;
+    pub fn zeros<T: Zeroable>(&self, len: usize) -> Result<Buffer<T>> {
+        let mut buffer = self.allocate::<T>(len)?;
+        if let Some(zero) = unusual_zero::<T>().map_err(unknown_layout::<T>)? {
+            return buffer.start_as_copies_of(&zero).map(|()| buffer);
+        }
         // By the second replay, the user's buffer holds data that a skipped fill must spare.
         if recording::is_on(self)
             && !recording::is_dry_run(self)
@@ -82,6 +79,16 @@ impl Device {
 }
 
 impl<T: DeviceData> Slice<T> {
+    /// Writes new memory, even behind a panic.
+    fn start_as(&mut self, values: &[T]) -> Result<()> {
+        if self.is_empty() || recording::is_on(self.device()) {
+            return self.copy_from_host(values);
+        }
+        self.expect_len(values.len())?;
+        // SAFETY: the slice is borrowed exclusively, and as long as `values`.
+        unsafe { self.device().upload_new(self.region(), bytes_of(values)) }
+    }
+
     /// A copy of the elements on the same device. It does not wait.
     ///
     /// # Errors
@@ -102,7 +109,18 @@ impl<T: DeviceData> Slice<T> {
     }
 }
 
-impl<T: AnyBits> Slice<T> {
+impl<T: Zeroable> Slice<T> {
+    /// Writes new memory as `upload` does, since a fill would be skipped behind a panic.
+    fn start_as_copies_of(&mut self, value: &T) -> Result<()> {
+        const BATCH_BYTES: usize = 4 << 20;
+        let values = vec![*value; BATCH_BYTES.div_ceil(size_of::<T>()).min(self.len())];
+        for start in (0..self.len()).step_by(values.len().max(1)) {
+            let values = &values[..values.len().min(self.len() - start)];
+            self.slice_mut(start..start + values.len()).start_as(values)?;
+        }
+        Ok(())
+    }
+
     /// Sets every bit to zero, even behind a panic: it is for new memory and scratch space.
     pub(crate) fn clear(&mut self) -> Result<()> {
         if self.is_empty() {

@@ -68,6 +68,13 @@ macro_rules! foreign_type {
             // SAFETY: the linker gives the type the host's layout, and asserts it.
             unsafe impl<$($T: DeviceData)?> DeviceData for $name<$($T)?> {}
 
+            // SAFETY: it holds only numbers, flags and masks, of which zero is one.
+            unsafe impl<$($T: $crate::code::Zeroable)?> $crate::code::Zeroable for $name<$($T)?> {}
+
+            impl<$($T)?> $crate::code::Crosses for $name<$($T)?> {
+                type By = $crate::code::ByValue;
+            }
+
             impl<$($T)?> Inherent for $name<$($T)?> {
                 const OWNER: &'static Owner = &Owner::of::<Self>(&[
                     $($((stringify!($generic), $crate::code::hiders::Takes::Value)),*)?
