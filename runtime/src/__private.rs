@@ -17,6 +17,7 @@ pub use crate::code::{
 pub use crate::code::{hiders, iterable, receivers};
 pub use inventory;
 
+pub use crate::__if_sorting as if_sorting;
 pub use crate::host::launch::arguments::passing;
 pub use crate::host::launch::called;
 pub use crate::host::launch::captures::{Capture, closure_types, in_kernel};
@@ -29,7 +30,15 @@ pub use crate::lang::ops::{by_path, operands};
 pub use crate::lang::std::iter::{Iterating, functions as iter, opaque};
 pub use crate::lang::std::{CATALOGUE, functions};
 pub use crate::lang::std_names;
-pub use crate::sort_path::{HasPath, Path as SortPath, Probe as SortProbe, Unprobed};
+#[cfg(feature = "sort")]
+pub use crate::sort::api::{
+    compound::{VariantKey, rank_of},
+    key::NormalisedKey,
+};
+pub use crate::sort_path::{
+    Choice as SortChoice, Derived as DerivedPath, HasPath, Join as SortJoin, Path as SortPath,
+    Probe as SortProbe, Unprobed,
+};
 
 pub mod ops {
     pub use crate::lang::ops::*;

@@ -6,6 +6,7 @@ mod checked;
 mod collectives;
 mod columns;
 mod comparators;
+mod compound_keys;
 mod device_wide;
 mod every_kernel;
 mod interrupted;

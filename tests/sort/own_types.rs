@@ -53,9 +53,13 @@ fn a_sort_key_wins_over_ord() -> Result<()> {
 
 #[test]
 fn a_key_that_is_only_ord_is_compared() -> Result<()> {
+    #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, DeviceType)]
+    struct Card(Suit, Backwards);
+
     let mut cards = Device::auto()?.upload(&[13u32, 4, 10, 3, 7, 20])?;
-    let key =
-        device_fn!(|card: u32| (if card % 2 == 1 { Suit::Hearts } else { Suit::Clubs }, card % 10));
+    let key = device_fn!(|card: u32| {
+        (Card(if card % 2 == 1 { Suit::Hearts } else { Suit::Clubs }, Backwards(card % 10)),)
+    });
     cards.sort_by_key(key)?;
     assert_eq!(cards.to_vec()?, [10, 20, 4, 13, 3, 7]);
     let refusal = cards.sort_with(Order::ascending().by_key(key).bits(0..4));

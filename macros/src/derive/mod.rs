@@ -5,6 +5,7 @@ mod derived;
 mod inherent;
 mod repr;
 mod siblings;
+mod sorting;
 mod source;
 
 use proc_macro2::TokenStream;
@@ -91,14 +92,15 @@ pub fn expand(item: TokenStream) -> Expansion {
         is_enum: matches!(input.data, Data::Enum(_)),
     };
     let source = Source::read().unwrap_or_default();
+    let siblings = Siblings::of(&input.attrs, &source.attributes());
     let parts = [
         definition.device_type(&repr),
         definition.crosses(),
         definition.levels(&repr),
-        definition.sort_path(),
+        definition.sorting(&repr, &siblings, &source),
         definition.refusals(),
         definition.inherent_methods(&source),
-        definition.derived_traits(&Siblings::of(&input.attrs, &source.attributes())),
+        definition.derived_traits(&siblings),
     ];
     let (allow_lints, private) = (allow_lints(), private());
     Ok(quote!(#allow_lints const _: () = { use #private as __ws; #(#parts)* };))
@@ -200,6 +202,10 @@ impl Definition<'_> {
         }
     }
 
+    fn may_be_data(&self, repr: &Repr) -> bool {
+        self.generics.lifetimes().next().is_none() && (!self.is_enum || repr.is_fixed())
+    }
+
     fn crosses(&self) -> TokenStream {
         let header = self.header(&quote!(__ws::Crosses), []);
         match self.generics.lifetimes().next() {
@@ -210,7 +216,7 @@ impl Definition<'_> {
 
     /// `DeviceData`, `Zeroable` and `AnyBits`, where the fields have them.
     fn levels(&self, repr: &Repr) -> TokenStream {
-        if self.generics.lifetimes().next().is_some() || (self.is_enum && !repr.is_fixed()) {
+        if !self.may_be_data(repr) {
             return TokenStream::new();
         }
         let own: Type = parse_quote!(Self);
@@ -248,18 +254,6 @@ impl Definition<'_> {
         let bounds = bounds.iter().map(|(ty, bound)| (ty, bound.clone()));
         let header = self.header(&quote!(__ws::Zeroable), bounds);
         quote!(#[diagnostic::do_not_recommend] unsafe #header {})
-    }
-
-    /// Says whether the type sorts as a `SortKey` or by its `Ord`. A constant cannot ask that of a
-    /// generic type, which therefore sorts only as the former.
-    fn sort_path(&self) -> TokenStream {
-        let (header, ty) = (self.header(&quote!(__ws::HasPath), []), &self.input.ident);
-        let is_key = if self.generics.params.is_empty() {
-            quote!(use __ws::Unprobed as _; <__ws::SortProbe<#ty>>::IS_SORT_KEY)
-        } else {
-            quote!(true)
-        };
-        quote!(#header { type SortPath = __ws::SortPath<{ #is_key }>; })
     }
 
     fn inherent_methods(&self, source: &Source) -> TokenStream {

@@ -83,6 +83,7 @@ macro_rules! foreign_type {
 
             impl<$($T)?> HasPath for $name<$($T)?> {
                 type SortPath = Path<false>;
+                type OrdHasBits = Path<false>;
             }
 
             impl<$($T: DeviceType + Copy)?> $crate::lang::ops::Clone for $name<$($T)?> {

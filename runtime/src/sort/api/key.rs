@@ -4,14 +4,14 @@ use std::cmp::Ordering;
 
 use half::{bf16, f16};
 
-use crate::code::each_tuple;
 use crate::prelude::*;
 use crate::sort::common::codec::Format;
 use crate::sort_path::{HasPath, Path};
 
 /// A type that sorts by its bits, which is several times faster than by a comparator.
 ///
-/// Integers, floats, `bool`, `char`, and tuples and arrays of keys are keys. A type of your own
+/// Integers, floats, `bool`, `char`, `NonZero` and `Ordering` are keys. So are tuples, arrays, `Option`,
+/// `Reverse` and `Wrapping` of keys, or of types that derive `Ord` from them. A type of your own
 /// becomes one by giving the key that it sorts as:
 ///
 /// ```
@@ -39,12 +39,12 @@ use crate::sort_path::{HasPath, Path};
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a sort key",
-    note = "numbers, `bool`, `char`, and tuples and arrays of them are",
+    note = "numbers, `bool` and `char` are, and tuples, arrays, `Option` and `Reverse` of them",
     note = "a type of your own needs a `#[device] impl SortKey`"
 )]
 #[device]
 pub trait SortKey: DeviceData + HasPath<SortPath = Path<true>> {
-    /// A number, `bool` or `char`, or a tuple or array of sort keys.
+    /// A number, `bool` or `char`, or a compound such as a tuple of sort keys.
     type Key: NormalisedKey;
 
     #[doc(hidden)]
@@ -61,6 +61,7 @@ pub trait SortKey: DeviceData + HasPath<SortPath = Path<true>> {
 )]
 #[device]
 pub trait NormalisedKey: DeviceData {
+    /// The number of bits.
     const WIDTH: u32;
 
     /// The 64 bits from bit `low` up, with zeros beyond either end.
@@ -106,6 +107,7 @@ macro_rules! scalar_key {
     ($key:ty, $format:expr, $width:expr, |$value:ident, $low:ident| $word:expr) => {
         impl HasPath for $key {
             type SortPath = Path<true>;
+            type OrdHasBits = Path<true>;
         }
 
         #[device]
@@ -145,6 +147,7 @@ integer_keys!(u8, i8; u16, i16; u32, i32; u64, i64; usize, isize;);
 scalar_key!(u128, None, 128, |x, low| shifted(x as u64, low) | shifted((x >> 64) as u64, low - 64));
 scalar_key!(i128, None, 128, |x, low| ((x ^ i128::MIN) as u128).word(low));
 scalar_key!(bool, Some(Format::Unsigned), 1, |x, low| shifted(x as u64, low));
+scalar_key!(Ordering, None, 2, |x, low| shifted((x as i8 + 1) as u64, low));
 scalar_key!(char, Some(Format::Unsigned), 21, |x, low| shifted(x as u64, low));
 
 macro_rules! float_keys {
@@ -162,55 +165,3 @@ macro_rules! float_keys {
     )*};
 }
 float_keys!(f16: u16, bf16: u16, f32: u32, f64: u64);
-
-/// The first field is the most significant.
-macro_rules! tuple_key {
-    ($($index:tt $part:ident)*) => {
-        #[device]
-        impl<$($part: SortKey),*> SortKey for ($($part,)*) {
-            type Key = Self;
-
-            fn sort_key(self) -> Self {
-                self
-            }
-        }
-
-        #[device]
-        impl<$($part: SortKey),*> NormalisedKey for ($($part,)*) {
-            const WIDTH: u32 = 0 $(+ width::<$part>())*;
-
-            fn word(self, low: i32) -> u64 {
-                let (mut word, mut start) = (0, Self::WIDTH as i32);
-                $(
-                    start -= const { width::<$part>() as i32 };
-                    word |= self.$index.sort_key().word(low - start);
-                )*
-                word
-            }
-        }
-    };
-}
-each_tuple!(tuple_key);
-
-#[device]
-impl<K: SortKey, const N: usize> SortKey for [K; N] {
-    type Key = Self;
-
-    fn sort_key(self) -> Self {
-        self
-    }
-}
-
-#[device]
-impl<K: SortKey, const N: usize> NormalisedKey for [K; N] {
-    const WIDTH: u32 = N as u32 * width::<K>();
-
-    fn word(self, low: i32) -> u64 {
-        let mut word = 0;
-        for (i, part) in self.into_iter().enumerate() {
-            let start = (N - 1 - i) as u32 * const { width::<K>() };
-            word |= part.sort_key().word(low - start as i32);
-        }
-        word
-    }
-}

@@ -2,6 +2,8 @@
 
 pub mod along_axis;
 pub mod columns;
+#[allow(missing_docs, reason = "public only for the macros")]
+pub mod compound;
 pub mod key;
 mod methods;
 pub mod order;
