@@ -116,6 +116,17 @@ fn an_enum_as_the_key_keeps_ties_in_order() -> Result<()> {
 }
 
 #[test]
+fn a_type_that_is_no_data_can_still_derive_ord() -> Result<()> {
+    #[derive(PartialEq, Eq, PartialOrd, Ord, DeviceType)]
+    struct Borrowing(&'static u8, u32);
+
+    let mut x = Device::auto()?.upload(&[3u32, 1, 2])?;
+    x.sort_by_key(device_fn!(|x: u32| Borrowing(&0, x) > Borrowing(&0, 2)))?;
+    assert_eq!(x.to_vec()?, [1, 2, 3]);
+    Ok(())
+}
+
+#[test]
 fn a_generic_sort_key_wins_over_its_derived_ord() -> Result<()> {
     #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, DeviceType)]
     struct Newest<T>(T);

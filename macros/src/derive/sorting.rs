@@ -42,7 +42,7 @@ impl Definition<'_> {
         if let Some(fields) = fields {
             bits = quote!(__Bits);
             generics.params.push(parse_quote!(#bits: __ws::SortJoin));
-            let bound = parse_quote!(#fields: __ws::HasPath<OrdHasBits = #bits>);
+            let bound = parse_quote!(for<'__any> #fields: __ws::HasPath<OrdHasBits = #bits>);
             generics.make_where_clause().predicates.push(bound);
         }
         let ((parameters, _, predicates), (_, arguments, _), ty) =
