@@ -178,6 +178,27 @@ fn methods_and_iterators_work_on_a_niche() -> Result<()> {
 }
 
 #[test]
+fn an_iterator_keeps_what_it_has_peeked_at() -> Result<()> {
+    #[device]
+    fn pairs(numbers: &[u32], out: &mut [Option<Option<u32>>]) {
+        let mut numbers = numbers.iter().copied().peekable();
+        for slot in out {
+            *slot = numbers.next().map(|first| numbers.next_if(|&second| second > first));
+        }
+    }
+    #[kernel]
+    fn run(numbers: &[u32], out: &mut [Option<Option<u32>>]) {
+        pairs(numbers, out);
+    }
+    let (dev, numbers, mut expected) = (device(), [5, 3, 4, 9], [None; 4]);
+    let mut out = dev.zeros(4)?;
+    run(&dev.upload(&numbers)?, &mut out).launch(&dev, Grid::new(1, 1))?;
+    pairs(&numbers, &mut expected);
+    assert_eq!(out.to_vec()?, expected);
+    Ok(())
+}
+
+#[test]
 fn an_option_that_is_not_stored_keeps_its_own_flag() -> Result<()> {
     #[kernel]
     fn digits(numbers: &[Option<u32>], out: &mut [char]) {

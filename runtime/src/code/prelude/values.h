@@ -191,7 +191,8 @@ template <class A> struct Tuple<A> WS_TUPLE(A _0);
 template <class A, class B> struct Tuple<A, B> WS_TUPLE(A _0; B _1);
 template <class A, class B, class C> struct Tuple<A, B, C> WS_TUPLE(A _0; B _1; C _2);
 
-// The linker may give one another layout, from niche.h. So `is_some` may only convert to a `bool`.
+// The linker may give one another layout, from niche.h. Then `is_some` only converts to a `bool`, and
+// clearing it destroys the value.
 template <class T>
 struct Option {
   bool is_some;
