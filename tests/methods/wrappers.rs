@@ -4,6 +4,7 @@
 
 use std::cmp::Reverse;
 use std::num::{NonZero, NonZeroU8, Wrapping};
+use std::ops::{Mul, Neg, SubAssign};
 
 use warpsmith::prelude::*;
 
@@ -24,6 +25,8 @@ probe! {
     { a %= case.rhs; a.0 };
     (a.reverse_bits().0, (a.max(b).0, Wrapping::<i8>::default().clone().0));
     ([a == b, a < b, a >= b], a.cmp(&b));
+    ([a, b, a].iter().sum::<Wrapping<i8>>().0, [a, b].into_iter().product::<Wrapping<i8>>().0);
+    { a.sub_assign(b.mul(b).neg()); a.0 };
 }
 
 probe! {
@@ -34,6 +37,7 @@ probe! {
     ([a == b, a < b, a <= b, a > b, a >= b], a.cmp(&b));
     ([x == y, x < y, x <= y, x > y, x >= y], x.partial_cmp(&y));
     (a.min(b).clone().0, Reverse::<u8>::default().0);
+    [case.value, case.rhs, 3].into_iter().min_by_key(|&x| Reverse(x / 2));
     (Reverse(a), case.n) < (Reverse(b), 2);
 }
 

@@ -8,6 +8,7 @@ use warpsmith_macros::{callee, twins};
 use super::HEADER;
 use crate::code::{Callee, DeviceType};
 use crate::lang::ops;
+use crate::lang::std::iter::traits::{self, Product, Sum};
 use crate::lang::std::num::Int;
 
 #[twins(WrappingTwins, inherent)]
@@ -94,4 +95,25 @@ macro_rules! unary {
 unary! {
     Neg NEG neg "$Return{ws::wrapping_neg(ws::wrapper::number($0))}";
     Not NOT not "$Return{ws::num::inverted(ws::wrapper::number($0))}";
+}
+
+macro_rules! totals {
+    ($($Total:ident $total:ident $START:ident $step:ident;)*) => {$(
+        totals!(@each $Total $total $START $step: Wrapping<T>, &'a Wrapping<T>);
+    )*};
+    (@each $Total:ident $total:ident $START:ident $step:ident: $($item:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        #[allow(clippy::extra_unused_lifetimes)]
+        impl<'a, T: Int> $Total<$item> for Wrapping<T> where Self: std::iter::$Total<$item> {
+            fn $total<I: traits::Iterator<Item = $item>>() -> Callee {
+                callee!(fn $total<I: Iterator>(items: I) -> Self {
+                    Wrapping(items.fold(T::$START, |total, item| total.$step(item.0)))
+                })
+            }
+        }
+    )*};
+}
+totals! {
+    Sum sum ZERO wrapping_add;
+    Product product ONE wrapping_mul;
 }
