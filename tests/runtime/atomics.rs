@@ -86,10 +86,7 @@ macro_rules! floats {
 floats!(of_f32: f32, of_f64: f64);
 
 /// Many threads' sums are exact in any order. A lone thread's are subnormal, or rounded.
-fn halves<T: Half + Atomic + Float<Bits = u16>>() -> Result<()>
-where
-    Half2<T>: Atomic,
-{
+fn halves<T: Half + Atomic + Float<Bits = u16>>() -> Result<()> {
     let dev = device();
     let small = Vec::from_iter((0..96).map(|i| T::cast_from(i % 4 - 1)));
     let (tiny, third) = (T::from_bits(3), T::cast_from(1.0 / 3.0));

@@ -30,7 +30,7 @@ use warpsmith_macros::intrinsic;
 
 use super::kernel_only;
 use crate::code::{AnyBits, Header};
-use crate::lang::std::num::Half2;
+use crate::lang::std::num::{Half, Half2};
 
 const HEADER: &Header = &Header { name: "atomic.h", text: include_str!("atomic.h"), needs: &[] };
 
@@ -61,8 +61,10 @@ macro_rules! implement {
 }
 implement!(sealed::Sealed: u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, f32, f64);
 implement!(Atomic: u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, f32, f64);
-implement!(sealed::Sealed: f16, bf16, Half2<f16>, Half2<bf16>);
-implement!(Atomic: f16, bf16, Half2<f16>, Half2<bf16>);
+implement!(sealed::Sealed: f16, bf16);
+implement!(Atomic: f16, bf16);
+impl<T: Half> sealed::Sealed for Half2<T> {}
+impl<T: Half> Atomic for Half2<T> {}
 implement!(AtomicInt: u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
 
 /// Adds `value`. Integers wrap, and a GPU takes subnormal `f32`s in global memory as zero.
