@@ -70,7 +70,7 @@ impl Camera {
                 &mut rng,
             )
         });
-        let light = samples.fold(Vec3::ZERO, |sum, light| sum + light) / self.samples as f32;
+        let light = samples.sum::<Vec3>() / self.samples as f32;
         (light.sqrt() * 256.0).to_array().map(|channel| channel as u8)
     }
 }

@@ -18,6 +18,7 @@ table!(Exact for Case<f32>, Case<f64>; {
     { let mut x = z; x *= w; x /= &z; x += s; x -= w; x %= w; x.im = -x.im; x };
     [Complex::new(s, z.re), Complex::i(), Complex::I, Complex::default(), Complex::from(s), z.clone()];
     (c32(1u8, 2), c64(s, z.im), z == w, { let Complex { re, im } = z; re - im });
+    [[z, w].iter().sum::<Complex<_>>(), [z, w].into_iter().product()];
     [z.conj(), z.inv(), z.scale(s), z.unscale(s)];
     ([z.norm_sqr(), z.l1_norm()], [z.is_nan(), z.is_infinite(), z.is_finite(), z.is_normal()]);
     ([0, 1, 2, 5, 12].map(|n| z.powu(n)), [-3, 0, 6, i32::MIN].map(|n| z.powi(n)));

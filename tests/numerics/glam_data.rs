@@ -88,6 +88,7 @@ fn a_panic_names_the_users_line() {
             6 => _ = Vec4::from_slice(&[0.0; 3]),
             7 => panic!("{v} {:?}", (Vec3A::Y, v.as_vec3a().cmpgt(Vec3A::ONE).all())),
             8 => _ = IVec2::MAX + v.x,
+            9 => _ = [IVec3::MAX, v].iter().sum::<IVec3>(),
             _ => _ = IVec3::MAX.cross(v),
         }
     }
@@ -101,9 +102,10 @@ fn a_panic_names_the_users_line() {
         "assertion failed: slice.len() >= 4",
         "[1, 2, 3] (Vec3A(0.0, 1.0, 0.0), false)",
         "attempt to add with overflow",
+        "attempt to add with overflow",
         "attempt to multiply with overflow",
     ];
-    let (dev, count) = (device(), if cfg!(debug_assertions) { 10 } else { 8 });
+    let (dev, count) = (device(), if cfg!(debug_assertions) { 11 } else { 8 });
     for (which, message) in (0..count).zip(messages) {
         let launched = fail(which, 3, ivec3(1, 2, 3)).launch(&dev, Grid::new(1, 1));
         assert_eq!(panic_of(&dev, launched), (message.to_owned(), FIRST_LINE + which));

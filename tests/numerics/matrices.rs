@@ -19,6 +19,7 @@ fn quaternions() {
         [p.is_finite(), p.is_nan(), p.is_normalized(), p.is_near_identity(), p.abs_diff_eq(q, s)];
         (Mat3::from_quat(p), Mat4::from_quat(p), Mat4::from_rotation_translation(p, v));
         Mat4::from_scale_rotation_translation(v, p, q.xyz());
+        ([p, q].iter().sum::<Quat>(), [p, q].into_iter().product::<Quat>());
         (!p.dot(q).is_nan()).then(|| p.lerp(q, s));
     });
     check_like_sse2(Exact, |next| {
@@ -71,6 +72,7 @@ macro_rules! matrices {
 matrices!(of_order_3 Mat3 Vec3 |m, n, v, s| {
     [m.mul_mat3(&n), m.add_mat3(&n), m.sub_mat3(&n), Mat3::from_rows(v, m.x_axis, n.z_axis)];
     (m.mul_vec3(v), m * Vec3A::from(v), m.transform_point2(v.truncate()), m.transform_vector2(v.truncate()));
+    ([m, n].into_iter().sum::<Mat3>(), [m, n].iter().product::<Mat3>());
     [Mat3::from_scale(v.truncate()), Mat3::from_translation(v.truncate())];
     [Mat4::from_mat3(m), Mat4::from_mat3_translation(m, v), Mat4::from_scale(v), Mat4::from_translation(v)];
 });

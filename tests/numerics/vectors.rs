@@ -1,6 +1,7 @@
 //! glam's vectors and masks, against the real crate.
 
 use std::array::from_fn;
+use std::ops::{Mul, SubAssign};
 
 use warpsmith::glam::prelude::*;
 
@@ -67,6 +68,8 @@ floats!(of_vec3 Vec3 BVec3 |a, b, c, s| {
     (a.xz(), a.zyx(), a.yzx(), a.xyzz());
     { let (x, y, z) = a.into(); let all: [f32; 3] = b.into(); (Vec3::from((z, x, y)), all) };
     [a, b, c].into_iter().reduce(Vec3::min);
+    [[a, b].iter().sum::<Vec3>(), [a, b].into_iter().sum(), [a, b, c].iter().product()];
+    { let mut v = a.mul(s); v.sub_assign(&b); v };
 } near {
     [a.exp(), a.exp2(), a.abs().powf(s)];
     ([a.ln(), a.log2(), a.cos()], a.sin_cos(), a.angle_to(b, c));

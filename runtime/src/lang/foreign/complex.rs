@@ -105,6 +105,8 @@ complex_first! {
     Rem REM rem RemAssign REM_ASSIGN |a, b: T| { Complex::new(a.re % b, a.im % b) }
 }
 
+totals!([T: Part] Complex<T>: Complex::new(T::ZERO, T::ZERO), Complex::new(T::ONE, T::ZERO));
+
 /// The operators with a real number on the left.
 struct RealFirst<T>(T);
 

@@ -5,6 +5,9 @@
 #[cfg(any(feature = "glam", feature = "num-complex"))]
 #[macro_use]
 mod declare;
+#[cfg(any(feature = "glam", feature = "num-complex"))]
+#[macro_use]
+mod totals;
 
 #[cfg(feature = "num-complex")]
 mod complex;

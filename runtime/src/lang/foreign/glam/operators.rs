@@ -1,4 +1,4 @@
-//! Operators, indexing, `==` and `Default`.
+//! Operators, indexing, `==`, `Default`, sums and products.
 
 use std::marker::PhantomData;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Rem, Shl, Shr, Sub};
@@ -91,6 +91,7 @@ macro_rules! arithmetic {
         vector_first!($V $T: Mul MUL MulAssign MUL_ASSIGN, Div DIV DivAssign DIV_ASSIGN);
         vector_first!($V Rem REM RemAssign REM_ASSIGN = $REM where R: Elements<Element = $T>);
         number_first!($V $T: Add ADD = ADD, Sub SUB = SUB, Mul MUL = MUL, Div DIV = DIV, Rem REM = $REM);
+        totals!([] $V: $V::ZERO, $V::ONE);
     )*};
 }
 
@@ -129,12 +130,13 @@ unary!(Neg NEG: Vec2 Vec3 Vec3A Vec4 IVec2 IVec3 IVec4 Quat Mat3 Mat4);
 
 /// The operators of types that multiply by their own rules.
 macro_rules! algebras {
-    ($($M:ident $multiply:expr;)*) => {$(
+    ($($M:ident $zero:expr, $multiply:expr;)*) => {$(
         operator!([] $M, $M: Add ADD and AddAssign ADD_ASSIGN = Elementwise::<$M, $M, $M>::ADD);
         operator!([] $M, $M: Sub SUB and SubAssign SUB_ASSIGN = Elementwise::<$M, $M, $M>::SUB);
         operator!([] $M, $M: Mul MUL and MulAssign MUL_ASSIGN = $multiply);
         operator!([] $M, f32: Mul MUL and MulAssign MUL_ASSIGN = Elementwise::<$M, f32, $M>::MUL);
         operator!([] $M, f32: Div DIV and DivAssign DIV_ASSIGN = Elementwise::<$M, f32, $M>::DIV);
+        totals!([] $M: $zero, $M::IDENTITY);
 
         impl ops::Default for $M {
             const DEFAULT: Callee = callee!(fn default() -> Self { Self::IDENTITY });
@@ -142,9 +144,9 @@ macro_rules! algebras {
     )*};
 }
 algebras! {
-    Quat callee!(fn mul(self, rhs: Quat) -> Quat { self.mul_quat(rhs) });
-    Mat3 callee!(fn mul(self, rhs: Mat3) -> Mat3 { self.mul_mat3(&rhs) });
-    Mat4 callee!(fn mul(self, rhs: Mat4) -> Mat4 { self.mul_mat4(&rhs) });
+    Quat Quat::from_array([0.0; 4]), callee!(fn mul(self, rhs: Quat) -> Quat { self.mul_quat(rhs) });
+    Mat3 Mat3::ZERO, callee!(fn mul(self, rhs: Mat3) -> Mat3 { self.mul_mat3(&rhs) });
+    Mat4 Mat4::ZERO, callee!(fn mul(self, rhs: Mat4) -> Mat4 { self.mul_mat4(&rhs) });
 }
 
 macro_rules! products {
