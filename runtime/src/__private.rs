@@ -17,15 +17,15 @@ pub use crate::code::{
 pub use crate::code::{hiders, iterable, receivers};
 pub use inventory;
 
-pub use crate::__if_sorting as if_sorting;
 pub use crate::host::launch::arguments::passing;
 pub use crate::host::launch::called;
 pub use crate::host::launch::captures::{Capture, closure_types, in_kernel};
-pub use crate::host::launch::closure::{Closure, closure_of, push_closure};
+pub use crate::host::launch::closure::{Closure, Retyped, closure_of, push_closure};
 pub use crate::host::launch::shaped::IntoView;
 pub use crate::host::launch::spawn::KernelPath;
 pub use crate::host::{ArgumentList, HostArguments};
 pub use crate::lang::foreign::functions as foreign_functions;
+pub use crate::lang::ops::late::{Late, probe};
 pub use crate::lang::ops::{by_path, operands};
 pub use crate::lang::std::iter::{Iterating, functions as iter, opaque};
 pub use crate::lang::std::{CATALOGUE, functions};
@@ -39,6 +39,7 @@ pub use crate::sort_path::{
     Choice as SortChoice, Derived as DerivedPath, HasPath, Join as SortJoin, Path as SortPath,
     Probe as SortProbe, Unprobed,
 };
+pub use crate::{__if_sorting as if_sorting, __operators_of as operators_of};
 
 pub mod ops {
     pub use crate::lang::ops::*;

@@ -108,6 +108,7 @@ pub use lang::shapes::{NdSlice, NdSliceMut};
 pub use lang::std::num;
 #[cfg(feature = "sort")]
 pub use sort::api::{
+    by_ord::SortByOrd,
     columns::Columns,
     key::SortKey,
     order::{Algorithm, Order, OrderOf},
@@ -122,6 +123,7 @@ pub use warpsmith_macros::{Arguments, DeviceType, device, device_fn, kernel};
 /// The parts of an [`Order`]'s type.
 #[cfg(feature = "sort")]
 pub mod order {
+    pub use crate::sort::api::by_ord::ByOrd;
     pub use crate::sort::api::order::{By, ByKey, Itself, Natural};
 }
 

@@ -5,12 +5,11 @@
 pub use crate as warpsmith;
 #[cfg(feature = "sort")]
 #[doc(no_inline)]
-pub use crate::{Algorithm, Order, OrderOf, Side, SortKey, Sortable};
+pub use crate::{Algorithm, Order, OrderOf, Side, SortByOrd, SortKey, Sortable};
 #[doc(no_inline)]
 pub use crate::{
     AnyBits, Arguments, Buffer, Device, DeviceData, DeviceFn, DeviceType, Dim3, Grid, Launch,
-    Limits, NdSlice, NdSliceMut, Slice, Zeroable, atomic, block, device, device_fn, grid, kernel,
-    mem,
+    Limits, NdSlice, NdSliceMut, Slice, atomic, block, device, device_fn, grid, kernel, mem,
     num::{Float, Int, Num},
     ptx,
     random::Philox,

@@ -18,6 +18,7 @@ mod data;
 mod edges;
 mod everyday;
 mod found_by_generator;
+mod generic_hosts;
 mod golden;
 mod hidden;
 mod hoisting;

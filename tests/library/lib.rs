@@ -124,6 +124,7 @@ pages! {
     debugging "docs/debugging.md"
     from_cuda "docs/from-cuda.md"
     language "docs/language.md"
+    generics "docs/generics.md"
     macros "docs/macros.md"
     methods "docs/methods.md"
     numerics "docs/numerics.md"

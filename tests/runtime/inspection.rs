@@ -95,10 +95,29 @@ mod with_nvrtc {
         let mut mix = |item: u32| x[0] = x[0].rotate_left(1) ^ item;
         match CASE {
             0 => doubled(a).for_each(mix),
-            1 => for item in doubled(a) { mix(item) },
-            2 => for item in a.iter().flat_map(|&x| [x, k]) { mix(item) },
-            3 => for item in [a, a].iter().flatten() { mix(*item) },
-            4 => for item in a.iter().scan(k, |all, x| { *all ^= x; Some(*all) }) { mix(item) },
+            1 => {
+                for item in doubled(a) {
+                    mix(item)
+                }
+            }
+            2 => {
+                for item in a.iter().flat_map(|&x| [x, k]) {
+                    mix(item)
+                }
+            }
+            3 => {
+                for item in [a, a].iter().flatten() {
+                    mix(*item)
+                }
+            }
+            4 => {
+                for item in a.iter().scan(k, |all, x| {
+                    *all ^= x;
+                    Some(*all)
+                }) {
+                    mix(item)
+                }
+            }
             5 => mix(a.iter().try_fold(k, |all, x| all.checked_add(*x)).unwrap_or(0)),
             6 => {
                 let mut items = a.iter().peekable();
@@ -106,10 +125,28 @@ mod with_nvrtc {
                     mix(item ^ items.peek().map_or(0, |next| **next));
                 }
             }
-            7 => for (p, q) in std::iter::zip(Powers(k), &a) { mix(p ^ q) },
-            8 => for item in std::iter::once(k).chain(scaled(&a, &k)) { mix(item) },
-            9 => for item in a.into_iter().cycle().take(k as usize) { mix(item) },
-            _ => for item in std::iter::successors(Some(a), |&[p, q, r, s]| (p != 0).then_some([q, r, s, p / 2])) { mix(item[0]) },
+            7 => {
+                for (p, q) in std::iter::zip(Powers(k), &a) {
+                    mix(p ^ q)
+                }
+            }
+            8 => {
+                for item in std::iter::once(k).chain(scaled(&a, &k)) {
+                    mix(item)
+                }
+            }
+            9 => {
+                for item in a.into_iter().cycle().take(k as usize) {
+                    mix(item)
+                }
+            }
+            _ => {
+                for item in std::iter::successors(Some(a), |&[p, q, r, s]| {
+                    (p != 0).then_some([q, r, s, p / 2])
+                }) {
+                    mix(item[0])
+                }
+            }
         }
     }
 

@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use std::num::{NonZero, Wrapping};
 
 use warpsmith::Result;
+use warpsmith::Zeroable;
 use warpsmith::prelude::*;
 
 use crate::support::{device, poke, take_panic};

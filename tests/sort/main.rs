@@ -9,6 +9,7 @@ mod comparators;
 mod compound_keys;
 mod device_wide;
 mod every_kernel;
+mod generic;
 mod interrupted;
 mod keys;
 mod long;

@@ -3,6 +3,7 @@
 pub mod arguments;
 mod derived;
 mod inherent;
+mod operators;
 mod repr;
 mod siblings;
 mod sorting;
@@ -94,7 +95,7 @@ pub fn expand(item: TokenStream) -> Expansion {
     let source = Source::read().unwrap_or_default();
     let siblings = Siblings::of(&input.attrs, &source.attributes());
     let parts = [
-        definition.device_type(&repr),
+        definition.device_type(&repr, &source),
         definition.crosses(),
         definition.levels(&repr),
         definition.sorting(&repr, &siblings, &source),
@@ -148,7 +149,7 @@ impl Definition<'_> {
         quote!(impl #parameters #name for #ty #arguments #predicates)
     }
 
-    fn device_type(&self, repr: &Repr) -> TokenStream {
+    fn device_type(&self, repr: &Repr, source: &Source) -> TokenStream {
         let as_device_type = |ty: &Type| quote_spanned!(ty.span()=> <#ty as __ws::DeviceType>);
         let fields = |variant: &Variant<'_>| {
             let fields = variant.fields.iter().map(|(member, ty)| {
@@ -188,7 +189,11 @@ impl Definition<'_> {
         let (last, numbers) = (reads.pop(), 0usize..);
         let read = quote!(match words.variant(<Self as __ws::DeviceType>::TYPE) { #(#numbers => #reads,)* _ => #last });
         let header = self.header(&quote!(__ws::DeviceType), []);
+        let ((definition, nominal), (table, operators)) =
+            (self.nominal(), self.table(repr, source));
         quote! {
+            #definition
+            #operators
             unsafe #header {
                 const TYPE: &'static __ws::Type = &__ws::Type {
                     size: ::core::mem::size_of::<Self>(),
@@ -196,6 +201,8 @@ impl Definition<'_> {
                     shape: #shape,
                 };
                 type Peeled = Self;
+                type Nominal = #nominal;
+                type Table = #table where Self: 'static;
                 fn flatten(&self, words: &mut __ws::Writer) { match self { #(#writes)* } }
                 unsafe fn rebuild(words: &mut __ws::Reader<'_>) -> Self { unsafe { #read } }
             }

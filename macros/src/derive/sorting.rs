@@ -1,10 +1,10 @@
 //! How a type sorts: as a `SortKey`, by the bits of its derived `Ord`, or by comparing.
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Type, parse_quote};
 
-use super::source::{Source, files_that_may_implement};
+use super::source::{Source, files_that_may_implement, may_implement};
 use super::{Definition, Repr, Siblings, Variant};
 use crate::syntax::{name, runtime};
 
@@ -31,7 +31,7 @@ impl Definition<'_> {
         let ty = name(&self.input.ident);
         let is_found = |of: &str, in_files_with: &str| {
             let files = files_that_may_implement(in_files_with).into_iter();
-            files.chain([source.0.clone()]).any(|file| may_implement(file, of, &ty))
+            files.chain([source.0.clone()]).any(|file| may_implement(file, Some(of), &ty))
         };
         (derives_ord || is_found("Ord", &ty)) && !is_found("SortKey", "SortKey")
     }
@@ -113,22 +113,4 @@ fn nested(mut parts: Vec<TokenStream>) -> TokenStream {
         parts = parts.chunks(LONGEST).map(|chunk| quote!((#(#chunk,)*))).collect();
     }
     quote!((#(#parts,)*))
-}
-
-/// Whether `tokens` have `Trait for`, and then `ty` or a macro's variable before the next group.
-fn may_implement(tokens: TokenStream, of: &str, ty: &str) -> bool {
-    let tokens = Vec::from_iter(tokens);
-    let is = |token: &TokenTree, word: &str| match token {
-        TokenTree::Ident(ident) => name(ident) == word,
-        TokenTree::Punct(mark) => word.chars().eq([mark.as_char()]),
-        _ => false,
-    };
-    tokens.iter().enumerate().any(|(at, token)| match (token, &tokens[at + 1..]) {
-        (TokenTree::Group(group), _) => may_implement(group.stream(), of, ty),
-        (_, [next, rest @ ..]) if is(token, of) && is(next, "for") => {
-            let mut header = rest.iter().take_while(|token| !matches!(token, TokenTree::Group(_)));
-            header.any(|token| is(token, ty) || is(token, "$"))
-        }
-        _ => false,
-    })
 }

@@ -115,3 +115,21 @@ fn marked_run(tokens: TokenStream) -> Option<TokenStream> {
     }
     is_marked.then_some(run)
 }
+
+/// Whether `tokens` have `Trait for`, of any trait if none is given, and then `ty` or a macro's variable before the next group.
+pub fn may_implement(tokens: TokenStream, of: Option<&str>, ty: &str) -> bool {
+    let tokens = Vec::from_iter(tokens);
+    let is = |token: &TokenTree, word: &str| match token {
+        TokenTree::Ident(ident) => crate::syntax::name(ident) == word,
+        TokenTree::Punct(mark) => word.chars().eq([mark.as_char()]),
+        _ => false,
+    };
+    tokens.iter().enumerate().any(|(at, token)| match (token, &tokens[at + 1..]) {
+        (TokenTree::Group(group), _) => may_implement(group.stream(), of, ty),
+        (_, [next, rest @ ..]) if of.is_none_or(|of| is(token, of)) && is(next, "for") => {
+            let mut header = rest.iter().take_while(|token| !matches!(token, TokenTree::Group(_)));
+            header.any(|token| is(token, ty) || is(token, "$"))
+        }
+        _ => false,
+    })
+}

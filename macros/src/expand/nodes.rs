@@ -19,7 +19,9 @@ pub trait Member {
 }
 
 /// A node's own attributes are the first that a visitor comes to.
-struct First<'a>(Option<&'a mut dyn FnMut(&mut Vec<Attribute>)>);
+struct First<'a>(Option<Change<'a>>);
+
+type Change<'a> = &'a mut dyn FnMut(&mut Vec<Attribute>);
 
 impl VisitMut for First<'_> {
     fn visit_attributes_mut(&mut self, attributes: &mut Vec<Attribute>) {

@@ -12,7 +12,7 @@ use syn::{
 
 use super::bounds::{MakeClosuresCopy, pointer_type};
 use super::descriptor::{Code, Descriptor, unspelt};
-use super::{bounds, host_copy, signature};
+use super::{bounds, host_copy, late, signature};
 use crate::check::{Input, Setting, Source};
 use crate::counterpart::{BorrowFor, Counterparts, first_lifetime, not_a_parameter};
 use crate::errors::Errors;
@@ -48,7 +48,8 @@ pub fn expand(options: TokenStream, item: TokenStream, errors: &mut Errors) -> E
     for (pattern, ty) in signature::parameters(&item.sig) {
         inputs.push(launcher.add(pattern, ty, errors));
     }
-    let (private, runtime, closures) = (private(), runtime(), &launcher.closures);
+    let (private, runtime, closures) =
+        (private(), runtime(), Vec::from_iter(launcher.closures.iter().map(|own| &own.name)));
     descriptor.unspelt = quote!(#private::hole_of(&(#(&#closures,)*)));
     let body = Expr::Block(syn::ExprBlock {
         attrs: Vec::new(),
@@ -59,6 +60,9 @@ pub fn expand(options: TokenStream, item: TokenStream, errors: &mut Errors) -> E
         Setting { is_kernel: true, own_path: vec![name(&item.sig.ident)], ..Setting::default() };
     let code = Code { setting, inputs, result: signature::result_value(&item.sig), body: &body };
     let function = descriptor.translate("function", code, errors);
+    // A kernel that spawns itself would get a stand-in for its stand-in, without end.
+    let is_late = !spawn::is_in(&item.block) && !late::mentions_self(&item);
+    let function = if is_late { launcher.with_stand_ins(function) } else { function };
 
     // `#[expect]` belongs with the code that it is about, and the docs with what users call.
     let is = |attribute: &syn::Attribute, name: &str| attribute.path().is_ident(name);
@@ -71,6 +75,7 @@ pub fn expand(options: TokenStream, item: TokenStream, errors: &mut Errors) -> E
     item.sig.ident = quote::format_ident!("__kernel_{name}", span = name.span());
     if spawn::is_in(&item.block) {
         MakeClosuresCopy.visit_signature_mut(&mut item.sig);
+        bounds::add_device_predicates(&mut item.sig.generics);
     }
     host_copy::prepare(&mut item.block);
     let Launcher { mut generics, parameters, pushes, .. } = launcher;
@@ -81,7 +86,8 @@ pub fn expand(options: TokenStream, item: TokenStream, errors: &mut Errors) -> E
     Ok(quote! {
         // Checked by rustc but never run: from many threads, its `&mut` would be aliased.
         #[doc(hidden)]
-        #[allow(dead_code, clippy::large_types_passed_by_value)]
+        #[allow(dead_code, clippy::large_types_passed_by_value, clippy::multiple_bound_locations)]
+        #[allow(clippy::type_repetition_in_bounds)]
         #item
 
         #(#attributes)*
@@ -151,7 +157,14 @@ struct Launcher {
     parameters: Vec<TokenStream>,
     /// Statements that hand each parameter to the launch.
     pushes: Vec<TokenStream>,
-    closures: Vec<Ident>,
+    closures: Vec<Closure>,
+}
+
+/// A parameter that takes a `device_fn!`.
+struct Closure {
+    name: Ident,
+    host_type: TokenStream,
+    pointer: TokenStream,
 }
 
 impl Launcher {
@@ -207,17 +220,20 @@ impl Launcher {
                 }
                 let (all, position, pointer) =
                     (unspelt(), syn::Index::from(self.closures.len()), pointer_type(bound));
-                self.closures.push(variable.clone());
                 input.source =
                     Source::HostClosure(quote!(__ws::closure_of::<_, #pointer>(#all.#position)));
                 input.value = quote!(__ws::dead::<#pointer>());
                 let bounds = host_closure_bounds(bound);
                 let host_type =
                     if let Type::ImplTrait(_) = bare { quote!(impl #bounds) } else { quote!(#ty) };
-                (
-                    host_type,
-                    quote!(#private::push_closure::<_, #pointer>(&#argument, &mut #arguments);),
-                )
+                let push =
+                    quote!(#private::push_closure::<_, #pointer>(&#argument, &mut #arguments););
+                self.closures.push(Closure {
+                    name: variable.clone(),
+                    host_type: host_type.clone(),
+                    pointer,
+                });
+                (host_type, push)
             }
             _ if let Some(view) = self.view(ty) => (
                 quote!(impl #private::IntoView<#view>),
@@ -225,6 +241,8 @@ impl Launcher {
             ),
             _ => match self.counterpart(ty) {
                 Ok(host) => {
+                    let mut ty = ty.clone();
+                    BorrowFor(launch_lifetime()).visit_type_mut(&mut ty);
                     (quote!(#host), quote_spanned!(span=> #arguments.add::<#ty>(#argument);))
                 }
                 Err(error) => {
@@ -237,6 +255,47 @@ impl Launcher {
         self.parameters.push(quote!(#variable: #host_type));
         self.pushes.push(push);
         input
+    }
+
+    /// Where it can, drops the device's bounds, and describes the kernel for stand-ins that meet them.
+    fn with_stand_ins(&mut self, function: TokenStream) -> TokenStream {
+        let (late, private, written) = (late::parameters(&self.written), private(), &self.written);
+        if late.is_empty() {
+            return function;
+        }
+        let (mut described, lifetime) = (self.generics.clone(), launch_lifetime());
+        described.params.insert(0, parse_quote!(#lifetime));
+        let (generics, _, predicates) = described.split_for_impl();
+        let mut added = bounds::device_predicates(written);
+        added.retain(|added| {
+            matches!(added, syn::WherePredicate::Type(added) if late.iter().any(|name| bounds::is_named(&added.bounded_ty, name)))
+        });
+        let clause = &mut self.generics.make_where_clause().predicates;
+        *clause = clause.iter().filter(|own| !added.contains(own)).cloned().collect();
+
+        let arguments = late::arguments(written, |name| {
+            if late.contains(name) {
+                quote!(#private::Late<#name>)
+            } else if bounds::closure_bound(&bounds::bounds_of(name, written)).is_some() {
+                quote!(_)
+            } else {
+                quote!(#name)
+            }
+        });
+        let checks = late.iter().map(|name| late::check(name, written));
+        let parameters =
+            self.closures.iter().map(|Closure { name, host_type, .. }| quote!(#name: #host_type));
+        let closures = self.closures.iter().map(
+            |Closure { name, pointer, .. }| quote!(#private::Retyped::<_, #pointer>::new(#name)),
+        );
+        quote! {{
+            #(#checks)*
+            #[allow(clippy::extra_unused_lifetimes)]
+            fn __describe #generics(#(#parameters),*) -> &'static #private::Function #predicates {
+                #function
+            }
+            __describe::<#(#arguments),*>(#(#closures),*)
+        }}
     }
 
     /// What an array or a view becomes, for a parameter with a shape.

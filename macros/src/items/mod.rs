@@ -8,6 +8,7 @@ pub mod hiders;
 mod host_copy;
 mod iterators;
 pub mod kernel;
+pub mod late;
 pub mod library;
 pub mod module;
 mod modules;

@@ -8,7 +8,7 @@ use crate::host::memory::lineage::{Lineage, captured_arrays};
 use crate::mixing::mix;
 use crate::prelude::*;
 use crate::sort::common::moves::tabulate;
-use crate::{Error, Result};
+use crate::{Error, Result, Zeroable};
 
 /// # Making arrays
 ///

@@ -53,6 +53,8 @@ pub enum Kind {
     /// An operator on primitive types, with its symbol, which the linker writes in place. `name` is
     /// its method in std, and the fills are its operands' types.
     Primitive(Operation, &'static str),
+    /// A method of the trait `name` that the type with this name has only on the host.
+    Missing(fn() -> &'static str),
 }
 
 /// What an intrinsic's result is to its first argument.
@@ -230,6 +232,11 @@ impl Function {
             files: &[],
             fills: operands,
         }
+    }
+
+    pub(crate) const fn missing<T>(name: &'static str) -> Self {
+        let kind = Kind::Missing(std::any::type_name::<T>);
+        Self { kind, ..Self::primitive(Operation::Unary, name, "", &[]) }
     }
 
     pub(crate) fn location(&self, Site { file, line, column, .. }: Site) -> Location {

@@ -1,6 +1,7 @@
 //! The levels of types that may go to a device.
 
 use super::flat::{Reader, Writer};
+use super::operators::Operated;
 use super::passing::{ByValue, Crosses};
 use super::types::Type;
 use super::zero::Zeroable;
@@ -28,6 +29,16 @@ pub unsafe trait DeviceType: Sized {
     /// The type behind all of this one's references.
     #[doc(hidden)]
     type Peeled: ?Sized;
+
+    /// Tells this type from all others, but not from one with a stand-in for a part.
+    #[doc(hidden)]
+    type Nominal;
+
+    /// An `impl` may ask for `'static`, which looking for it takes on trust.
+    #[doc(hidden)]
+    type Table: Operated
+    where
+        Self: 'static;
 
     #[doc(hidden)]
     fn flatten(&self, words: &mut Writer);
@@ -98,6 +109,7 @@ impl<T: AnyBits> SharedData for Option<T> {}
 pub trait Pointee {
     const REFERENCE: &'static Type;
     type Innermost: ?Sized;
+    type NominalTarget: ?Sized;
 
     fn flatten_target(&self, words: &mut Writer);
 

@@ -11,6 +11,7 @@ mod ir;
 pub mod iterable;
 mod levels;
 mod link;
+mod operators;
 mod option_layout;
 mod passes;
 mod passing;
@@ -28,6 +29,7 @@ pub use function::{
 pub use fusion_plan::{ClosureCode, FusedCall, FusionPlan};
 pub use levels::{AnyBits, DeviceData, DeviceType, Pointee, SharedData, Supports};
 pub use link::{HOST_LAYOUT, LinkError, beyond_axis, link};
+pub use operators::{Methods, Operated, Operators, Unoperated};
 pub use option_layout::UnknownLayout;
 pub use passes::Effect;
 pub use passing::{ByValue, Carrier, Crosses, InParts, Passing};

@@ -12,21 +12,28 @@ use half::{bf16, f16};
 
 use super::flat::{Reader, Writer};
 use super::levels::{AnyBits, DeviceData, DeviceType, Pointee};
+use super::operators::Unoperated;
 use super::option_layout::RealOption;
 use super::passing::{ByValue, Crosses};
 use super::types::{Field, Identity, Repr, Scalar, Shape, Type, Variant};
 use super::zero::Zeroable;
 
-/// Implements `DeviceType` for a type that is no reference.
+/// Implements `DeviceType` for a type that is no reference. Before it go its `Nominal` and its `Table`,
+/// unless both are `Self`.
 macro_rules! device_type {
+    ([$($generics:tt)*] $($rest:tt)*) => {
+        device_type!((Self, Self) [$($generics)*] $($rest)*);
+    };
     (
-        [$($generics:tt)*] $ty:ty, $shape:expr,
+        ($nominal:ty, $table:ty) [$($generics:tt)*] $ty:ty, $shape:expr,
         |$value:pat_param, $writer:pat_param| $flatten:expr, |$reader:pat_param| $rebuild:expr
     ) => {
         // SAFETY: each use gives the shape of its own type, and follows the format of `flat`.
         unsafe impl<$($generics)*> DeviceType for $ty {
             const TYPE: &'static Type = &Type::of::<Self>($shape);
             type Peeled = Self;
+            type Nominal = $nominal;
+            type Table = $table where Self: 'static;
 
             fn flatten(&self, $writer: &mut Writer) {
                 let $value = self;
@@ -130,7 +137,7 @@ zeroable!([] Ordering);
 device_type!([](), Shape::Unit, |_, _| (), |_| ());
 plain_data!([]());
 
-device_type!([T: ?Sized] PhantomData<T>, Shape::Phantom(typeid::of::<T>), |_, _| (), |_| PhantomData);
+device_type!([T: ?Sized] PhantomData<T>, Shape::Phantom, |_, _| (), |_| PhantomData);
 plain_data!([T: ?Sized + Send + Sync + 'static] PhantomData<T>);
 
 pub trait Returns {
@@ -144,10 +151,10 @@ pub type Never = <fn() -> ! as Returns>::Output;
 
 /// Stands for `!` as a function's own result: an `impl` for `Never` would conflict with every other.
 pub enum Diverges {}
-device_type!([] Diverges, Shape::Never, |_, _| (), |_| panic!("`!` has no values"));
+device_type!((Self, Unoperated) [] Diverges, Shape::Never, |_, _| (), |_| panic!("`!` has no values"));
 
 device_type!(
-    [T: DeviceType, const N: usize] [T; N], Shape::Array(T::TYPE, N),
+    ([T::Nominal; N], Self) [T: DeviceType, const N: usize] [T; N], Shape::Array(T::TYPE, N),
     |items, words| items.iter().for_each(|item| item.flatten(words)),
     |words| std::array::from_fn(|_| T::rebuild(words))
 );
@@ -159,7 +166,7 @@ unsafe impl<T: Zeroable, const N: usize> Zeroable for [T; N] {}
 unsafe impl<T: AnyBits, const N: usize> AnyBits for [T; N] {}
 
 device_type!(
-    [T: DeviceType] Option<T>, Shape::Option(T::TYPE, RealOption::of::<T>()),
+    (Option<T::Nominal>, Self) [T: DeviceType] Option<T>, Shape::Option(T::TYPE, RealOption::of::<T>()),
     |option, words| {
         words.word(option.is_some().into());
         option.iter().for_each(|value| value.flatten(words));
@@ -172,7 +179,7 @@ unsafe impl<T: DeviceData> DeviceData for Option<T> {}
 unsafe impl<T: DeviceData> Zeroable for Option<T> {}
 
 device_type!(
-    [T: DeviceType, E: DeviceType] Result<T, E>,
+    (Result<T::Nominal, E::Nominal>, Unoperated) [T: DeviceType, E: DeviceType] Result<T, E>,
     Shape::Enum(Identity::of::<Self>("Result"), Repr::Rust, &[
         Variant { name: "Ok", discriminant: 0, fields: &[Field { name: "0", offset: 0, ty: T::TYPE }] },
         Variant { name: "Err", discriminant: 1, fields: &[Field { name: "0", offset: 0, ty: E::TYPE }] },
@@ -184,22 +191,25 @@ device_type!(
     |words| if words.variant(Self::TYPE) == 0 { Ok(T::rebuild(words)) } else { Err(E::rebuild(words)) }
 );
 device_type!(
-    [] TryFromIntError, Shape::Struct(Identity::of::<Self>("TryFromIntError"), &[]),
+    (Self, Unoperated) [] TryFromIntError,
+    Shape::Struct(Identity::of::<Self>("TryFromIntError"), &[]),
     |_, _| (), |_| u8::try_from(u16::MAX).unwrap_err()
 );
 device_type!(
-    [] TryFromSliceError, Shape::Struct(Identity::of::<Self>("TryFromSliceError"), &[]),
+    (Self, Unoperated) [] TryFromSliceError,
+    Shape::Struct(Identity::of::<Self>("TryFromSliceError"), &[]),
     |_, _| (), |_| <[u8; 1]>::try_from(&[][..]).unwrap_err()
 );
 device_type!(
-    [] Infallible, Shape::Struct(Identity::of::<Self>("Infallible"), &[]),
+    (Self, Unoperated) [] Infallible,
+    Shape::Struct(Identity::of::<Self>("Infallible"), &[]),
     |_, _| (), |_| panic!("`Infallible` has no values")
 );
 
 macro_rules! wrappers {
     ($($wrapper:ident)*) => {$(
         device_type!(
-            [T: DeviceType] $wrapper<T>,
+            ($wrapper<T::Nominal>, Self) [T: DeviceType] $wrapper<T>,
             Shape::Struct(
                 Identity::of::<Self>(stringify!($wrapper)),
                 &[Field { name: "0", offset: offset_of!(Self, 0), ty: T::TYPE }],
@@ -215,7 +225,7 @@ wrappers!(Reverse Wrapping);
 macro_rules! tuple {
     ($($index:tt $part:ident)*) => {
         device_type!(
-            [$($part: DeviceType),*] ($($part,)*),
+            (($($part::Nominal,)*), Self) [$($part: DeviceType),*] ($($part,)*),
             Shape::Tuple(&[$(
                 Field { name: stringify!($index), offset: offset_of!(Self, $index), ty: $part::TYPE }
             ),*]),
@@ -243,7 +253,7 @@ each_tuple!(tuple);
 macro_rules! ranges {
     ($($range:ident { $($field:ident),* })*) => {$(
         device_type!(
-            [T: DeviceType] $range<T>,
+            ($range<T::Nominal>, Unoperated) [T: DeviceType] $range<T>,
             Shape::Range(stringify!($range), &[$(Field { name: stringify!($field), offset: 0, ty: T::TYPE }),*]),
             |range, words| { $(range.$field.flatten(words);)* },
             |words| $range { $($field: T::rebuild(words)),* }
@@ -251,10 +261,10 @@ macro_rules! ranges {
     )*};
 }
 ranges!(Range { start, end } RangeFrom { start } RangeTo { end } RangeToInclusive { end });
-device_type!([] RangeFull, Shape::Range("RangeFull", &[]), |_, _| (), |_| ..);
+device_type!((Self, Unoperated) [] RangeFull, Shape::Range("RangeFull", &[]), |_, _| (), |_| ..);
 // No constant can be an exhausted range, so the prelude's third field is left at false.
 device_type!(
-    [T: DeviceType] RangeInclusive<T>,
+    (RangeInclusive<T::Nominal>, Unoperated) [T: DeviceType] RangeInclusive<T>,
     Shape::Range("RangeInclusive", &[
         Field { name: "start", offset: 0, ty: T::TYPE },
         Field { name: "end", offset: 0, ty: T::TYPE },
@@ -264,11 +274,13 @@ device_type!(
 );
 
 macro_rules! references {
-    ($(&$($mutable:ident)?),*) => {$(
+    ($(&$($mutable:ident)? => *$pointer:tt),*) => {$(
         // SAFETY: `Pointee` describes the reference.
         unsafe impl<T: Pointee + ?Sized> DeviceType for &$($mutable)? T {
             const TYPE: &'static Type = T::REFERENCE;
             type Peeled = T::Innermost;
+            type Nominal = *$pointer T::NominalTarget;
+            type Table = Unoperated where Self: 'static;
 
             fn flatten(&self, words: &mut Writer) {
                 T::flatten_target(self, words);
@@ -281,12 +293,13 @@ macro_rules! references {
         }
     )*};
 }
-references!(&, &mut);
+references!(& => *const, &mut => *mut);
 
 #[diagnostic::do_not_recommend]
 impl<T: DeviceType> Pointee for T {
     const REFERENCE: &'static Type = &Type::of::<&T>(Shape::Reference(|| T::TYPE));
     type Innermost = T::Peeled;
+    type NominalTarget = T::Nominal;
 
     fn flatten_target(&self, words: &mut Writer) {
         self.flatten(words);
@@ -302,6 +315,7 @@ impl<T: DeviceType> Pointee for T {
 impl<T: DeviceType> Pointee for [T] {
     const REFERENCE: &'static Type = &Type::of::<&[T]>(Shape::Slice(|| T::TYPE));
     type Innermost = Self;
+    type NominalTarget = [T::Nominal];
 
     fn flatten_target(&self, words: &mut Writer) {
         words.word(self.len() as u64);
@@ -319,6 +333,7 @@ impl<T: DeviceType> Pointee for [T] {
 impl Pointee for str {
     const REFERENCE: &'static Type = &Type::of::<&str>(Shape::Str);
     type Innermost = Self;
+    type NominalTarget = Self;
 
     fn flatten_target(&self, words: &mut Writer) {
         words.text(self);

@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 
+use super::levels::DeviceType;
 use super::option_layout::RealOption;
 
 /// A Rust type as the linker sees it.
@@ -21,7 +22,7 @@ pub enum Shape {
     Unit,
     Never,
     Str,
-    Phantom(fn() -> TypeId),
+    Phantom,
     Reference(Target),
     Slice(Target),
     Array(&'static Type, usize),
@@ -45,8 +46,8 @@ pub struct Identity {
 }
 
 impl Identity {
-    pub const fn of<T>(name: &'static str) -> Self {
-        Self { name, id: typeid::of::<T>, full_name: std::any::type_name::<T> }
+    pub const fn of<T: DeviceType>(name: &'static str) -> Self {
+        Self { name, id: typeid::of::<T::Nominal>, full_name: std::any::type_name::<T> }
     }
 }
 

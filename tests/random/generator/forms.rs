@@ -349,8 +349,15 @@ const ORDERINGS: Table = &[
     "`T`.then_with(`|| T`)",
 ];
 
-const OVERLOADED: Table =
-    &["(`T` + `T`)", "(`T` * `~u8`)", "(-`T`)", "Mixed::default()", "`mut T`.grow(`~i64`)", "`iterator T`.sum::<Mixed>()", "`T`.add(`T`)"];
+const OVERLOADED: Table = &[
+    "(`T` + `T`)",
+    "(`T` * `~u8`)",
+    "(-`T`)",
+    "Mixed::default()",
+    "`mut T`.grow(`~i64`)",
+    "`iterator T`.sum::<Mixed>()",
+    "`T`.add(`T`)",
+];
 
 /// Their literals are `i32` or `f64` because nothing says otherwise.
 pub const DEFAULTED: Table = &[

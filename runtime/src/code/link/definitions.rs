@@ -46,7 +46,7 @@ impl Linker {
             Shape::Never => "ws::Never".to_owned(),
             Shape::Str => "ws::Str".to_owned(),
             Shape::Ordering => "ws::Ordering".to_owned(),
-            Shape::Phantom(id) => format!("ws::Phantom<{}>", self.phantoms.number(id())),
+            Shape::Phantom => "ws::Phantom".to_owned(),
             Shape::Reference(target) => format!("ws::Ref<{}>", self.spell(target(), aliases)),
             Shape::Slice(element) => format!("ws::Slice<{}>", self.spell(element(), aliases)),
             Shape::Array(element, length) => {

@@ -35,6 +35,15 @@ pub enum LinkError {
         /// Where it is called.
         at: Location,
     },
+    /// Generic code needs a trait of std that a part of its type has only on the host.
+    HostTrait {
+        /// That part.
+        owner: &'static str,
+        /// The trait.
+        name: &'static str,
+        /// Where the function that needs it is defined.
+        at: Location,
+    },
     /// A function whose name is spelt as a constructor's is passed as a value.
     NotAConstructor {
         /// Its path.
@@ -78,6 +87,10 @@ impl fmt::Display for LinkError {
             Self::HostMethod { owner, name, hidden, at } => write!(
                 f,
                 "{at}: `{owner}::{name}` has no device version, and it hides `{hidden}::{name}`; put #[device] on its `impl`, rename one, or call `{hidden}::{name}` by its path"
+            ),
+            Self::HostTrait { owner, name, at } => write!(
+                f,
+                "{at}: `{owner}` has `{name}` only on the host; derive it beside `DeviceType`, or put #[device] on its `impl` and give the type the bounds of that"
             ),
             Self::NotAConstructor { name, at } => write!(
                 f,

@@ -169,7 +169,6 @@ struct Linker {
     messages: Vec<Message>,
     /// The number of the one for an index beyond an axis.
     axis_message: Option<usize>,
-    phantoms: Numbering<TypeId>,
     versions: Numbering<(usize, Option<Location>)>,
     call_sites: Numbering<(&'static str, &'static str, Location, FillId)>,
     may_tear_bool: bool,

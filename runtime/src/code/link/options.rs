@@ -80,7 +80,6 @@ fn is_same_in_cpp(a: &Type, b: &Type) -> bool {
             a.size == b.size
         }
         (Shape::Scalar(a), Shape::Scalar(b)) => a == b,
-        (Shape::Phantom(a), Shape::Phantom(b)) => a() == b(),
         (Shape::Array(_, a), Shape::Array(_, b)) => a == b,
         (Shape::Tuple(a), Shape::Tuple(b)) => a.len() == b.len(),
         (Shape::Struct(a, _) | Shape::Enum(a, ..), Shape::Struct(b, _) | Shape::Enum(b, ..)) => {

@@ -229,6 +229,12 @@ impl Analysis {
             };
             let arguments = match (hole, callee.kind) {
                 (_, FunctionKind::Primitive(..)) => continue,
+                (_, FunctionKind::Missing(owner)) => {
+                    let is_users = |caller: &&&Function| !caller.module.starts_with("warpsmith::");
+                    let caller = self.callers.iter().rfind(is_users).unwrap_or(&self.callers[0]);
+                    let (owner, name, at) = (owner(), callee.name, caller.defined_at);
+                    return Err(LinkError::HostTrait { owner, name, at });
+                }
                 (Hole::Function(..), _) => self.with_unknown_closures(callee),
                 // The closures that the intrinsic was given may be passed on.
                 (Hole::Callback(_), _) if !operands.is_empty() => instance.given.clone(),

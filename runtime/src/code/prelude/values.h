@@ -16,7 +16,7 @@ struct Never {
 // A string literal: its text stays on the host.
 struct Str { u32 id; };
 
-template <usize ID> struct Phantom {};
+struct Phantom {};
 
 template <class T, usize N>
 struct Array { T items[N]; };

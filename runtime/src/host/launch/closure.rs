@@ -62,6 +62,35 @@ impl<Signature, C: List, D: Describe> DeviceFn<Signature> for Closure<Signature,
     }
 }
 
+/// A closure for a kernel that has stand-ins in the place of some types in its signature.
+pub struct Retyped<F, Signature>(F, PhantomData<fn() -> Signature>);
+
+impl<F: DeviceFn<Signature>, Signature> Retyped<F, Signature> {
+    pub fn new(closure: F) -> Self {
+        Self(closure, PhantomData)
+    }
+}
+
+impl<F: Copy, Signature> Clone for Retyped<F, Signature> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<F: Copy, Signature> Copy for Retyped<F, Signature> {}
+
+#[diagnostic::do_not_recommend]
+impl<F: DeviceFn<Own>, Own, Signature> DeviceFn<Signature> for Retyped<F, Own> {
+    const FILL: Fill = F::FILL;
+
+    fn push<'l>(&self, arguments: &mut ArgumentList<'l>)
+    where
+        Self: 'l,
+    {
+        self.0.push(arguments);
+    }
+}
+
 pub fn push_closure<'l, F: DeviceFn<Signature> + 'l, Signature>(
     closure: &F,
     arguments: &mut ArgumentList<'l>,

@@ -28,6 +28,8 @@ pub const fn fields<T, Element: DeviceType, const N: usize>(
 /// Makes a device type of a `Copy` struct whose fields all have one type, and lie in order. It converts
 /// to an array of them and back. `generic` lists the methods by value that have type parameters.
 macro_rules! foreign_type {
+    (@table $name:ident) => { $crate::__operators_of!($name) };
+    (@table $name:ident $T:ident) => { $crate::__operators_of!([$name<] $T [>]) };
     (
         $name:ident $(<$T:ident>)? { $($field:ident)* }: $Element:ty,
         |$value:ident| $to_array:expr, |$array:pat_param| $from_array:expr
@@ -48,6 +50,8 @@ macro_rules! foreign_type {
                     &const { fields::<Self, $Element, LEN>([$(stringify!($field)),*]) },
                 ));
                 type Peeled = Self;
+                type Nominal = $name<$($T::Nominal)?>;
+                type Table = Self where Self: 'static;
 
                 fn flatten(&self, words: &mut Writer) {
                     let $value = *self;
@@ -71,8 +75,8 @@ macro_rules! foreign_type {
             // SAFETY: it holds only numbers, flags and masks, of which zero is one.
             unsafe impl<$($T: $crate::code::Zeroable)?> $crate::code::Zeroable for $name<$($T)?> {}
 
-            impl<$($T)?> $crate::code::Crosses for $name<$($T)?> {
-                type By = $crate::code::ByValue;
+            impl<$($T: DeviceType + Copy + 'static)?> $crate::code::Operated for $name<$($T)?> {
+                const OPERATORS: &'static $crate::code::Operators = foreign_type!(@table $name $($T)?);
             }
 
             impl<$($T)?> Inherent for $name<$($T)?> {

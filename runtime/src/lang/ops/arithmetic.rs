@@ -91,20 +91,27 @@ macro_rules! operators {
     };
 }
 
-operators! {
-    unary: "-" Neg neg NEG, "!" Not not NOT;
-    binary:
-        "+" Add add ADD AddAssign add_assign ADD_ASSIGN,
-        "-" Sub sub SUB SubAssign sub_assign SUB_ASSIGN,
-        "*" Mul mul MUL MulAssign mul_assign MUL_ASSIGN,
-        "/" Div div DIV DivAssign div_assign DIV_ASSIGN,
-        "%" Rem rem REM RemAssign rem_assign REM_ASSIGN,
-        "&" BitAnd bitand BITAND BitAndAssign bitand_assign BITAND_ASSIGN,
-        "|" BitOr bitor BITOR BitOrAssign bitor_assign BITOR_ASSIGN,
-        "^" BitXor bitxor BITXOR BitXorAssign bitxor_assign BITXOR_ASSIGN,
-        "<<" Shl shl SHL ShlAssign shl_assign SHL_ASSIGN,
-        ">>" Shr shr SHR ShrAssign shr_assign SHR_ASSIGN;
+/// Calls a macro with the symbol, the traits, the methods and the constants of each operator.
+macro_rules! each_operator {
+    ($then:ident) => {
+        $then! {
+            unary: "-" Neg neg NEG, "!" Not not NOT;
+            binary:
+                "+" Add add ADD AddAssign add_assign ADD_ASSIGN,
+                "-" Sub sub SUB SubAssign sub_assign SUB_ASSIGN,
+                "*" Mul mul MUL MulAssign mul_assign MUL_ASSIGN,
+                "/" Div div DIV DivAssign div_assign DIV_ASSIGN,
+                "%" Rem rem REM RemAssign rem_assign REM_ASSIGN,
+                "&" BitAnd bitand BITAND BitAndAssign bitand_assign BITAND_ASSIGN,
+                "|" BitOr bitor BITOR BitOrAssign bitor_assign BITOR_ASSIGN,
+                "^" BitXor bitxor BITXOR BitXorAssign bitxor_assign BITXOR_ASSIGN,
+                "<<" Shl shl SHL ShlAssign shl_assign SHL_ASSIGN,
+                ">>" Shr shr SHR ShrAssign shr_assign SHR_ASSIGN;
+        }
+    };
 }
+pub(super) use each_operator;
+each_operator!(operators);
 
 /// The two sides of a compound assignment. Rust evaluates the value before the place if both are
 /// primitive, and the place first if not, or if they are generic. Method lookup tells which.

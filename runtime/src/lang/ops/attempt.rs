@@ -25,6 +25,7 @@ pub trait Try: DeviceType {
     );
     const FROM_OUTPUT: Fill;
 
+    #[expect(clippy::missing_errors_doc, reason = "the `Err` is what `?` returns")]
     fn branch(attempt: Self) -> Result<Self::Output, Self::Residual>;
 }
 

@@ -212,8 +212,14 @@ impl<T: ops::Default, const N: usize> ops::Default for [T; N]
 where
     Self: Default,
 {
-    const DEFAULT: Callee = callee!(
-        fn default() -> Self {
+    const DEFAULT: Callee = Elements::<T, N>::DEFAULT;
+}
+
+pub(super) struct Elements<T, const N: usize>([T; N]);
+
+impl<T: ops::Default, const N: usize> Elements<T, N> {
+    pub const DEFAULT: Callee = callee!(
+        fn default() -> [T; N] {
             array(|_| Default::default())
         }
     );

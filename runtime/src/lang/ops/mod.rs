@@ -9,6 +9,7 @@ pub mod by_path;
 mod compare;
 mod compound;
 mod index;
+pub mod late;
 mod values;
 
 pub use arithmetic::*;

@@ -1,6 +1,7 @@
 //! What users call, and the checks of their requests.
 
 pub mod along_axis;
+pub mod by_ord;
 pub mod columns;
 #[allow(missing_docs, reason = "public only for the macros")]
 pub mod compound;

@@ -7,7 +7,8 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-pub use self::applied::{KeyOf, OrderOf};
+pub use self::applied::{Compare, KeyOf, OrderOf};
+use super::by_ord::ByOrd;
 use crate::prelude::*;
 use crate::sort::dispatch::{Bits, KeyOrder};
 
@@ -101,6 +102,12 @@ impl<K, const CHOOSES: bool> Order<K, Natural, CHOOSES> {
     pub fn by<T, F: DeviceFn<fn(T, T) -> Ordering>>(self, compare: F) -> Order<K, By<F>, CHOOSES> {
         let Self { key, key_order, axis, algorithm, .. } = self;
         Order { key, compare: By(compare), key_order, axis, algorithm }
+    }
+
+    /// Sorts by the `Ord` of the elements or of their keys, for generic code that has only that bound.
+    pub fn by_ord(self) -> Order<K, ByOrd, CHOOSES> {
+        let Self { key, key_order, axis, algorithm, .. } = self;
+        Order { key, compare: ByOrd, key_order, axis, algorithm }
     }
 }
 
