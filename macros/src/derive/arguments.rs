@@ -53,6 +53,8 @@ pub fn expand(item: TokenStream) -> Expansion {
     let (declared, (own, (_, arguments, _))) =
         (with_nested(input.generics.clone()), (&input.ident, input.generics.split_for_impl()));
     let parts = [
+        in_parts(own, &input.generics),
+        in_parts(&host, &declared),
         kernel_side(own, &host, &bounded),
         host_side(&quote!(#own #arguments), &host, &with_nested(bounded), &fields),
         copy(&host, &declared, &fields),
@@ -78,6 +80,11 @@ fn definition(
         #[allow(dead_code, missing_debug_implementations)]
         #visibility struct #host #generics #body
     }
+}
+
+fn in_parts(name: &Ident, generics: &Generics) -> TokenStream {
+    let (parameters, arguments, predicates) = generics.split_for_impl();
+    quote!(impl #parameters __ws::Crosses for #name #arguments #predicates { type By = __ws::InParts; })
 }
 
 fn kernel_side(own: &Ident, host: &Ident, generics: &Generics) -> TokenStream {
@@ -108,9 +115,6 @@ fn host_side(own: &TokenStream, host: &Ident, generics: &Generics, fields: &Fiel
     let (members, types) = (Vec::from_iter(fields.members()), fields.iter().map(|field| &field.ty));
     let launch = Lifetime::new("'launch", Span::mixed_site());
     quote! {
-        impl #parameters __ws::Crosses for #host #arguments #predicates {
-            type By = __ws::InParts;
-        }
         #[diagnostic::do_not_recommend]
         unsafe impl #parameters __ws::HostArguments for #host #arguments #predicates {
             type InKernel = #own;

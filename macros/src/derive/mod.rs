@@ -213,12 +213,13 @@ impl Definition<'_> {
         self.generics.lifetimes().next().is_none() && (!self.is_enum || repr.is_fixed())
     }
 
+    /// `#[derive(Arguments)]` says how a type with a lifetime crosses.
     fn crosses(&self) -> TokenStream {
-        let header = self.header(&quote!(__ws::Crosses), []);
-        match self.generics.lifetimes().next() {
-            Some(_) => quote!(#header { type By = __ws::InParts; }),
-            None => quote!(#header { type By = __ws::ByValue; }),
+        if self.generics.lifetimes().next().is_some() {
+            return TokenStream::new();
         }
+        let header = self.header(&quote!(__ws::Crosses), []);
+        quote!(#header { type By = __ws::ByValue; })
     }
 
     /// `DeviceData`, `Zeroable` and `AnyBits`, where the fields have them.

@@ -42,6 +42,12 @@ impl Passing {
 /// Says whether a kernel's type, or the host's type for it, crosses [`ByValue`] or [`InParts`].
 ///
 /// An `Option` does as its payload does, which two `impl`s for `Option` could not say.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be copied between the host and a device",
+    label = "not device data",
+    note = "your own type needs `#[derive(Clone, Copy, DeviceType)]`, and an enum also `#[repr(u8)]` or the like",
+    note = "a kernel's parameter can also be a slice, or a struct of slices with `#[derive(DeviceType, Arguments)]`"
+)]
 pub trait Crosses {
     type By;
 }

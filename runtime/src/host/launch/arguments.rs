@@ -31,7 +31,7 @@ use crate::host::{ArgumentList, Device, Slice};
     note = "a struct that holds slices needs `#[derive(DeviceType, Arguments)]`",
     note = "plain data needs `#[derive(Clone, Copy, DeviceType)]`, and an enum also `#[repr(u8)]` or the like"
 )]
-pub unsafe trait Arguments<'l>: DeviceType {
+pub unsafe trait Arguments<'l> {
     /// What the host passes for it.
     type Host: HostArguments + 'l;
 }

@@ -8,11 +8,23 @@ use crate::host::launch::arguments::passing;
 use crate::host::{ArgumentList, Arguments, HostArguments};
 
 /// [`Arguments`], for a `K` that crosses in this way.
+#[diagnostic::on_unimplemented(
+    message = "`{K}` cannot be copied between the host and a device",
+    label = "not device data",
+    note = "your own type needs `#[derive(Clone, Copy, DeviceType)]`, and an enum also `#[repr(u8)]` or the like",
+    note = "a kernel's parameter can also be a slice, or a struct of slices with `#[derive(DeviceType, Arguments)]`"
+)]
 pub trait Receives<'l, K> {
     type Host: HostArguments + 'l;
 }
 
 /// [`HostArguments`], for an `H` that crosses in this way.
+#[diagnostic::on_unimplemented(
+    message = "`{H}` cannot be copied between the host and a device",
+    label = "not device data",
+    note = "your own type needs `#[derive(Clone, Copy, DeviceType)]`, and an enum also `#[repr(u8)]` or the like",
+    note = "a kernel's parameter can also be a slice, or a struct of slices with `#[derive(DeviceType, Arguments)]`"
+)]
 pub trait Carries<H> {
     type InKernel: DeviceType;
     const CARRIER: Carrier;
@@ -26,7 +38,7 @@ pub trait Carries<H> {
 
 // SAFETY: data is its own counterpart, and two `Option`s correspond as their contents do.
 #[diagnostic::do_not_recommend]
-unsafe impl<'l, K: DeviceType + Crosses<By: Receives<'l, K>>> Arguments<'l> for K {
+unsafe impl<'l, K: Crosses<By: Receives<'l, K>>> Arguments<'l> for K {
     type Host = <K::By as Receives<'l, K>>::Host;
 }
 
@@ -49,10 +61,12 @@ unsafe impl<H: Crosses<By: Carries<H>>> HostArguments for H {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: DeviceData> Receives<'_, T> for ByValue {
     type Host = T;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: DeviceData> Carries<T> for ByValue {
     type InKernel = T;
     const CARRIER: Carrier = Carrier::Value;
@@ -71,10 +85,12 @@ impl<T: DeviceData> Carries<T> for ByValue {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<'l, K: Arguments<'l, Host: Crosses<By = InParts>>> Receives<'l, Option<K>> for InParts {
     type Host = Option<K::Host>;
 }
 
+#[diagnostic::do_not_recommend]
 impl<H: HostArguments> Carries<Option<H>> for InParts {
     type InKernel = Option<H::InKernel>;
     const CARRIER: Carrier = Carrier::Option(H::PASSING);

@@ -113,6 +113,10 @@ macro_rules! pair {
             }
         }
 
+        impl<T, const N: usize> Crosses for $kernel<'_, T, N> {
+            type By = InParts;
+        }
+
         impl<T, const N: usize> Crosses for $host<'_, T, N> {
             type By = InParts;
         }
