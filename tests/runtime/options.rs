@@ -69,7 +69,7 @@ samples! { |n, bit|
     nested: Option<u32> = bit().then_some(n),
     deep: Option<Option<bool>> = { let flag = bit(); let inner = bit().then_some(flag); bit().then_some(inner) },
     full: Option<NonZero<u8>> = NonZero::new(n as u8 % 3),
-    shape: Shape = if bit() { Shape::Line(bit().then_some(n % 2 == 0), Some(n.into())) } else { Shape::Dot },
+    shape: Shape = if bit() { Shape::Line(bit().then_some(n.is_multiple_of(2)), Some(n.into())) } else { Shape::Dot },
     hit: Hit = Hit { distance: n as f32, inside: bit(), leaf: bit().then_some(n as u16), front: bit() },
     flags: (u8, [bool; 3], u64) = (n as u8, [bit(), bit(), bit()], n.into()),
 }
@@ -144,6 +144,7 @@ fn constants_hold_stored_options_in_other_types() -> Result<()> {
 fn methods_and_iterators_work_on_a_niche() -> Result<()> {
     type Flag = Option<bool>;
     #[device]
+    #[allow(clippy::redundant_pattern_matching, reason = "a pattern reads the flag in its own way")]
     fn combine(a: Flag, mut b: Flag, flags: &[bool]) -> ([Flag; 12], [usize; 3]) {
         let is_some = a.is_some();
         let counts = [is_some as usize, matches!(b, Some(_)).into(), size_of::<Flag>()];
@@ -158,7 +159,7 @@ fn methods_and_iterators_work_on_a_niche() -> Result<()> {
             flags.next(),
             flags.next(),
             flags.next(),
-            [true].into_iter().zip(flags).last().map(|pair| pair.1),
+            [true].into_iter().zip(flags).next().map(|pair| pair.1),
             b.replace(true),
             Some(*b.get_or_insert(false)),
         ];
