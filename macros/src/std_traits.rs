@@ -99,7 +99,7 @@ fn confirm(path: &Path, list: &TokenStream) -> TokenStream {
     quote!(#allow_lints const _: () = { #import { use #private::std_names::#list::*; use #name as _; } };)
 }
 
-fn without_arguments(path: &Path) -> Path {
+pub fn without_arguments(path: &Path) -> Path {
     let mut path = path.clone();
     path.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
     path

@@ -39,7 +39,9 @@ pub use crate::sort_path::{
     Choice as SortChoice, Derived as DerivedPath, HasPath, Join as SortJoin, Path as SortPath,
     Probe as SortProbe, Unprobed,
 };
-pub use crate::{__if_sorting as if_sorting, __operators_of as operators_of};
+pub use crate::{
+    __if_sorting as if_sorting, __operators_of as operators_of, __twins_of as twins_of,
+};
 
 pub mod ops {
     pub use crate::lang::ops::*;
@@ -92,4 +94,17 @@ macro_rules! __module_with_runtime {
             $($contents)*
         }
     };
+}
+
+/// Has a trait's macro write the twins of an `impl`. To rustdoc, traits have no macros.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __twins_of {
+    ([$($path:tt)*] $twins:tt) => {
+        #[cfg(not(doc))]
+        $($path)*!($twins);
+        #[cfg(doc)]
+        $crate::__twins_of!($twins);
+    };
+    ({ $($twins:tt)* }) => { $($twins)* };
 }

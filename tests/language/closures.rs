@@ -183,9 +183,8 @@ fn a_device_fn_calls_and_passes_on_others() -> warpsmith::Result<()> {
     assert_eq!(table(&dev, composed(look_up, composed(scale, scale)))?, [90, 180, 270]);
     assert_eq!(table(&dev, composed(scale, scale))?, [0, 9, 18]);
 
-    let line = line!() + 1;
-    let error =
-        table(&dev, composed(scale, device_fn!(|i: u32| [1, 2, 3, 4][i as usize]))).unwrap_err();
+    let (pick, line) = (device_fn!(|i: u32| [1, 2, 3, 4][i as usize]), line!());
+    let error = table(&dev, composed(scale, pick)).unwrap_err();
     assert!(
         matches!(&error, warpsmith::Error::Panic(panic) if panic.location.line == line),
         "{error}"

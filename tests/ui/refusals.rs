@@ -13,12 +13,13 @@ fn no_headline_shows_an_internal_name() {
     let expected: Vec<_> =
         paths.filter(|path| path.extension().is_some_and(|end| end == "stderr")).collect();
     assert!(expected.len() >= 80);
-    // The twins have to be in the `impl`. The error before theirs says what is wrong.
-    for path in expected.iter().filter(|path| !path.ends_with("trait_without_device.stderr")) {
+    for path in &expected {
         let errors = fs::read_to_string(path).unwrap();
         for headline in errors.lines().filter(|line| line.starts_with("error")) {
             let is_internal =
-                ["__", "Method<", "Hole<", "Call<"].iter().any(|name| headline.contains(name));
+                ["__", "warpsmith::code", "warpsmith::lang", "Method<", "Hole<", "Call<", "Late<"]
+                    .iter()
+                    .any(|name| headline.contains(name));
             assert!(!is_internal, "{}: {headline}", path.display());
         }
     }

@@ -35,22 +35,18 @@ fn twin_in_scope(operator: &str, method: &Ident) -> TokenStream {
     let is_binary = !matches!(operator, "Neg" | "Not");
     let right = Vec::from_iter(is_binary.then(|| quote!(R)));
     let unit = is_binary.then(|| quote!(()));
-    let argument = is_binary.then(|| quote!(right));
     let original = quote!(::core::ops::#name<#(#right)*>);
+    let described = format_ident!("{}", method.to_string().to_uppercase());
+    let described = quote!(__ws::by_path::#described<Self #(, #right)*>);
     let (receiver, result) = match operator.ends_with("Assign") {
-        true => (quote!(&mut), quote!((), impl __ws::Describe, __ws::Exclusive, &mut Self)),
-        false => {
-            (quote!(), quote!(<Self as #original>::Output, impl __ws::Describe, __ws::Shared, Self))
-        }
+        true => (quote!(&mut), quote!((), #described, __ws::Exclusive, &mut Self)),
+        false => (quote!(), quote!(<Self as #original>::Output, #described, __ws::Shared, Self)),
     };
     quote! {
         const __IS_IN_SCOPE: bool = __ws::by_path::is_in_scope(&|| __ws::by_path::Probe.#method(#unit));
         trait __Operator<#(#right)*>: #original + ::core::marker::Sized {
-            fn #twin(#receiver self #(, right: #right)*) -> __ws::Call<#result>
-            where
-                Self: __ws::ops::#name<#(#right)*>,
-            {
-                <Self as __ws::by_path::#name<#(#right)*>>::#twin(self, #argument)
+            fn #twin(#receiver self #(, _: #right)*) -> __ws::Call<#result> {
+                __ws::dead()
             }
         }
         impl<L: #original + __ws::Supports<__ws::by_path::InScope<__IS_IN_SCOPE>>, #(#right)*> __Operator<#(#right)*> for L {}

@@ -154,10 +154,9 @@ fn trait_impl(mut block: ItemImpl, errors: &mut Errors) -> Expansion {
         return Ok(quote!(#block #device_trait));
     }
     let (marker, hiders) = (marker(), hiders::of_device_trait(&block, path));
-    let twins = each_method(&mut block, errors, method_twin);
-    block
-        .items
-        .extend([quote!(#marker { __HIDERS })].into_iter().chain(twins).map(ImplItem::Verbatim));
+    let path = path.clone();
+    let twins = hiders::through_trait(&path, &each_method(&mut block, errors, method_twin));
+    block.items.extend([quote!(#marker { __HIDERS }), twins].map(ImplItem::Verbatim));
     bounds::add_device_predicates(&mut block.generics);
     block.attrs.push(
         parse_quote!(#[allow(clippy::multiple_bound_locations, clippy::type_repetition_in_bounds)]),

@@ -17,6 +17,7 @@ use syn::{
 };
 
 use super::bounds::is_named;
+use crate::std_traits::without_arguments;
 use crate::syntax::{allow_lints, bare_type, name, private, runtime};
 use crate::{Expansion, std_traits};
 
@@ -57,6 +58,7 @@ pub fn method_names(definition: &ItemTrait) -> TokenStream {
     quote! {
         #[doc(hidden)] #allow_lints #export
         macro_rules! #unique {
+            ({ $($twins:tt)* }) => { $($twins)* };
             ([$($then:tt)*] $($rest:tt)*) => { $($then)*!(#ident #(#methods)*; $($rest)*) };
         }
         // To rustdoc, it would make each link to the trait ambiguous.
@@ -65,10 +67,15 @@ pub fn method_names(definition: &ItemTrait) -> TokenStream {
     }
 }
 
+/// An `impl`'s twins, passed through the macro of its trait. If that lacks `#[device]`, no error names them.
+pub fn through_trait(path: &Path, twins: &[TokenStream]) -> TokenStream {
+    let (path, private) = (without_arguments(path), private());
+    quote!(#private::twins_of! { [#path] { #(#twins)* } })
+}
+
 /// An expression of the hiders of an `impl` of the #[device] trait at `path`.
 pub fn of_device_trait(block: &ItemImpl, path: &Path) -> TokenStream {
-    let (mut path, private) = (path.clone(), private());
-    path.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
+    let (path, private) = (without_arguments(path), private());
     let subject = Subject::new(&block.self_ty, block);
     quote! {{
         #[cfg(not(doc))] let __found = #path!([#private::find_hiders] #subject);

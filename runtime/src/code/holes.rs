@@ -111,7 +111,7 @@ pub struct Described<Unspelt> {
     pub unspelt: Hole<Unspelt>,
 }
 
-/// The type of a closure that captures nothing and returns a descriptor.
+/// A type that stands for a descriptor.
 #[diagnostic::on_unimplemented(
     message = "this allocates, and a kernel has no heap",
     label = "only the host can call this",
@@ -127,8 +127,12 @@ pub trait Describe {
     fn function() -> &'static Function;
 }
 
+/// A closure that captures nothing and returns a descriptor. With a blanket `impl` for those, rustc would
+/// not say which bound of another `impl` has failed.
+pub struct InClosure<F>(PhantomData<F>);
+
 #[diagnostic::do_not_recommend]
-impl<Unspelt, F: Fn() -> Described<Unspelt>> Describe for F {
+impl<Unspelt, F: Fn() -> Described<Unspelt>> Describe for InClosure<F> {
     fn function() -> &'static Function {
         (const { conjure::<F>() })().function
     }
@@ -165,7 +169,7 @@ impl Anywhere for Exclusive {}
 pub fn twin<R, Access, Receiver, Unspelt, D: Fn() -> Described<Unspelt>>(
     _: Hole<Unspelt>,
     _: D,
-) -> Call<R, D, Access, Receiver> {
+) -> Call<R, InClosure<D>, Access, Receiver> {
     Call(PhantomData)
 }
 
@@ -176,30 +180,11 @@ pub fn function<Unspelt>(
     describe().function
 }
 
-pub fn describe<Unspelt, D: Fn() -> Described<Unspelt>>(_: Hole<Unspelt>, _: D) -> Hole<D> {
+pub fn describe<Unspelt, D: Fn() -> Described<Unspelt>>(
+    _: Hole<Unspelt>,
+    _: D,
+) -> Hole<InClosure<D>> {
     hole()
-}
-
-/// A twin of a trait's method that is described elsewhere.
-pub(crate) fn forward<R, Access, Receiver, F, H>(
-    _: F,
-    _: H,
-) -> Call<R, Forward<F, H>, Access, Receiver>
-where
-    F: Fn() -> &'static Function,
-    H: Fn() -> &'static Hiders,
-{
-    Call(PhantomData)
-}
-
-pub struct Forward<F, H>(PhantomData<(F, H)>);
-
-impl<F: Fn() -> &'static Function, H: Fn() -> &'static Hiders> Describe for Forward<F, H> {
-    const HIDERS: Option<fn() -> &'static Hiders> = Some(|| (const { conjure::<H>() })());
-
-    fn function() -> &'static Function {
-        (const { conjure::<F>() })()
-    }
 }
 
 impl<R, D, Access, Receiver> Call<R, D, Access, Receiver> {
@@ -231,7 +216,7 @@ impl<Original: IntoIterator> Ties<Original> for Yielding<Original::Item> {}
 pub fn returning<R, Tie, Access, Receiver, Unspelt, D: Fn() -> Described<Unspelt>>(
     _: Hole<Unspelt>,
     _: D,
-) -> Returning<Call<R, D, Access, Receiver>, Tie> {
+) -> Returning<Call<R, InClosure<D>, Access, Receiver>, Tie> {
     Returning(PhantomData)
 }
 

@@ -20,7 +20,8 @@ use super::zero::Zeroable;
     label = "not a device type",
     note = "a kernel has no heap, trait objects, function pointers or raw pointers: use arrays, \
             slices, generics and closures",
-    note = "a struct or enum of your own needs `#[derive(DeviceType)]`"
+    note = "a struct or enum of your own needs `#[derive(DeviceType)]`; for another crate's, \
+            convert to one of your own on the host"
 )]
 pub unsafe trait DeviceType: Sized {
     #[doc(hidden)]
@@ -63,7 +64,7 @@ pub unsafe trait DeviceType: Sized {
     note = "device data is `Copy` and holds no reference, pointer or `Result`: pass a buffer for \
             a slice, or store an index",
     note = "your own type needs `#[derive(Clone, Copy, DeviceType)]`, and an enum also \
-            `#[repr(u8)]` or the like",
+            `#[repr(u8)]` or the like; for another crate's, convert to one of your own on the host",
     note = "a kernel's parameter can also be a struct of slices with `#[derive(DeviceType, Arguments)]`"
 )]
 pub unsafe trait DeviceData:
@@ -104,7 +105,8 @@ impl<T: AnyBits> SharedData for Option<T> {}
     label = "not a device type",
     note = "a kernel has no heap, trait objects, function pointers or raw pointers: use arrays, \
             slices, generics and closures",
-    note = "a struct or enum of your own needs `#[derive(DeviceType)]`"
+    note = "a struct or enum of your own needs `#[derive(DeviceType)]`; for another crate's, \
+            convert to one of your own on the host"
 )]
 pub trait Pointee {
     const REFERENCE: &'static Type;

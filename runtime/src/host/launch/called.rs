@@ -86,9 +86,7 @@ pub struct Found<'a, Name, Twin>(pub &'a Name, pub Twin);
     label = "only the host can call this",
     note = "put `#[device]` on its definition, or call it on the host and capture the result"
 )]
-pub trait OnDevice {
-    type Twin;
-}
+pub trait OnDevice {}
 
 impl<Signature, Twin> Found<'_, Variable<Signature>, Twin> {
     pub fn twin(&self) -> Signature {
@@ -97,7 +95,7 @@ impl<Signature, Twin> Found<'_, Variable<Signature>, Twin> {
 }
 
 impl<T> Found<'_, Item<T>, NoTwin> {
-    pub fn twin(&self) -> T::Twin
+    pub fn twin<Twin>(&self) -> Twin
     where
         T: OnDevice,
     {

@@ -1,16 +1,17 @@
 //! Twins of the methods of std's traits, which lead to the device traits.
 //!
 //! Each trait here is implemented wherever its original is, and asks for the device trait only in the
-//! method. So rustc finds the twin on the same type as the original, and reports a missing device
+//! method's result. So rustc finds the twin on the same type as the original, and reports a missing device
 //! version instead of looking further.
 
 use std::cmp::Ordering;
+use std::marker::PhantomData;
 
 use warpsmith_macros::callee;
 
 use crate::code::hiders::Hiders;
-use crate::code::holes::{Call, Describe, Exclusive, Shared, forward};
-use crate::code::{Callee, DeviceType, Pointee, Supports};
+use crate::code::holes::{Call, Describe, Exclusive, Shared, dead};
+use crate::code::{Callee, DeviceType, Function, Pointee, Supports};
 
 pub use crate::lang::std::iter::methods::{
     IteratorTwins as DoubleEndedIterator, IteratorTwins as ExactSizeIterator,
@@ -49,11 +50,29 @@ pub struct InScope<const IS_IN_SCOPE: bool>;
 
 impl<T: ?Sized> Supports<InScope<true>> for T {}
 
+/// Defines the type that describes a method. The bound is on its `Describe` and not on the twin, so that it is
+/// one error, and has no say in inference.
+macro_rules! described {
+    ($($Name:ident<$($T:ident),*> where [$($bounds:tt)*] = $callee:expr, $hiders:expr;)*) => {$(
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms, reason = "named as the trait's constant")]
+        pub struct $Name<$($T: ?Sized),*>($(PhantomData<$T>),*);
+
+        impl<$($T: ?Sized),*> Describe for $Name<$($T),*> where $($bounds)* {
+            const HIDERS: Option<fn() -> &'static Hiders> = Some(|| $hiders);
+
+            fn function() -> &'static Function {
+                $callee()
+            }
+        }
+    )*};
+}
+
 macro_rules! operators {
     (unary: $($name:ident $method:ident $twin:ident $METHOD:ident),*) => {$(
+        described!($METHOD<T> where [T: super::$name] = T::$METHOD, <T as super::$name>::HIDERS;);
         pub trait $name: std::ops::$name + Sized {
-            fn $twin(self) -> Call<Self::Output, impl Describe, Shared, Self> where Self: super::$name {
-                forward(|| Self::$METHOD(), || <Self as super::$name>::HIDERS)
+            fn $twin(self) -> Call<Self::Output, $METHOD<Self>, Shared, Self> {
+                dead()
             }
         }
         impl<T: std::ops::$name> $name for T {}
@@ -66,15 +85,19 @@ macro_rules! operators {
         }
     )*};
     ($($name:ident $method:ident $twin:ident $METHOD:ident, $Assign:ident $assign:ident $assign_twin:ident $ASSIGN:ident;)*) => {$(
+        described! {
+            $METHOD<L, R> where [L: super::$name<R>, R: Sized] = L::$METHOD, <L as super::$name<R>>::HIDERS;
+            $ASSIGN<L, R> where [L: super::$Assign<R>, R: Sized] = L::$ASSIGN, <L as super::$Assign<R>>::HIDERS;
+        }
         pub trait $name<R>: std::ops::$name<R> + Sized {
-            fn $twin(self, _: R) -> Call<Self::Output, impl Describe, Shared, Self> where Self: super::$name<R> {
-                forward(|| Self::$METHOD(), || <Self as super::$name<R>>::HIDERS)
+            fn $twin(self, _: R) -> Call<Self::Output, $METHOD<Self, R>, Shared, Self> {
+                dead()
             }
         }
         impl<L: std::ops::$name<R>, R> $name<R> for L {}
         pub trait $Assign<R>: std::ops::$Assign<R> {
-            fn $assign_twin(&mut self, _: R) -> Call<(), impl Describe, Exclusive, &mut Self> where Self: super::$Assign<R> {
-                forward(|| Self::$ASSIGN(), || <Self as super::$Assign<R>>::HIDERS)
+            fn $assign_twin(&mut self, _: R) -> Call<(), $ASSIGN<Self, R>, Exclusive, &mut Self> {
+                dead()
             }
         }
         impl<L: std::ops::$Assign<R>, R> $Assign<R> for L {}
@@ -107,9 +130,12 @@ operators! {
 
 macro_rules! comparisons {
     ($name:ident: $($twin:ident $METHOD:ident $result:ty),*) => {
+        described! {$(
+            $METHOD<L, R> where [L: super::$name<R>, R: Pointee] = L::$METHOD, <L as super::$name<R>>::HIDERS;
+        )*}
         pub trait $name<R: ?Sized> {$(
-            fn $twin(&self, _: &R) -> Call<$result, impl Describe, Shared, &Self> where Self: super::$name<R>, R: Pointee {
-                forward(|| Self::$METHOD(), || <Self as super::$name<R>>::HIDERS)
+            fn $twin(&self, _: &R) -> Call<$result, $METHOD<Self, R>, Shared, &Self> {
+                dead()
             }
         )*}
         impl<L: std::cmp::$name<R> + ?Sized, R: ?Sized> $name<R> for L {}
@@ -121,42 +147,44 @@ comparisons!(
     __d_lt LT bool, __d_le LE bool, __d_gt GT bool, __d_ge GE bool
 );
 
+described! {
+    CMP<T> where [T: super::Ord] = T::CMP, <T as super::Ord>::HIDERS;
+    MAX<T> where [T: super::Ord + DeviceType] = T::OWN_MAX.unwrap_or(Provided::<T>::MAX), <T as super::Ord>::HIDERS;
+    MIN<T> where [T: super::Ord + DeviceType] = T::OWN_MIN.unwrap_or(Provided::<T>::MIN), <T as super::Ord>::HIDERS;
+    CLAMP<T> where [T: super::Ord + DeviceType] = T::OWN_CLAMP.unwrap_or(Provided::<T>::CLAMP), <T as super::Ord>::HIDERS;
+    CLONE<T> where [T: super::Cloneable] = T::CLONE, T::HIDERS;
+    CLONE_FROM<T> where [T: super::Clone] = T::CLONE_FROM, <T as super::Clone>::HIDERS;
+    DEFAULT<T> where [T: super::Default] = T::DEFAULT, &Hiders::NONE;
+    FROM<U, T> where [U: super::From<T>, T: Sized] = U::FROM, &Hiders::NONE;
+    INTO<T, U> where [T: super::Into<U>, U: Sized] = T::INTO, <T as super::Into<U>>::HIDERS;
+    TRY_FROM<U, T> where [U: super::TryFrom<T>, T: Sized] = U::TRY_FROM, &Hiders::NONE;
+    TRY_INTO<T, U> where [T: super::TryInto<U>, U: Sized] = T::TRY_INTO, <T as super::TryInto<U>>::HIDERS;
+}
+
 pub trait Ord {
-    fn __d_cmp(&self, _: &Self) -> Call<Ordering, impl Describe, Shared, &Self>
-    where
-        Self: super::Ord,
-    {
-        forward(|| Self::CMP(), || <Self as super::Ord>::HIDERS)
+    fn __d_cmp(&self, _: &Self) -> Call<Ordering, CMP<Self>, Shared, &Self> {
+        dead()
     }
 
-    fn __d_max(self, _: Self) -> Call<Self, impl Describe, Shared, Self>
+    fn __d_max(self, _: Self) -> Call<Self, MAX<Self>, Shared, Self>
     where
-        Self: super::Ord + DeviceType,
+        Self: Sized,
     {
-        forward(
-            || Self::OWN_MAX.unwrap_or(Provided::<Self>::MAX)(),
-            || <Self as super::Ord>::HIDERS,
-        )
+        dead()
     }
 
-    fn __d_min(self, _: Self) -> Call<Self, impl Describe, Shared, Self>
+    fn __d_min(self, _: Self) -> Call<Self, MIN<Self>, Shared, Self>
     where
-        Self: super::Ord + DeviceType,
+        Self: Sized,
     {
-        forward(
-            || Self::OWN_MIN.unwrap_or(Provided::<Self>::MIN)(),
-            || <Self as super::Ord>::HIDERS,
-        )
+        dead()
     }
 
-    fn __d_clamp(self, _: Self, _: Self) -> Call<Self, impl Describe, Shared, Self>
+    fn __d_clamp(self, _: Self, _: Self) -> Call<Self, CLAMP<Self>, Shared, Self>
     where
-        Self: super::Ord + DeviceType,
+        Self: Sized,
     {
-        forward(
-            || Self::OWN_CLAMP.unwrap_or(Provided::<Self>::CLAMP)(),
-            || <Self as super::Ord>::HIDERS,
-        )
+        dead()
     }
 }
 // Users often have a `min` of their own, and `Supports` words its absence better than std's trait.
@@ -191,68 +219,47 @@ impl<T: super::Ord + DeviceType> Provided<T> {
 }
 
 pub trait Clone: Sized {
-    fn __d_clone(&self) -> Call<Self, impl Describe, Shared, &Self>
-    where
-        Self: super::Cloneable,
-    {
-        forward(|| <Self as super::Cloneable>::CLONE(), || <Self as super::Cloneable>::HIDERS)
+    fn __d_clone(&self) -> Call<Self, CLONE<Self>, Shared, &Self> {
+        dead()
     }
 
-    fn __d_clone_from(&mut self, _: &Self) -> Call<(), impl Describe, Exclusive, &mut Self>
-    where
-        Self: super::Clone,
-    {
-        forward(|| Self::CLONE_FROM(), || <Self as super::Clone>::HIDERS)
+    fn __d_clone_from(&mut self, _: &Self) -> Call<(), CLONE_FROM<Self>, Exclusive, &mut Self> {
+        dead()
     }
 }
 impl<T: std::clone::Clone> Clone for T {}
 
 pub trait Default: Sized {
-    fn __d_default() -> Call<Self, impl Describe>
-    where
-        Self: super::Default,
-    {
-        forward(|| Self::DEFAULT(), || &Hiders::NONE)
+    fn __d_default() -> Call<Self, DEFAULT<Self>> {
+        dead()
     }
 }
 impl<T: std::default::Default> Default for T {}
 
 pub trait From<T>: Sized {
-    fn __d_from(_: T) -> Call<Self, impl Describe>
-    where
-        Self: super::From<T>,
-    {
-        forward(|| Self::FROM(), || &Hiders::NONE)
+    fn __d_from(_: T) -> Call<Self, FROM<Self, T>> {
+        dead()
     }
 }
 impl<T, U: std::convert::From<T>> From<T> for U {}
 
 pub trait Into<T>: Sized {
-    fn __d_into(self) -> Call<T, impl Describe, Shared, Self>
-    where
-        Self: super::Into<T>,
-    {
-        forward(|| Self::INTO(), || <Self as super::Into<T>>::HIDERS)
+    fn __d_into(self) -> Call<T, INTO<Self, T>, Shared, Self> {
+        dead()
     }
 }
 impl<T: DeviceType + std::convert::Into<U>, U> Into<U> for T {}
 
 pub trait TryFrom<T>: std::convert::TryFrom<T> {
-    fn __d_try_from(_: T) -> Call<Result<Self, Self::Error>, impl Describe>
-    where
-        Self: super::TryFrom<T>,
-    {
-        forward(|| Self::TRY_FROM(), || &Hiders::NONE)
+    fn __d_try_from(_: T) -> Call<Result<Self, Self::Error>, TRY_FROM<Self, T>> {
+        dead()
     }
 }
 impl<T, U: std::convert::TryFrom<T>> TryFrom<T> for U {}
 
 pub trait TryInto<T>: std::convert::TryInto<T> {
-    fn __d_try_into(self) -> Call<Result<T, Self::Error>, impl Describe, Shared, Self>
-    where
-        Self: super::TryInto<T>,
-    {
-        forward(|| Self::TRY_INTO(), || <Self as super::TryInto<T>>::HIDERS)
+    fn __d_try_into(self) -> Call<Result<T, Self::Error>, TRY_INTO<Self, T>, Shared, Self> {
+        dead()
     }
 }
 impl<T: DeviceType + std::convert::TryInto<U>, U> TryInto<U> for T {}

@@ -6,9 +6,8 @@ use warpsmith_macros::callee;
 
 use super::elements::Vector;
 use super::families::{AnyVector, Length4, Numbers, WithZ};
-use crate::code::hiders::Hiders;
-use crate::code::holes::{Call, Describe, Shared, forward};
-use crate::code::{Callee, Supports};
+use crate::code::holes::{Call, Describe, Shared, dead};
+use crate::code::{Callee, Function, Supports};
 
 /// The indices that a twin's name ends with, as hexadecimal digits from the lowest.
 const fn indices(twin: &str) -> usize {
@@ -30,14 +29,19 @@ impl<V: Vector, W: Vector<Element = V::Element>, const INDICES: usize> Swizzle<V
     );
 }
 
+impl<V: Vector, W: Vector<Element = V::Element>, const INDICES: usize> Describe
+    for Swizzle<V, W, INDICES>
+{
+    fn function() -> &'static Function {
+        Self::CALLEE()
+    }
+}
+
 macro_rules! swizzles {
     ($Twins:ident for $Tag:ident $($Result:ident { $($twin:ident)* })*) => {
         pub trait $Twins: Sized {$($(
             fn $twin(self) -> Call<Self::$Result, impl Describe, Shared, Self> where Self: Numbers {
-                forward(
-                    || Swizzle::<Self, Self::$Result, { indices(stringify!($twin)) }>::CALLEE(),
-                    || &Hiders::NONE,
-                )
+                dead::<Call<_, Swizzle<Self, Self::$Result, { indices(stringify!($twin)) }>, _, _>>()
             }
         )*)*}
         impl<V: Supports<$Tag>> $Twins for V {}

@@ -102,7 +102,9 @@ macro_rules! traits {
             $(type $Output = Self;)?
             $(fn $method($($parameters)*) $(-> $result)? { unreachable!("only a kernel does this") })*
         }
+        #[diagnostic::do_not_recommend]
         impl<T: DeviceType + $Needed + 'static> ops::$Device for Late<T> { $($device_items)* }
+        #[diagnostic::do_not_recommend]
         impl<T: DeviceType + 'static> ops::$Device for Assumed<T> { $($device_items)* }
     };
 }

@@ -1,8 +1,0 @@
-use warpsmith::prelude::*;
-
-#[device]
-fn adder(n: u32) -> impl Fn(u32) -> u32 {
-    move |x| x + n
-}
-
-fn main() {}
