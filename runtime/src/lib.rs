@@ -91,8 +91,8 @@ pub use num_complex;
 
 #[cfg(feature = "array")]
 pub use array::{
-    Along, Array, Dual, DualOperands, Expr, Operands, Real, RealMethods, Storage, StorageMut,
-    StridedMut,
+    Along, Array, Dual, DualOperands, Expr, Operands, Real, RealMethods, SortArrayByOrd, Storage,
+    StorageMut, StridedMut,
 };
 pub use backend::{Limits, Properties};
 pub use code::{AnyBits, DeviceData, DeviceType, LinkError, Location, Zeroable};

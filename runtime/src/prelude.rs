@@ -17,4 +17,4 @@ pub use crate::{
 };
 #[cfg(feature = "array")]
 #[doc(no_inline)]
-pub use crate::{Array, Dual, DualOperands, Expr, Operands, Real};
+pub use crate::{Array, Dual, DualOperands, Expr, Operands, Real, SortArrayByOrd};

@@ -206,3 +206,47 @@ fn a_barrier_in_a_captured_device_fn_is_still_one() -> warpsmith::Result<()> {
     assert_eq!(table(&Device::auto()?, looped)?, [6; 3]);
     Ok(())
 }
+
+#[device]
+#[inline(never)]
+fn demanding(message: &'static str) -> impl Fn(Option<u32>) -> u32 {
+    |x| x.expect(message)
+}
+
+#[device]
+#[inline(never)]
+fn after_the_first(pair: (&u32, u32)) -> impl Iterator<Item = u32> {
+    let mut items = (0..3).flat_map(move |_| {
+        (0..2).map(|j| {
+            let (&first, _) = pair;
+            first + j
+        })
+    });
+    items.next();
+    items
+}
+
+agree! {
+    fn a_returned_closure_keeps_its_text(x: u8) -> u32 {
+        let (first, second) = (demanding("the first is missing"), demanding("the second is missing"));
+        first(u32::from(x).checked_sub(1)) + second(Some(0))
+    }
+
+    fn a_returned_iterator_keeps_its_inner_one(x: u8) -> u32 {
+        after_the_first((&u32::from(x), 0)).sum()
+    }
+}
+
+#[test]
+fn a_returned_closure_that_borrows_in_a_pattern_needs_move() -> warpsmith::Result<()> {
+    #[device]
+    fn first(pair: &(u32, u32)) -> impl Fn() -> u32 {
+        || {
+            let &(ref first, _) = pair;
+            *first
+        }
+    }
+    let error = table(&Device::auto()?, device_fn!(|i: u32| first(&(i, 8))())).unwrap_err();
+    assert!(error.to_string().contains("needs `move`"), "{error}");
+    Ok(())
+}

@@ -313,3 +313,37 @@ fn a_part_that_has_the_trait_only_on_the_host_is_named() {
     assert!(failure.contains("generic_hosts.rs:14:"), "{failure}");
     assert!(failure.contains("OnHost` has `PartialEq` only on the host"), "{failure}");
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Default, DeviceType)]
+struct Point<T: Num>(T, T);
+
+#[derive(DeviceType)]
+struct Named<T: ?Sized>(u32, PhantomData<T>);
+
+/// It has the name of one of std's.
+#[device]
+trait Hash {
+    fn hash(self) -> u32;
+}
+
+#[device]
+impl Hash for u8 {
+    fn hash(self) -> u32 {
+        Named::<[u8]>(u32::from(self) * 3, PhantomData).0
+    }
+}
+
+#[kernel]
+fn hash<K: DeviceData + Hash + PartialEq>(keys: &[K], out: &mut [u32]) {
+    out[0] = if keys[0] == keys[1] { keys[0].hash() } else { 0 };
+}
+
+#[test]
+fn other_bounds_on_types_and_kernels_still_work() -> Result<()> {
+    assert_eq!(summary(&[Point(1u32, 5), Point(2, 0)])?, Pair(Point(2, 0), Ordering::Less));
+    let dev = Device::auto()?;
+    let mut out = dev.zeros(1)?;
+    hash(&dev.upload(&[7u8, 7])?, &mut out).launch(&dev, Grid::new(1, 1))?;
+    assert_eq!(out.to_vec()?, [21]);
+    Ok(())
+}

@@ -24,6 +24,22 @@ agree! {
         sum
     }
 
+    fn a_closure_replaces_the_slice(form: Below<2>, count: Below<6>) -> u32 {
+        let table = TABLE;
+        let (mut this, mut next, mut sum) = (&table[..5], &table[5..7], 0);
+        let mut alternate = || for i in 0..count.0 as usize {
+            sum += this[i];
+            std::mem::swap(&mut this, &mut next);
+        };
+        if form.0 == 0 {
+            alternate();
+        }
+        let (mut grown, mut a, mut b) = (&table[..0], 0, 0);
+        let mut grow = || { grown = &table[..]; a = grown[0]; b = grown[1]; };
+        grow();
+        sum + a * b
+    }
+
     fn narrow_and_signed_counters(form: Below<5>, a: i8, b: i8, count: Below<4>) -> u32 {
         let table = [1; 300];
         let (x, end, mut sum) = (&table[..130], a.saturating_add(count.0 as i8), 0);

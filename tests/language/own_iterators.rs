@@ -179,6 +179,17 @@ impl Product<u32> for Money<u64> {
     }
 }
 
+#[derive(DeviceType)]
+struct Persistent(u64);
+
+#[device]
+impl Product<u32> for Persistent {
+    fn product<I: Iterator<Item = u32>>(mut items: I) -> Self {
+        let first = items.next().unwrap_or(1);
+        Persistent(u64::from(items.fold(first, |total, item| total * item)))
+    }
+}
+
 #[device]
 fn sum_of<T: Sum<T> + Copy>(items: &[T]) -> T {
     items.iter().copied().sum()
@@ -192,6 +203,11 @@ agree! {
             if x > n.0 as u32 { break; }
         }
         (last, digest(numbers.clone().take(n.0 as usize)), numbers.find(|x| x % 2 == 0).unwrap())
+    }
+
+    fn a_total_that_goes_on_after_a_none_is_none(gap: Below<4>) -> Option<u64> {
+        let factors = (0..3u32).map(|i| (i != gap.0 as u32).then_some(i + 1));
+        factors.product::<Option<Persistent>>().map(|total| total.0)
     }
 
     fn adaptors_call_the_methods_that_std_does(word: u8, n: Below<4>) -> ([u32; 5], [u32; 5]) {

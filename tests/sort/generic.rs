@@ -64,3 +64,15 @@ fn other_data_sorts_by_its_own_ord() -> Result<()> {
     let mut random = fastrand::Rng::with_seed(2);
     check(|| (random.bool().then_some(Reverse(7u8)), Digit(random.u32(..))))
 }
+
+#[test]
+fn an_array_still_sorts_along_its_last_axis() -> Result<()> {
+    fn sorted_rows<T: DeviceData + Ord>(items: &[T]) -> Result<Vec<T>> {
+        let mut array = Device::auto()?.upload(items)?.reshape(&[2, 3])?;
+        array.sort()?;
+        assert!(array.is_sorted()?);
+        array.to_vec()
+    }
+    assert_eq!(sorted_rows(&[6, 1, 5, 3, 4, 2])?, [1, 5, 6, 2, 3, 4]);
+    Ok(())
+}

@@ -21,7 +21,7 @@ impl Definition<'_> {
             generics.const_params().map(|parameter| (&parameter.ident, &parameter.ty)).unzip();
         (
             quote!(pub struct __Definition<#(const #names: #kinds),*>;),
-            quote!((__Definition<#(#names),*>, #(<#types as __ws::DeviceType>::Nominal),*)),
+            quote!((__Definition<#(#names),*>, #(*const <#types as __ws::Pointee>::NominalTarget),*)),
         )
     }
 
@@ -43,17 +43,16 @@ impl Definition<'_> {
             true => quote!(__ws::probe::Assumed<#name>),
             false => quote!(#name),
         });
-        let mut replaced =
-            generics.type_params().map(|own| &own.ident).filter(|own| is_replaced(own));
-        let asked = match (replaced.next(), replaced.next()) {
-            (Some(only), None)
-                if late::takes_numbers(only, generics) && self.may_have_impl(source) =>
+        let asked = match Vec::from_iter(generics.type_params().map(|own| &own.ident))[..] {
+            [only]
+                if late::takes_numbers(only, generics)
+                    && (!is_replaced(only) || self.may_have_impl(source)) =>
             {
-                let is_it = |own: &syn::GenericParam| matches!(own, syn::GenericParam::Type(own) if own.ident == *only);
+                let is_it = |own: &syn::GenericParam| matches!(own, syn::GenericParam::Type(_));
                 let (before, from) =
                     arguments.split_at(generics.params.iter().position(is_it).unwrap_or(0));
-                let after = &from[1..];
-                quote!([#ty<#(#before,)*] #only [#(, #after)*>])
+                let (otherwise, after) = (&from[0], &from[1..]);
+                quote!([#ty<#(#before,)*] #only or #otherwise, [#(, #after)*>])
             }
             _ => quote!(#ty<#(#arguments),*>),
         };

@@ -112,7 +112,7 @@ fn with_only(block: &ItemImpl, translated: &str, errors: &mut Errors) -> ItemImp
             return true;
         };
         let is_translated = translated.split(' ').any(|known| ident == known);
-        // Nothing that a kernel can call depends on the hint.
+        // A kernel asks `len` where std's adaptors would ask for the hint.
         if !is_translated && ident != "size_hint" {
             errors.at(
                 ident,
@@ -126,7 +126,7 @@ fn with_only(block: &ItemImpl, translated: &str, errors: &mut Errors) -> ItemImp
     if translated == "len" && block.items.is_empty() {
         errors.at(
             &block.self_ty,
-            "a kernel does not call `size_hint`: write `fn len(&self) -> usize` in this `impl`",
+            "a kernel does not call `size_hint`: write `fn len(&self) -> usize` in this `impl` too",
         );
     }
     block

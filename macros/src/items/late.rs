@@ -13,19 +13,8 @@ use crate::std_traits::{device_trait_for_bound, method_of_operator};
 use crate::syntax::{last_ident, private};
 
 /// A stand-in has these if its type does.
-const PASSED_ON: [&str; 11] = [
-    "AnyBits",
-    "Copy",
-    "Debug",
-    "DeviceData",
-    "DeviceType",
-    "Display",
-    "Hash",
-    "Send",
-    "Sized",
-    "Sync",
-    "Zeroable",
-];
+const PASSED_ON: [&str; 9] =
+    ["AnyBits", "Copy", "Debug", "DeviceData", "DeviceType", "Display", "Send", "Sized", "Sync"];
 
 /// The field of the runtime's `Operators` for a trait.
 fn field_for(name: &Ident) -> Option<String> {
@@ -58,6 +47,7 @@ fn is_met(bound: &TraitBound, parameter: &Ident) -> bool {
     (PASSED_ON.iter().any(|name| last.ident == name) || field_for(&last.ident).is_some())
         && arguments.iter().all(is_itself)
         && has_output == names_output
+        && matches!(bound.modifier, syn::TraitBoundModifier::None)
 }
 
 fn mentions(tokens: TokenStream, name: &Ident) -> bool {
@@ -94,13 +84,13 @@ pub fn is_replaceable(parameter: &Ident, generics: &Generics) -> bool {
         })
 }
 
-/// Whether every number meets the bounds on a replaceable `parameter`.
+/// Whether every number meets the bounds on `parameter`.
 pub fn takes_numbers(parameter: &Ident, generics: &Generics) -> bool {
-    const OF_SOME: &str = "Eq Ord Hash Neg Not BitAnd BitOr BitXor Shl Shr";
+    const OF_SOME: &str = "Eq Ord Neg Not BitAnd BitOr BitXor Shl Shr";
     let bounds = bounds_of(parameter, generics);
-    !OF_SOME
-        .split(' ')
-        .any(|name| has_trait(&bounds, name) || has_trait(&bounds, &format!("{name}Assign")))
+    let has = |name: &str| has_trait(&bounds, name) || has_trait(&bounds, &format!("{name}Assign"));
+    let is_num = bounds.len() == 1 && has("Num") && generics.where_clause.is_none();
+    is_num || is_replaceable(parameter, generics) && !OF_SOME.split(' ').any(has)
 }
 
 /// The arguments for `generics` but their lifetimes, with `replace`'s choice for each type parameter.

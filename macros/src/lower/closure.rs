@@ -82,7 +82,7 @@ impl Lowerer<'_> {
         }
         // The closures outside are dead, or have nothing to do with what this one assigns.
         let outer_moved = std::mem::take(&mut self.maybe_moved);
-        let mut routine = self.routine(&closure.routine, closure.first_local);
+        let mut routine = self.routine(&closure.routine);
         routine.body.splice(..0, prologue);
         self.push(Kind::Closure { name, by_move: closure.by_move, held, routine });
         self.captures = outer_captures;

@@ -6,15 +6,7 @@
 use super::Lowerer;
 use super::closure::depth;
 use crate::ir::{Code, Declared, Hole, Kind, code};
-use crate::tree::{Change, Closure, Fill, LocalId, Use};
-
-#[derive(Clone, Copy)]
-pub struct Escape {
-    /// That of the routine.
-    pub result: Fill,
-    /// Its own variables start here.
-    pub first_local: LocalId,
-}
+use crate::tree::{Change, Closure, LocalId, Use};
 
 impl Lowerer<'_> {
     /// Declares the `ws::hold` of the path at `place`, if `closure` may be returned.
@@ -25,21 +17,24 @@ impl Lowerer<'_> {
         fields: &[String],
         closure: &Closure,
     ) -> Option<String> {
-        let Escape { result, first_local } = self.escape?;
+        let result = self.escape?;
         let or_false = |condition: Option<Code>| condition.unwrap_or_else(|| "false".into());
         let uses = Vec::from_iter(self.own_uses(local, fields, closure));
         let is_reference = or_false(self.keeps_reference(local, fields, place, closure));
         let innermost = or_false(passes_all_references(&uses, fields, place));
-        let taken_apart = |used: &&Use| local >= first_local && used.destructured_at.is_some();
+        let taken_apart = |used: &&Use| used.destructured_at.is_some();
         let is_only_read =
             or_false(uses.iter().any(taken_apart).then(|| self.stays_unborrowed(&uses, fields)));
+        let is_unchanged =
+            uses.iter().all(|used| !used.is_borrow && !matches!(used.change, Change::Value));
+        let is_text =
+            or_false(is_unchanged.then(|| code!["decltype(ws::is_text(", place, "))::VALUE"]));
 
         // Which of a chain of references Rust has borrowed, or which part of a pattern, only rustc knows.
-        let mut is_unclear =
-            code!["(", &is_reference, " && ", depth(place), " > 1 && !", &innermost, ")"];
-        if uses.iter().any(|used| taken_apart(used) && used.is_borrow) {
-            is_unclear = code!["(", is_unclear, " || ", depth(place), " == 0)"];
-        }
+        let is_unclear = match uses.iter().any(|used| taken_apart(used) && used.is_borrow) {
+            true => "true".into(),
+            false => code!["(", &is_reference, " && ", depth(place), " > 1 && !", &innermost, ")"],
+        };
         let is_returned = Code::from(Hole::IsOpaque(result));
         self.push(Kind::Evaluate(code![
             "static_assert(!(",
@@ -48,7 +43,17 @@ impl Lowerer<'_> {
             is_unclear,
             "), \"a closure that may be returned needs `move` to capture this\")"
         ]));
-        let copies = code!["(", is_returned, " && (", is_reference, " || ", is_only_read, "))"];
+        let copies = code![
+            "(",
+            is_returned,
+            " && (",
+            is_reference,
+            " || ",
+            is_text,
+            " || ",
+            is_only_read,
+            "))"
+        ];
         let value = code!["ws::hold<", copies, ", ", innermost, ">(", place, ")"];
         Some(self.declare_named(Declared::Auto, "held", Some(value)))
     }

@@ -129,9 +129,17 @@ impl<'l, 'a> Finder<'l, 'a> {
                     }
                     _ => None,
                 };
+                let is_mutable =
+                    matches!(**base, Place::Local(local) if !self.lowerer.is_invariant[local]);
                 let guards = self.guards.clone().unwrap_or_default();
-                let check =
-                    Check { access: *how, sequence, index: formula, guards, beneficiary: None };
+                let check = Check {
+                    access: *how,
+                    sequence,
+                    is_mutable,
+                    index: formula,
+                    guards,
+                    beneficiary: None,
+                };
                 self.found.push(Candidate { check, varies, reads });
             }
             _ => {}

@@ -52,8 +52,7 @@ pub fn lower(function: &tree::Function, span: Span) -> syn::Result<ir::Routine> 
     lowerer.names = function.locals.iter().map(|local| lowerer.fresh(&local.name)).collect();
     let names = lowerer.names.iter().zip(&lowerer.is_invariant);
     let mutable = names.filter(|&(_, &is_invariant)| !is_invariant).map(|(name, _)| name.clone());
-    let routine =
-        ir::Routine { mutable: mutable.collect(), ..lowerer.routine(&function.routine, 0) };
+    let routine = ir::Routine { mutable: mutable.collect(), ..lowerer.routine(&function.routine) };
     if lowerer.is_too_large() {
         let message = "this function makes too much CUDA C: split it, or the or-patterns of an arm with a guard";
         return Err(syn::Error::new(span, message));
@@ -127,8 +126,8 @@ struct Lowerer<'a> {
     statements: usize,
     /// For each local, whether it keeps the value that it is declared with.
     is_invariant: Vec<bool>,
-    /// For the routine being written, if it may return closures.
-    escape: Option<escape::Escape>,
+    /// The result of the routine being written, if it may return closures.
+    escape: Option<tree::Fill>,
     captures: Vec<closure::Capture>,
     /// For the closures whose variables are in scope.
     maybe_moved: Vec<closure::MaybeMoved>,
@@ -209,11 +208,8 @@ impl Lowerer<'_> {
         Value { effect: Effect::Load, ..self.declare(Declared::Alias, "t", Some(place.code)) }
     }
 
-    /// The variables before `first_local` are from outside.
-    fn routine(&mut self, routine: &tree::Routine, first_local: tree::LocalId) -> ir::Routine {
-        let escape = routine
-            .may_return_closures
-            .then_some(escape::Escape { result: routine.result, first_local });
+    fn routine(&mut self, routine: &tree::Routine) -> ir::Routine {
+        let escape = routine.may_return_closures.then_some(routine.result);
         let outer_escape = std::mem::replace(&mut self.escape, escape);
         let outer = (std::mem::take(&mut self.extended), std::mem::take(&mut self.targets));
         let (body, parameters) = self.apart(|this| {

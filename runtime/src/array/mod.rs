@@ -3,6 +3,7 @@
 //! The methods in [`ops`] build an expression [`graph`], whose nodes each hold a `device_fn!`.
 //! [`eval`] fuses a graph into kernels and runs them. [`grad`] builds the graph of a gradient.
 
+mod by_ord;
 mod constructors;
 mod display;
 mod eval;
@@ -15,6 +16,7 @@ mod ops;
 mod sorting;
 mod strided;
 
+pub use by_ord::SortArrayByOrd;
 pub use grad::dual::Dual;
 pub use grad::real::{Real, RealMethods};
 pub use graph::expr::Expr;

@@ -178,6 +178,8 @@ pub struct Check {
     pub access: FillId,
     /// What is indexed, if that is a variable from before the region.
     pub sequence: Option<Code>,
+    /// That variable can change. In a closure it has another name than in `Routine::mutable`.
+    pub is_mutable: bool,
     pub index: Formula,
     /// The conditions under which it is reached.
     pub guards: Vec<Formula>,

@@ -235,9 +235,12 @@ impl Analysis {
                     let (owner, name, at) = (owner(), callee.name, caller.defined_at);
                     return Err(LinkError::HostTrait { owner, name, at });
                 }
-                (Hole::Function(..), _) => self.with_unknown_closures(callee),
+                (Hole::Function(..), _) => self.with_closures(callee, Summary::UNKNOWN),
                 // The closures that the intrinsic was given may be passed on.
                 (Hole::Callback(_), _) if !operands.is_empty() => instance.given.clone(),
+                (Hole::Callback(_), _) => {
+                    self.with_closures(callee, Summary::of(instance.given.iter().copied()))
+                }
                 _ => operands.iter().map(|operand| instance.closures_in(operand)).collect(),
             };
             let callee = self.instance(callee, arguments)?;
@@ -256,14 +259,12 @@ impl Analysis {
         Ok(())
     }
 
-    /// The arguments of a helper that is passed as a value, and so may be called with anything.
-    fn with_unknown_closures(&mut self, function: &'static Function) -> Vec<Summary> {
+    /// The arguments of a helper that is passed as a value, and may be called with closures that do `held`.
+    fn with_closures(&mut self, function: &'static Function, held: Summary) -> Vec<Summary> {
         let Body::Routine(routine) = &*self.body(function) else { return Vec::new() };
         let parameters = routine.parameters.iter();
         let is_opaque = |p: &Parameter| p.ty.is_none_or(|ty| function.is_opaque(ty));
-        parameters
-            .map(|p| if is_opaque(p) { Summary::UNKNOWN } else { Summary::default() })
-            .collect()
+        parameters.map(|p| if is_opaque(p) { held } else { Summary::default() }).collect()
     }
 }
 

@@ -24,7 +24,7 @@ impl<'a> Invariance<'a> {
 
     pub fn keeps_its_bounds(&self, check: &Check) -> bool {
         let Some(name) = check.sequence.as_ref().and_then(variable) else { return true };
-        let is_invariant = self.instance.routine().mutable.iter().all(|mutable| mutable != name);
+        let is_invariant = !check.is_mutable;
         match self.instance.function.fill(check.access) {
             Fill::Index(.., Length::Fixed(_)) => true,
             Fill::Index(.., Length::OfAxes { references }) if references > 0 || !is_invariant => {

@@ -25,6 +25,11 @@ struct Copy {
 template <class T> constexpr bool is_copy = false;
 template <class T> constexpr bool is_copy<Copy<T>> = true;
 
+// A `&str` is a reference to Rust, though here it is a number.
+template <bool ANSWER> struct Answer { static constexpr bool VALUE = ANSWER; };
+template <class T> WS_FN Answer<false> is_text(const T&) { return {}; }
+WS_FN Answer<true> is_text(const Str&) { return {}; }
+
 // How a closure that may be returned reaches a path: through a copy of it, or a pointer to it. With
 // INNERMOST the copy is of the last in a chain of references, which is all that Rust has borrowed.
 template <bool COPY, bool INNERMOST, class T>

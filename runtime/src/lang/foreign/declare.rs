@@ -29,7 +29,7 @@ pub const fn fields<T, Element: DeviceType, const N: usize>(
 /// to an array of them and back. `generic` lists the methods by value that have type parameters.
 macro_rules! foreign_type {
     (@table $name:ident) => { $crate::__operators_of!($name) };
-    (@table $name:ident $T:ident) => { $crate::__operators_of!([$name<] $T [>]) };
+    (@table $name:ident $T:ident) => { $crate::__operators_of!([$name<] $T or $crate::lang::ops::late::Assumed<$T>, [>]) };
     (
         $name:ident $(<$T:ident>)? { $($field:ident)* }: $Element:ty,
         |$value:ident| $to_array:expr, |$array:pat_param| $from_array:expr

@@ -81,7 +81,7 @@ impl<T: DeviceData + Ord> Ordered for T {}
 
 macro_rules! sorts {
     ($(
-        fn $name:ident $(<$($lifetime:lifetime)? $($V:ident: $Bound:ident)?>)?
+        fn $name:ident [$($generics:tt)*]
         ([$($borrow:tt)*] $($parameter:ident: $ty:ty),*) -> $result:ty = $with:ident $direction:ident;
     )*) => {
         /// The sorts of a [`Slice`] whose element is known only to be `DeviceData + Ord`.
@@ -90,13 +90,13 @@ macro_rules! sorts {
         #[expect(clippy::missing_errors_doc, reason = "each has those of the method that it stands for")]
         pub trait SortByOrd<T: DeviceData> {$(
             #[doc = concat!("[`Slice::", stringify!($name), "`], in the order of `Ord`.")]
-            fn $name $(<$($lifetime)? $($V: $Bound)?>)?($($borrow)* self $(, $parameter: $ty)*) -> Result<$result>
+            fn $name<$($generics)*>($($borrow)* self $(, $parameter: $ty)*) -> Result<$result>
             where
                 T: Ordered;
         )*}
 
         impl<T: DeviceData> SortByOrd<T> for Slice<T> {$(
-            fn $name $(<$($lifetime)? $($V: $Bound)?>)?($($borrow)* self $(, $parameter: $ty)*) -> Result<$result>
+            fn $name<$($generics)*>($($borrow)* self $(, $parameter: $ty)*) -> Result<$result>
             where
                 T: Ordered,
             {
@@ -106,15 +106,15 @@ macro_rules! sorts {
     };
 }
 sorts! {
-    fn sort([&mut]) -> () = sort_with ascending;
-    fn argsort([&]) -> Buffer<usize> = argsort_with ascending;
-    fn argsort_u32([&]) -> Buffer<u32> = argsort_u32_with ascending;
-    fn sort_and_argsort([&mut]) -> Buffer<usize> = sort_and_argsort_with ascending;
-    fn sort_pairs<V: DeviceData>([&mut] values: &mut Slice<V>) -> () = sort_pairs_with ascending;
-    fn sort_together<'a>([&mut] columns: impl Columns<'a>) -> () = sort_together_with ascending;
-    fn top_k([&] k: usize) -> (Buffer<T>, Buffer<usize>) = top_k_with descending;
-    fn partial_sort([&mut] ranks: impl RangeBounds<usize>) -> () = partial_sort_with ascending;
-    fn select_nth([&mut] n: usize) -> T = select_nth_with ascending;
-    fn searchsorted([&] needles: &Slice<T>, side: Side) -> Buffer<usize> = searchsorted_with ascending;
-    fn is_sorted([&]) -> bool = is_sorted_with ascending;
+    fn sort[]([&mut]) -> () = sort_with ascending;
+    fn argsort[]([&]) -> Buffer<usize> = argsort_with ascending;
+    fn argsort_u32[]([&]) -> Buffer<u32> = argsort_u32_with ascending;
+    fn sort_and_argsort[]([&mut]) -> Buffer<usize> = sort_and_argsort_with ascending;
+    fn sort_pairs[V: DeviceData]([&mut] values: &mut Slice<V>) -> () = sort_pairs_with ascending;
+    fn sort_together['a]([&mut] columns: impl Columns<'a>) -> () = sort_together_with ascending;
+    fn top_k[]([&] k: usize) -> (Buffer<T>, Buffer<usize>) = top_k_with descending;
+    fn partial_sort[]([&mut] ranks: impl RangeBounds<usize>) -> () = partial_sort_with ascending;
+    fn select_nth[]([&mut] n: usize) -> T = select_nth_with ascending;
+    fn searchsorted[]([&] needles: &Slice<T>, side: Side) -> Buffer<usize> = searchsorted_with ascending;
+    fn is_sorted[]([&]) -> bool = is_sorted_with ascending;
 }

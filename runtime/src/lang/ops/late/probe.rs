@@ -51,26 +51,26 @@ each_operator!(with_operators);
 
 impl<T> Lacking for Probe<T> {}
 
-/// The table of a type. In the second form, the parameter `T` between the brackets may be a number, which
-/// meets bounds that `Assumed` does not, such as `Float`.
+/// The table of a type. The first form gives its parameter `T` between the brackets. That may be a number, which meets
+/// bounds such as `Float`; what follows `or` takes the place of any other.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __operators_of {
-    ([$($before:tt)*] $T:ident [$($after:tt)*]) => {{
+    ([$($before:tt)*] $T:ident or $Other:ty, [$($after:tt)*]) => {{
         use $crate::__private::probe;
         $crate::__operators_of!(
-            @numbers [$($before)*] $T [$($after)*]
+            @numbers [$($before)*] $T $Other, [$($after)*]
             u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, probe::f16, probe::bf16, f32, f64
         )
     }};
-    (@numbers [$($before:tt)*] $T:ident [$($after:tt)*]) => {
-        $crate::__operators_of!($($before)* probe::Assumed<$T> $($after)*)
+    (@numbers [$($before:tt)*] $T:ident $Other:ty, [$($after:tt)*]) => {
+        $crate::__operators_of!($($before)* $Other $($after)*)
     };
-    (@numbers [$($before:tt)*] $T:ident [$($after:tt)*] $number:ty $(, $rest:ty)*) => {
+    (@numbers [$($before:tt)*] $T:ident $Other:ty, [$($after:tt)*] $number:ty $(, $rest:ty)*) => {
         if probe::is_number::<$T, $number>() {
             $crate::__operators_of!($($before)* $number $($after)*)
         } else {
-            $crate::__operators_of!(@numbers [$($before)*] $T [$($after)*] $($rest),*)
+            $crate::__operators_of!(@numbers [$($before)*] $T $Other, [$($after)*] $($rest),*)
         }
     };
     (@fields $ty:ty: $($name:ident)*) => {{
@@ -137,7 +137,7 @@ impl<T: DeviceType + 'static> Operated for Reverse<T> {
 }
 
 impl<T: DeviceType + 'static> Operated for Wrapping<T> {
-    const OPERATORS: &'static Operators = crate::__operators_of!([Wrapping<] T [>]);
+    const OPERATORS: &'static Operators = crate::__operators_of!([Wrapping<] T or Assumed<T>, [>]);
 }
 
 macro_rules! tuple {

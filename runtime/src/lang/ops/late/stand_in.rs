@@ -2,7 +2,6 @@
 
 use std::cmp::Ordering;
 use std::fmt;
-use std::hash::{Hash, Hasher};
 
 use crate::code::{
     AnyBits, ByValue, Callee, Crosses, DeviceData, DeviceType, Function, Methods, Operated,
@@ -68,11 +67,6 @@ macro_rules! stand_ins {
         impl<T> Supports<ops::Ordered> for $StandIn<T> {}
 
         impl<T: Copy> Copy for $StandIn<T> {}
-        impl<T: Hash> Hash for $StandIn<T> {
-            fn hash<H: Hasher>(&self, state: &mut H) {
-                self.0.hash(state);
-            }
-        }
         impl<T: fmt::Debug> fmt::Debug for $StandIn<T> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 self.0.fmt(f)

@@ -70,7 +70,8 @@ struct Zip : Iterator<Zip<A, B>, Pair<A, B>> {
     auto first = a.step(end);
     if (!first.is_some && !is_back<End>) return {};
     auto second = b.step(end);
-    return {second.is_some, {first.value, second.value}};
+    // From the back, a user's wrong `len` can end either one first.
+    return {first.is_some && second.is_some, {first.value, second.value}};
   }
 
   template <class End, class V>

@@ -17,7 +17,7 @@ macro_rules! totals {
             fn $method<I: traits::Iterator<Item = Option<U>>>() -> Callee {
                 callee!(fn $method<I: Iterator>(items: I) -> Self {
                     let mut is_whole = true;
-                    let total: T = items.map_while(|item| { is_whole = item.is_some(); item }).$method();
+                    let total: T = items.map_while(|item| { is_whole &= item.is_some(); item }).$method();
                     is_whole.then_some(total)
                 })
             }
