@@ -30,7 +30,7 @@ pub fn expressions(ty: &Type, typing: Typing) -> Vec<Table> {
     if ty.is_int() && typing == Typing::Hinted {
         tables.push(HINTED_INTS);
     }
-    tables.push(ANY);
+    tables.extend([ANY, ITERATING]);
     tables
 }
 
@@ -86,15 +86,18 @@ const ANY: Table = &[
     "`A?`.map_or(`T`, `|A| T`)",
     "`T?`.or(`T?`).unwrap()",
     "`T?`.or(`T?`).expect(\"neither\")",
-    "`iterator A`.fold(`T`, `|T, A| T`)",
-    "`iterator T`.last().unwrap_or(`~T`)",
-    "`iterator T`.nth(`below 3`).unwrap_or(`~T`)",
-    "final_item(`iterator T`, `~T`)",
-    "doubled(`|T| T`)(`T`)",
+    "({ let seed = `T`; doubled::<`:T`>(`|T| T`)(seed) })",
     "choose!(`bool`, `T`, `T`)",
     "discarding!(`A`, `T`)",
     "widened(`T?`.ok_or(`u8`)).unwrap_or_else(`|u32| T`)",
     "`T#`.map(Reverse)[`below 3`].0",
+];
+
+const ITERATING: Table = &[
+    "`iterator A`.fold(`T`, `|T, A| T`)",
+    "`iterator T`.last().unwrap_or(`~T`)",
+    "`iterator T`.nth(`below 3`).unwrap_or(`~T`)",
+    "final_item(`iterator T`, `~T`)",
     "`iterator A`.try_fold(`T`, `|T, A| T?`).unwrap_or(`~T`)",
     "`sized A`.rfold(`T`, `|T, A| T`)",
 ];

@@ -97,7 +97,7 @@ impl Generator {
             return self.one_of(forms::RANGE_ITERATORS, item);
         }
         let adapted =
-            self.rng.bool().then(|| self.nested(|this| this.one_of(forms::ADAPTORS, item)));
+            (!self.one_in(3)).then(|| self.nested(|this| this.one_of(forms::ADAPTORS, item)));
         adapted.flatten().unwrap_or_else(|| self.sized_iterator(item))
     }
 

@@ -1,6 +1,11 @@
 //! The types and helpers that generated functions use.
 
-#![allow(dead_code, unused_imports, reason = "a small batch does not use everything")]
+#![allow(
+    dead_code,
+    unused_imports,
+    unused_macros,
+    reason = "a small batch does not use everything"
+)]
 
 pub use std::cmp::{Ordering, Reverse};
 pub use std::num::Wrapping;
