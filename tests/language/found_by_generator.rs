@@ -64,3 +64,12 @@ fn zero_sized_fields_of_one_type_can_be_in_a_parameter() {
     first((7, (), ()), &mut out).launch(&device, Grid::new(1, 1)).unwrap();
     assert_eq!(out.to_vec().unwrap(), [7]);
 }
+
+agree! {
+    fn a_place_matches_on_what_its_value_indexes(a: u8, b: u8) -> [u8; 2] {
+        let mut x = [a, b];
+        x[match x { [0, _] => 0, _ => 1 }] = x[1] ^ 1;
+        x[match x { [_, 0] => 0, _ => 1 }] ^= x[0];
+        x
+    }
+}

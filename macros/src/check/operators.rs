@@ -151,7 +151,10 @@ impl Checker<'_> {
                 parse_quote_spanned!(span=> { let #pattern = #right; #(#places = #parts;)* });
             return self.block(&block, Context::STATEMENT);
         }
+        let known_before = self.scopes.holes.clone();
         let value = self.operand(right);
+        // rustc infers the place first, so that cannot use the holes which the value ties.
+        self.scopes.holes[..known_before.len()].copy_from_slice(&known_before);
         let place = self.place(&assign.left, Access::Assign);
         let (place_shadow, value_shadow) = (place.shadow, value.shadow);
         let kind = Kind::Assign(place.tree, Box::new(value.tree));
