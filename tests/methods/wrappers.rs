@@ -48,8 +48,8 @@ probe! {
         let mut a = NonZero::new(case.value).unwrap_or(THREE);
         let (b, mut x) = (NonZeroU8::new(case.rhs).unwrap_or(NonZero::<u8>::MAX), case.value);
     }
-    // SAFETY: the lowest bit is set.
     NonZero::new(case.n).map(NonZero::get);
+    // SAFETY: the lowest bit is set.
     unsafe { NonZero::new_unchecked(case.n | 1) }.get();
     [a.leading_zeros(), a.trailing_zeros(), a.count_ones().get(), a.ilog2(), a.ilog10()];
     [a.checked_mul(b), a.checked_pow(case.n), a.checked_add(x)].map(|x| x.map(NonZero::get));
