@@ -140,6 +140,8 @@ mod with_nvrtc {
                     mix(item)
                 }
             }
+            10 => std::iter::zip(Powers(k), &a).for_each(|(p, q)| mix(p ^ q)),
+            11 => a.iter().filter(|item| **item > k).for_each(|item| mix(*item)),
             _ => {
                 for item in std::iter::successors(Some(a), |&[p, q, r, s]| {
                     (p != 0).then_some([q, r, s, p / 2])
@@ -160,7 +162,7 @@ mod with_nvrtc {
                 launch.inspect("sm_90")?.local_bytes
             }),*] };
         }
-        assert_eq!(local_bytes!(0 1 2 3 4 5 6 7 8 9 10), [0; 11]);
+        assert_eq!(local_bytes!(0 1 2 3 4 5 6 7 8 9 10 11 12), [0; 13]);
         Ok(())
     }
 

@@ -187,6 +187,7 @@ struct TakeWhile : Choosing<TakeWhile<I, P>, ItemOf<I>> {
   Stored<P> keeps;
   bool ended;
 
+  WS_FN usize most() { return inner.most(); }
   WS_FN Option<ItemOf<I>> step(Front end) {
     if (ended) return {};
     auto item = inner.step(end);
@@ -206,6 +207,7 @@ struct MapWhile : Choosing<MapWhile<I, F>, decltype(Returned<F, ItemOf<I>>::valu
   I inner;
   Stored<F> f;
 
+  WS_FN usize most() { return inner.most(); }
   WS_FN auto step(Front end) {
     auto item = inner.step(end);
     return item.is_some ? f(item.value) : Returned<F, ItemOf<I>>{};

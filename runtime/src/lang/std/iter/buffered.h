@@ -41,9 +41,18 @@ struct Peekable : Iterator<Peekable<I>, ItemOf<I>> {
     return has_peeked = false, was_there;
   }
 
-  WS_FN Option<Ref<Item>> peek() {
+  WS_FN Option<Ref<Item>> peek_mut() {
     if (!has_peeked) has_peeked = true, peeked = inner.step(Front{});
     return {peeked.is_some, ref(peeked.value)};
+  }
+  // Where it can, it leaves the item in place, so that a loop of `next`s still has a counter.
+  WS_FN Option<Ref<Item>> peek() {
+    if constexpr (I::PURE && is_linear<I, Front>) {
+      if (!has_peeked) peeked = inner.len() != 0 ? some(inner.at(Front{}, 0)) : Next{};
+      return {peeked.is_some, ref(peeked.value)};
+    } else {
+      return peek_mut();
+    }
   }
   template <class P>
   WS_FN Next next_if(P wants) {
@@ -155,6 +164,8 @@ struct Flatten : Iterator<Flatten<I, Start>, ItemOf<Inner>> {
       auto whole = outer.step(end);
       if (!whole.is_some) return step_in(far(end), end);
       near(end) = some(start(whole.value));
+      // Without a loop here, one around it can be unrolled.
+      if constexpr (EACH != 0 && EACH != MAX<usize>) return near(end).value.step(end);
       if constexpr (WS_THREADS_MEET) poll.tick();
     }
   }

@@ -279,7 +279,7 @@ impl<I: Supports<Iterating>> I {
 impl<I: Iterator> Peekable<I> {
     #[cuda(none, "(*$items0.place).peek()")]
     fn peek(&mut self) -> Option<&I::Item>;
-    #[cuda(none, "(*$items0.place).peek()")]
+    #[cuda(none, "(*$items0.place).peek_mut()")]
     fn peek_mut(&mut self) -> Option<&mut I::Item>;
     #[cuda(none, "(*$items0.place).next_if($1)")]
     fn next_if(&mut self, wants: impl FnOnce(&I::Item) -> bool) -> Option<I::Item>;

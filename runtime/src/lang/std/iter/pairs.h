@@ -54,6 +54,7 @@ struct Zip : Iterator<Zip<A, B>, Pair<A, B>> {
   B b;
 
   WS_FN usize len() { return least(a.len(), b.len()); }
+  WS_FN usize most() { return least(a.most(), b.most()); }
   template <class End>
   WS_FN Pair<A, B> at(End end, usize i) {
     auto first = a.at(Front{}, this->offset(end, i));
@@ -68,6 +69,13 @@ struct Zip : Iterator<Zip<A, B>, Pair<A, B>> {
       for (usize surplus = b.len() - shorter; surplus != 0; surplus--) b.step(end);
     }
     auto first = a.step(end);
+    if constexpr (B::PURE && !is_back<End>) {
+      // Without a branch around it, the position in a borrowed array is a constant once unrolled.
+      B rest = b;
+      auto second = rest.step(end);
+      if (first.is_some) b = rest;
+      return {first.is_some && second.is_some, {first.value, second.value}};
+    }
     if (!first.is_some && !is_back<End>) return {};
     auto second = b.step(end);
     // From the back, a user's wrong `len` can end either one first.
@@ -80,6 +88,9 @@ struct Zip : Iterator<Zip<A, B>, Pair<A, B>> {
       this->drain_by_index(end, visit);
     } else if constexpr (!is_back<End> && COUNTED) {
       for (usize count = len(); count != 0; count--) visit(step(end).value);
+    } else if constexpr (!is_back<End>) {
+      Loop<Zip, false> loop{*this};
+      for (usize i = 0; loop.has(i); i++) visit(loop.get(i));
     } else {
       Zip::Iterator::drain(end, visit);
     }

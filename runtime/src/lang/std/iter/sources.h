@@ -36,6 +36,12 @@ struct Iterator {
 
   WS_FN Self& self() { return static_cast<Self&>(*this); }
 
+  // No more items than this are left.
+  WS_FN usize most() {
+    if constexpr (Self::COUNTED) return self().len();
+    else return MAX<usize>;
+  }
+
   // How far from the front the item is that lies `i` from `end`.
   template <class End> WS_FN usize offset(End, usize i) { return is_back<End> ? self().len() - 1 - i : i; }
 
@@ -306,10 +312,12 @@ struct Loop<I, false> {
   I items;
   Option<ItemOf<I>> item = {};
   PanicPoll poll = {};
+  usize most = items.most();
 
-  WS_FN bool has(usize) {
+  // The count never ends the loop, but lets it be unrolled over a borrowed array.
+  WS_FN bool has(usize i) {
     if constexpr (WS_THREADS_MEET) poll.tick();
-    return (item = items.step(Front{})).is_some;
+    return i <= most && (item = items.step(Front{})).is_some;
   }
   WS_FN auto get(usize) { return item.value; }
 };
