@@ -247,6 +247,6 @@ fn a_returned_closure_that_borrows_in_a_pattern_needs_move() -> warpsmith::Resul
         }
     }
     let error = table(&Device::auto()?, device_fn!(|i: u32| first(&(i, 8))())).unwrap_err();
-    assert!(error.to_string().contains("needs `move`"), "{error}");
+    assert!(error.to_string().contains("needs the keyword move"), "{error}");
     Ok(())
 }

@@ -41,7 +41,7 @@ impl Lowerer<'_> {
             &is_returned,
             " && ",
             is_unclear,
-            "), \"a closure that may be returned needs `move` to capture this\")"
+            "), \"a closure that may be returned needs the keyword move to capture this\")"
         ]));
         let copies = code![
             "(",

@@ -17,7 +17,7 @@ template <class Code> constexpr bool is_from_host<FromHost<Code>> = true;
 template <class F>
 WS_FN auto closure(const F& given) {
   static_assert(is_from_host<Bare<decltype(peel(given))>>,
-                "a child kernel takes only closures from the host: pass on an `impl Fn` parameter");
+                "a child kernel takes only closures from the host: pass on an impl Fn parameter");
   return peel(given);
 }
 
