@@ -130,3 +130,19 @@ fn the_module_also_has_stds_items() {
     assert_eq!(mem::replace(&mut mem::size_of::<u64>(), 0), 8);
     assert_eq!(mem::load::<u8, 2>(&[1, 2, 3], 1), [2, 3]);
 }
+
+#[test]
+fn a_prefetch_changes_nothing_and_a_pair_is_loaded_at_any_address() -> warpsmith::Result<()> {
+    #[kernel]
+    fn pairs(words: &[u64], out: &mut [[u64; 2]]) {
+        let i = thread::global_id();
+        let own = shared::array::<u64, 8>();
+        [&words[i..], &words[..i], &own[..]].into_iter().for_each(mem::prefetch);
+        out[i] = atomic::load_pair(words[i..].first_chunk().unwrap());
+    }
+    let dev = Device::auto()?;
+    let mut out = dev.zeros(3)?;
+    pairs(&dev.upload(&Vec::from_iter(5..300_000))?, &mut out).launch(&dev, Grid::new(1, 3))?;
+    assert_eq!(out.to_vec()?, [[5, 6], [6, 7], [7, 8]]);
+    Ok(())
+}

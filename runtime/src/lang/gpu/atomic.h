@@ -168,6 +168,19 @@ WS_FN T load(Ref<T> place) {
   return bit_cast<T>(read((Unsigned<T>*)place.target));
 }
 
+WS_FN Array<u64, 2> load_pair(Ref<Array<u64, 2>> places) {
+  let_others_run();
+  const u64* first = places.target->items;
+#ifdef __CUDACC__
+  if (usize(first) % 16 == 0 && !is_private(first)) {
+    Array<u64, 2> pair;
+    asm volatile("ld.volatile.v2.u64 {%0, %1}, [%2];" : "=l"(pair.items[0]), "=l"(pair.items[1]) : "l"(first) : "memory");
+    return pair;
+  }
+#endif
+  return {read(first), read(first + 1)};
+}
+
 template <class T>
 WS_FN Unit store(Ref<T> place, T value) {
   write((Unsigned<T>*)place.target, bit_cast<Unsigned<T>>(value));

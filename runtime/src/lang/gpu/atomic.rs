@@ -127,6 +127,13 @@ pub fn load<T: Atomic>(place: &T) -> T {
     kernel_only("atomic::load")
 }
 
+/// A [`load`] of each of two neighbours. They are not read as one value, but at a multiple of 16 bytes a GPU takes one
+/// instruction for both.
+#[intrinsic(atomic, "ws::atomic::load_pair($0)")]
+pub fn load_pair(places: &[u64; 2]) -> [u64; 2] {
+    kernel_only("atomic::load_pair")
+}
+
 /// Writes the place.
 #[intrinsic(atomic, "ws::atomic::store<$T>($0, $1)")]
 pub fn store<T: Atomic>(place: &mut T, value: T) {

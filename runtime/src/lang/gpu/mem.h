@@ -91,6 +91,19 @@ WS_FN Unit store_unchecked(Slice<T> slice, usize i, const Array<T, N>& values, S
 
 template <class T> WS_FN usize address(Slice<T> slice) { return usize(slice.data); }
 
+template <class T>
+WS_FN Unit prefetch(Slice<T> slice) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  // The instruction takes whole multiples of 16 bytes, and global memory only.
+  usize start = (address(slice) + 15) & ~usize(15), end = (address(slice) + slice.len * sizeof(T)) & ~usize(15);
+  if (start < end && __isGlobal(slice.data)) {
+    u32 bytes = end - start < (1 << 20) ? u32(end - start) : 1 << 20;
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"(bytes));
+  }
+#endif
+  return {};
+}
+
 // C++ gives a byte to a type that has no size in Rust.
 template <class T> constexpr bool has_size = !__is_empty(T);
 template <class T, usize N> constexpr bool has_size<Array<T, N>> = N > 0 && has_size<T>;

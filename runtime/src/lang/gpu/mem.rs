@@ -80,6 +80,11 @@ pub unsafe fn store_unchecked<T: DeviceData, const N: usize>(
     store(slice, index, values);
 }
 
+/// Asks for up to 1 MiB of a buffer's elements to be brought into the L2 cache, and does not wait. One thread's call
+/// serves all. It changes no result, and does nothing before sm_90.
+#[intrinsic(memory, "ws::mem::prefetch<$T>($0)")]
+pub fn prefetch<T: DeviceData>(slice: &[T]) {}
+
 /// The address of the slice's first byte, for finding where wide accesses can start.
 #[intrinsic(none, "ws::mem::address<$T>($0)")]
 pub fn address<T: DeviceData>(slice: &[T]) -> usize {
