@@ -209,9 +209,11 @@ impl fmt::Display for Error {
                 f,
                 "`Algorithm::Quick` only reorders a slice in place; use `Algorithm::Stable` to {task}"
             ),
-            Self::IndexWidth { len } => {
-                write!(f, "`u32` indices cannot number {len} elements: the limit is 4294967296")
-            }
+            Self::IndexWidth { len } => write!(
+                f,
+                "32-bit indices cannot number {len} elements: the limit is 4294967296 for `u32`, \
+                 and half that for `i32`"
+            ),
             Self::InvalidValue { element, index } => write!(
                 f,
                 "element {index} is not a valid `{element}`; did several threads write it at once?"

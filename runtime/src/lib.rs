@@ -96,6 +96,9 @@ pub use array::{
 };
 pub use backend::{Limits, Properties};
 pub use code::{AnyBits, DeviceData, DeviceType, LinkError, Location, Zeroable};
+pub use collective::device::Mapped;
+#[cfg(feature = "sort")]
+pub use collective::device::indexed::IndexType;
 pub use doctor::{Diagnosis, Piece, doctor};
 pub use error::{Error, Panic, Refusal, Result};
 pub use host::{

@@ -5,7 +5,7 @@
 pub use crate as warpsmith;
 #[cfg(feature = "sort")]
 #[doc(no_inline)]
-pub use crate::{Algorithm, Order, OrderOf, Side, SortByOrd, SortKey, Sortable};
+pub use crate::{Algorithm, IndexType, Order, OrderOf, Side, SortByOrd, SortKey, Sortable};
 #[doc(no_inline)]
 pub use crate::{
     AnyBits, Arguments, Buffer, Device, DeviceData, DeviceFn, DeviceType, Dim3, Grid, Launch,

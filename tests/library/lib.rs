@@ -125,6 +125,7 @@ pages! {
     from_cuda "docs/from-cuda.md"
     language "docs/language.md"
     generics "docs/generics.md"
+    grouping "docs/grouping.md"
     macros "docs/macros.md"
     methods "docs/methods.md"
     numerics "docs/numerics.md"

@@ -157,25 +157,52 @@ fn ranks_are_those_of_a_stable_sort() -> Result<()> {
 fn a_look_back_joins_the_earlier_tiles_in_order() -> Result<()> {
     /// A tile's aggregate is its range, and only neighbouring ranges can be joined.
     #[kernel(threads = 96)]
-    fn prefixes(status: &mut [u64], out: &mut [[u32; 2]]) {
+    fn prefixes(status: block::TileStatus<'_>, out: &mut [[u32; 2]]) {
         let look_back = block::LookBack::start(status);
         let tile = look_back.tile();
         let join = |a: [u32; 2], b: [u32; 2]| {
             assert!(a[1] == b[0]);
             [a[0], b[1]]
         };
-        // SAFETY: the status is fresh, and made for this grid and type.
+        // SAFETY: the status is made for this grid and type.
         let prefix = unsafe { look_back.exclusive_prefix([tile, tile + 1], &join) };
         if thread::rank() == tile % 96 {
             out[tile as usize] = prefix.unwrap_or([0, 0]);
         }
     }
     let (dev, tiles) = (Device::auto()?, 2100);
-    let mut status = block::LookBack::status::<[u32; 2]>(&dev, tiles)?;
     let mut out = dev.upload(&vec![[9, 9]; tiles])?;
-    prefixes(&mut status, &mut out).launch(&dev, Grid::new(tiles, 96))?;
+    block::LookBack::with_status::<[u32; 2]>(&dev, tiles, |status| {
+        prefixes(status, &mut out).launch(&dev, Grid::new(tiles, 96))
+    })?;
     assert!(out.to_vec()? == Vec::from_iter((0..tiles as u32).map(|tile| [0, tile])));
     Ok(())
+}
+
+#[test]
+fn each_group_of_lanes_finds_its_own_partition_point() -> Result<()> {
+    #[kernel(threads = 32)]
+    fn search<const LANES: usize>(queries: &[[usize; 2]], found: &mut [usize]) {
+        let [len, point] = queries[thread::global_id() / LANES];
+        found[thread::global_id()] = warp::partition_point::<LANES>(len, |i| {
+            assert!(i < len);
+            i < point
+        });
+    }
+    fn check<const LANES: usize>(dev: &Device) -> Result<()> {
+        let lengths = [0, 1, 4, 5, 32, 33, 1089, usize::MAX];
+        let points =
+            |len: usize| [0, len / 3, len.saturating_sub(1), len].map(|point| [len, point]);
+        let (queries, mut found) = (lengths.map(points).concat(), dev.zeros(32 * LANES)?);
+        search::<LANES>(&dev.upload(&queries)?, &mut found).launch(dev, Grid::each())?;
+        assert_eq!(
+            found.to_vec()?,
+            Vec::from_iter(queries.iter().flat_map(|query| [query[1]; LANES]))
+        );
+        Ok(())
+    }
+    let dev = Device::auto()?;
+    check::<1>(&dev).and(check::<4>(&dev)).and(check::<32>(&dev))
 }
 
 #[test]

@@ -8,6 +8,7 @@ use std::ops::RangeBounds;
 use crate::host::memory::lineage::Lineage;
 use crate::prelude::*;
 use crate::sort::api::{along_axis, search, select};
+use crate::sort::common::axis::Axis;
 use crate::sort::common::columns::Column;
 use crate::sort::common::job::{ALL_RANKS, Keys};
 use crate::{Columns, Error, Result, Storage, StorageMut};
@@ -225,6 +226,56 @@ impl<T: DeviceData, S: Storage<T>> Array<T, S> {
     /// Makes an array of some of this one's elements.
     fn selection(&self, elements: Buffer<T>, shape: &[usize]) -> Result<Array<T>> {
         Ok(elements.reshape(shape)?.with_lineage(Lineage::new([self.source()])))
+    }
+}
+
+/// # Into existing arrays
+///
+/// These never wait for the device, and give indices of any [`IndexType`] that can hold them.
+impl<T: DeviceData, S: Storage<T>> Array<T, S> {
+    /// [`argsort_with`](Self::argsort_with) into an array of this shape.
+    pub fn argsort_into<I: IndexType>(
+        &self,
+        indices: &mut Array<I, impl StorageMut<I>>,
+        order: impl OrderOf<T>,
+    ) -> Result<()> {
+        expect_shape(indices, &self.shape)?;
+        along_axis::argsort_into(Keys::Read(self), (&self.shape, ALL_RANKS), order, indices)
+    }
+
+    /// [`top_k_with`](Self::top_k_with) into two arrays of this shape, but with `k` on the axis.
+    pub fn top_k_into<I: IndexType>(
+        &self,
+        values: &mut Array<T, impl StorageMut<T>>,
+        indices: &mut Array<I, impl StorageMut<I>>,
+        order: impl OrderOf<T>,
+    ) -> Result<()> {
+        let (axis, mut shape) = (Axis::of(&self.shape, order.checked_axis()?)?, self.shape.clone());
+        shape[axis.number] = values.shape.get(axis.number).copied().unwrap_or(axis.len);
+        expect_shape(values, &shape)?;
+        expect_shape(indices, &shape)?;
+        select::first_k_into(self, (&self.shape, shape[axis.number]), order, (values, indices))?;
+        let rest = values.source_of_rest();
+        values.set_lineage(Lineage::new(rest.into_iter().chain([self.source()])));
+        Ok(())
+    }
+
+    /// [`searchsorted_with`](Self::searchsorted_with) into an array of the needles' shape.
+    pub fn searchsorted_into<I: IndexType>(
+        &self,
+        places: &mut Array<I, impl StorageMut<I>>,
+        needles: &Array<T, impl Storage<T>>,
+        side: Side,
+        order: impl OrderOf<T>,
+    ) -> Result<()> {
+        expect_shape(places, &needles.shape)?;
+        search::searchsorted_into(
+            (self, &self.shape),
+            (needles, &needles.shape),
+            side,
+            order,
+            places,
+        )
     }
 }
 

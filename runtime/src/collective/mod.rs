@@ -10,6 +10,6 @@
 )]
 
 pub mod block;
-mod device;
+pub mod device;
 mod network;
 pub mod warp;

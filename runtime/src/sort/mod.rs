@@ -22,4 +22,5 @@ mod rank_sort;
 mod register_sort;
 mod sample;
 mod top_k;
+mod two_way_merge;
 mod warp_sort;

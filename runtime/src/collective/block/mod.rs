@@ -14,7 +14,7 @@ mod sort;
 // By name, rustdoc would also list each function's hidden twin.
 pub use super::network::bitonic::*;
 pub use barrier::*;
-pub use look_back::{CountLookBack, LookBack};
+pub use look_back::{CountLookBack, LookBack, TileStatus, TileStatusArgs};
 pub use merge_sort::*;
 pub use radix_rank::{RADIX, RadixRank};
 pub use rank_sort::*;

@@ -1,182 +1,22 @@
-//! Reductions, scans and filters of a whole slice.
+//! Operations on whole slices: reductions, scans and filters, and what comes before and after a sort.
 //!
 //! Each block takes one [`tile`] of the slice. A reduction then repeats itself on the tiles'
-//! aggregates. Scans and filters read the slice only once: a block gets the prefix of its tile from a
+//! aggregates. The others read the slice only once: a block gets the prefix of its tile from a
 //! decoupled [`LookBack`](super::block::LookBack).
 
 mod blocked;
 mod filter;
+mod mapped;
+mod methods;
+pub mod operands;
 mod reduce;
 mod scan;
 mod tile;
 mod tuning;
 
-use crate::{Buffer, DeviceData, DeviceFn, Error, Result, Slice};
-use tuning::MAX_ELEMENT_BYTES;
+pub use mapped::Mapped;
 
-/// Reductions, scans and filters. Their elements may have up to 256 bytes.
-impl<T: DeviceData> Slice<T> {
-    /// Combines `identity` and all the elements, in order, and waits for the result.
-    ///
-    /// `op` must be associative, but need not be commutative. How the elements are grouped depends
-    /// only on their number and size, so floats give the same bits on every run.
-    ///
-    /// # Errors
-    ///
-    /// If the device is out of memory, the elements are too large, or `op` panics.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// use warpsmith::prelude::*;
-    ///
-    /// let x = Device::auto()?.upload(&[3, 1, 4, 1, 5])?;
-    /// let add = device_fn!(|a: i32, b: i32| a + b);
-    /// assert_eq!(x.reduce(0, add)?, 14);
-    /// assert_eq!(x.inclusive_scan(add)?.to_vec()?, [3, 4, 8, 9, 14]);
-    /// assert_eq!(x.exclusive_scan(0, add)?.to_vec()?, [0, 3, 4, 8, 9]);
-    /// assert_eq!(x.filter(device_fn!(|x: i32| x > 1))?.to_vec()?, [3, 4, 5]);
-    /// # warpsmith::Result::<()>::Ok(())
-    /// ```
-    pub fn reduce(&self, identity: T, op: impl DeviceFn<fn(T, T) -> T>) -> Result<T> {
-        let _one_call = self.device().transaction();
-        let mut total = self.device().uninit(1)?;
-        self.reduce_into(&mut total, identity, op)?;
-        Ok(total.to_vec()?[0])
-    }
-
-    /// Queues a [`reduce`](Self::reduce) that leaves its result in `total`, a slice of one element.
-    ///
-    /// # Errors
-    ///
-    /// If `total` has another length or device, the device is out of memory, or the elements are
-    /// too large.
-    pub fn reduce_into(
-        &self,
-        total: &mut Slice<T>,
-        identity: T,
-        op: impl DeviceFn<fn(T, T) -> T>,
-    ) -> Result<()> {
-        let _one_call = self.device().transaction();
-        self.check_output(total, 1)?;
-        if self.is_empty() { total.fill(identity) } else { reduce::run(self, identity, op, total) }
-    }
-
-    /// For each element, the combination of all up to and including it.
-    ///
-    /// `op` is as for [`reduce`](Self::reduce), and floats give the same bits on every run here
-    /// too. The scan is queued and not waited for.
-    ///
-    /// # Errors
-    ///
-    /// If the device is out of memory, or the elements are too large.
-    pub fn inclusive_scan(&self, op: impl DeviceFn<fn(T, T) -> T>) -> Result<Buffer<T>> {
-        let _one_call = self.device().transaction();
-        let mut scanned = self.device().uninit(self.len())?;
-        self.inclusive_scan_into(&mut scanned, op)?;
-        Ok(scanned)
-    }
-
-    /// An [`inclusive_scan`](Self::inclusive_scan) into an existing slice.
-    ///
-    /// # Errors
-    ///
-    /// Also if the slices' lengths or devices differ.
-    pub fn inclusive_scan_into(
-        &self,
-        scanned: &mut Slice<T>,
-        op: impl DeviceFn<fn(T, T) -> T>,
-    ) -> Result<()> {
-        let _one_call = self.device().transaction();
-        self.check_output(scanned, self.len())?;
-        scan::run(self, scan::Inclusive, op, scanned)
-    }
-
-    /// For each element, the combination of `identity` and all the elements before it.
-    ///
-    /// The rest is as for [`inclusive_scan`](Self::inclusive_scan).
-    ///
-    /// # Errors
-    ///
-    /// If the device is out of memory, or the elements are too large.
-    pub fn exclusive_scan(
-        &self,
-        identity: T,
-        op: impl DeviceFn<fn(T, T) -> T>,
-    ) -> Result<Buffer<T>> {
-        let _one_call = self.device().transaction();
-        let mut scanned = self.device().uninit(self.len())?;
-        self.exclusive_scan_into(&mut scanned, identity, op)?;
-        Ok(scanned)
-    }
-
-    /// An [`exclusive_scan`](Self::exclusive_scan) into an existing slice.
-    ///
-    /// # Errors
-    ///
-    /// Also if the slices' lengths or devices differ.
-    pub fn exclusive_scan_into(
-        &self,
-        scanned: &mut Slice<T>,
-        identity: T,
-        op: impl DeviceFn<fn(T, T) -> T>,
-    ) -> Result<()> {
-        let _one_call = self.device().transaction();
-        self.check_output(scanned, self.len())?;
-        scan::run(self, scan::Exclusive(identity), op, scanned)
-    }
-
-    /// The elements for which `keep` is true, in their order. It is called once for each.
-    ///
-    /// This waits for the device, to learn the result's length. Until then it holds as much memory
-    /// again as the slice.
-    ///
-    /// # Errors
-    ///
-    /// If the device is out of memory, the elements are too large, or `keep` panics.
-    pub fn filter(&self, keep: impl DeviceFn<fn(T) -> bool>) -> Result<Buffer<T>> {
-        let _one_call = self.device().transaction();
-        let dev = self.device();
-        let (mut kept, mut count) = (dev.uninit(self.len())?, dev.uninit(1)?);
-        self.filter_into(&mut kept, &mut count, keep)?;
-        let count = count.to_vec()?[0];
-        if count == kept.len() { Ok(kept) } else { kept.try_slice(..count)?.to_buffer() }
-    }
-
-    /// Queues a [`filter`](Self::filter) into the start of `kept`, and leaves the number of elements
-    /// that passed in `count`, a slice of one element.
-    ///
-    /// `kept` may have any length. It gets as many as fit, and `count` includes those that do not.
-    ///
-    /// # Errors
-    ///
-    /// If `count` has another length, the devices differ, the device is out of memory, or the
-    /// elements are too large.
-    pub fn filter_into(
-        &self,
-        kept: &mut Slice<T>,
-        count: &mut Slice<usize>,
-        keep: impl DeviceFn<fn(T) -> bool>,
-    ) -> Result<()> {
-        let _one_call = self.device().transaction();
-        self.check_output(kept, kept.len())?;
-        self.check_output(count, 1)?;
-        if self.is_empty() { count.fill(0) } else { filter::run(self, keep, kept, count) }
-    }
-
-    fn check_output<U>(&self, output: &Slice<U>, expected: usize) -> Result<()> {
-        if size_of::<T>() > MAX_ELEMENT_BYTES {
-            return Err(Error::ElementTooLarge {
-                operation: "reductions, scans and filters",
-                element: std::any::type_name::<T>(),
-                bytes: size_of::<T>(),
-                limit: MAX_ELEMENT_BYTES,
-            });
-        }
-        self.expect_beside(output, "the slice for the result")?;
-        if output.len() != expected {
-            return Err(Error::LengthMismatch { expected, found: output.len() });
-        }
-        Ok(())
-    }
-}
+#[cfg(feature = "sort")]
+pub mod indexed;
+#[cfg(feature = "sort")]
+mod runs;

@@ -1,5 +1,6 @@
 //! Reduces each tile to its total, and then the totals in the same way until one is left.
 
+use super::Mapped;
 use super::tile::Tile;
 use super::tuning::with_tile_shape;
 use crate::Result;
@@ -7,45 +8,56 @@ use crate::collective::block::append;
 use crate::collective::warp::scan_lanes;
 use crate::prelude::*;
 
-/// `items` must not be empty.
-pub fn run<T: DeviceData>(
-    items: &Slice<T>,
-    identity: T,
-    op: impl DeviceFn<fn(T, T) -> T>,
-    total: &mut Slice<T>,
+/// The input must not be empty.
+pub fn run<T: DeviceData, U: DeviceData>(
+    input: Mapped<T, U, impl DeviceFn<fn(T) -> U>>,
+    identity: U,
+    op: impl DeviceFn<fn(U, U) -> U>,
+    total: &mut Slice<U>,
 ) -> Result<()> {
-    with_tile_shape!(launch::<T>(items, identity, op, total))
+    with_tile_shape!(Elements[T], launch::<T, U>(input, identity, op, total))
 }
 
-fn launch<T: DeviceData, const WARPS: usize, const WIDTH: usize, const ROWS: usize>(
-    items: &Slice<T>,
-    identity: T,
-    op: impl DeviceFn<fn(T, T) -> T>,
-    total: &mut Slice<T>,
+fn launch<
+    T: DeviceData,
+    U: DeviceData,
+    const WARPS: usize,
+    const WIDTH: usize,
+    const ROWS: usize,
+>(
+    Mapped { items, map, .. }: Mapped<T, U, impl DeviceFn<fn(T) -> U>>,
+    identity: U,
+    op: impl DeviceFn<fn(U, U) -> U>,
+    total: &mut Slice<U>,
 ) -> Result<()> {
     let (dev, tiles) = (items.device(), Tile::<WARPS, WIDTH, ROWS>::count(items.len()));
-    let pass = |totals: &mut Slice<T>| {
-        reduce_tiles::<T, WARPS, WIDTH, ROWS>(items, identity, op, totals)
+    let pass = |totals: &mut Slice<U>| {
+        reduce_tiles::<T, U, WARPS, WIDTH, ROWS>(items, map, identity, op, totals)
             .launch(dev, Tile::<WARPS, WIDTH, ROWS>::grid(items.len()))
     };
     if tiles == 1 {
         return pass(total);
     }
-    let mut totals = dev.uninit(tiles)?;
-    pass(&mut totals)?;
-    launch::<T, WARPS, WIDTH, ROWS>(&totals, identity, op, total)
+    run(items.result(tiles, pass)?.unmapped(), identity, op, total)
 }
 
 #[kernel(threads = WARPS * 32)]
-fn reduce_tiles<T: DeviceData, const WARPS: usize, const WIDTH: usize, const ROWS: usize>(
+fn reduce_tiles<
+    T: DeviceData,
+    U: DeviceData,
+    const WARPS: usize,
+    const WIDTH: usize,
+    const ROWS: usize,
+>(
     items: &[T],
-    identity: T,
-    op: impl Fn(T, T) -> T,
-    totals: &mut [T],
+    map: impl Fn(T) -> U,
+    identity: U,
+    op: impl Fn(U, U) -> U,
+    totals: &mut [U],
 ) {
     let (tile, mut chunk) = (Tile::<WARPS, WIDTH, ROWS>::at(block::idx().x, items.len()), None);
     tile.read(items, |_: u32, vector: [T; WIDTH], valid: u32| {
-        if let Some(row) = total_of_row(vector, valid, &op) {
+        if let Some(row) = total_of_row(vector.map(&map), valid, &op) {
             chunk = Some(append(chunk, row, &op));
         }
     });
@@ -59,7 +71,7 @@ fn reduce_tiles<T: DeviceData, const WARPS: usize, const WIDTH: usize, const ROW
 
 /// Combines the first `valid` elements of each lane's vector, if there are any.
 #[device]
-fn total_of_row<T: DeviceData, const WIDTH: usize>(
+pub fn total_of_row<T: DeviceData, const WIDTH: usize>(
     vector: [T; WIDTH],
     valid: u32,
     op: &impl Fn(T, T) -> T,

@@ -3,19 +3,22 @@
 //! Each warp has a contiguous *chunk* of the tile, made of *vectors* of `WIDTH` elements. It moves
 //! them striped, in `ROWS` rows of a vector for each lane, so that its accesses are coalesced.
 
-use super::tuning::{MAX_CAPACITY, TILE_BYTES};
+use super::tuning::{PREFETCH_BYTES, TILE_BYTES};
+use crate::Result;
+use crate::collective::block::{LookBack, TileStatusArgs};
 use crate::prelude::*;
 
 /// Where this block's tile lies in the slice.
 #[derive(Clone, Copy, DeviceType)]
 pub struct Tile<const WARPS: usize, const WIDTH: usize, const ROWS: usize> {
-    start: usize,
+    pub start: usize,
     pub len: u32,
 }
 
 impl<const WARPS: usize, const WIDTH: usize, const ROWS: usize> Tile<WARPS, WIDTH, ROWS> {
-    pub const CHUNK: u32 = warp::SIZE * (WIDTH * ROWS) as u32;
-    const CAPACITY: usize = WARPS * Self::CHUNK as usize;
+    pub const PER_THREAD: u32 = (WIDTH * ROWS) as u32;
+    pub const CHUNK: u32 = warp::SIZE * Self::PER_THREAD;
+    pub const CAPACITY: usize = WARPS * Self::CHUNK as usize;
 
     pub fn count(len: usize) -> usize {
         len.div_ceil(Self::CAPACITY)
@@ -24,6 +27,15 @@ impl<const WARPS: usize, const WIDTH: usize, const ROWS: usize> Tile<WARPS, WIDT
     /// A block for each tile of `len` elements.
     pub fn grid(len: usize) -> Grid {
         Grid::new(Self::count(len), WARPS as u32 * warp::SIZE)
+    }
+
+    /// Launches a kernel on the tiles of `items`, with the status for a look-back whose aggregates are `A`s.
+    pub fn launch<A: DeviceData>(
+        items: &Slice<impl DeviceData>,
+        launch: impl FnOnce(TileStatusArgs<'_>, Grid) -> Result<()>,
+    ) -> Result<()> {
+        let (tiles, grid) = (Self::count(items.len()), Self::grid(items.len()));
+        LookBack::with_status::<A>(items.device(), tiles, |status| launch(status, grid))
     }
 }
 
@@ -34,19 +46,48 @@ impl<const WARPS: usize, const WIDTH: usize, const ROWS: usize> Tile<WARPS, WIDT
         Self { start, len: (slice_len - start).min(Self::CAPACITY) as u32 }
     }
 
-    /// Shared memory for a tile. Keeping the elements there during the look-back frees registers, so
-    /// that more blocks fit on a multiprocessor.
-    ///
-    /// # Safety
-    ///
-    /// The block must write each element before it reads it.
-    pub unsafe fn staging<T: DeviceData>(self) -> &'static mut [T] {
-        // SAFETY: the caller vouches for it.
-        &mut (unsafe { shared::uninit_array::<T, MAX_CAPACITY, TILE_BYTES>() })[..Self::CAPACITY]
+    /// Starts to fetch a later tile of the slice.
+    pub fn prefetch<T: DeviceData>(self, slice: &[T]) {
+        let start =
+            self.start + PREFETCH_BYTES / (Self::CAPACITY * size_of::<T>()) * Self::CAPACITY;
+        if thread::idx().x == warp::SIZE
+            && let Some(later) = slice.get(start..start + Self::CAPACITY)
+        {
+            mem::prefetch(later);
+        }
+    }
+
+    pub fn is_last(self) -> bool {
+        self.start / Self::CAPACITY == grid::dim().x as usize - 1
+    }
+
+    /// Where this warp's chunk starts in the tile.
+    pub fn chunk_start(self) -> u32 {
+        self.own_warp() * Self::CHUNK
     }
 
     pub fn own_warp(self) -> u32 {
         thread::idx().x / warp::SIZE % WARPS as u32
+    }
+
+    /// This thread's vector of each row. Elements beyond the tile's end are copies of its last.
+    pub fn load<T: DeviceData>(self, slice: &[T]) -> [[T; WIDTH]; ROWS] {
+        let items = &slice[self.start..][..self.len as usize];
+        if Self::is_whole(items) {
+            return self.load_whole(items);
+        }
+        let last = self.len - 1;
+        // SAFETY: a tile has at least one element.
+        let item = |at: u32| unsafe { *items.get_unchecked(at.min(last) as usize) };
+        std::array::from_fn(|row| std::array::from_fn(|i| item(self.position(row) + i as u32)))
+    }
+
+    /// All the loads are issued before the first result is used.
+    fn load_whole<T: DeviceData>(self, items: &[T]) -> [[T; WIDTH]; ROWS] {
+        // SAFETY: the tile is full and aligned, and a vector starts at a multiple of its size.
+        std::array::from_fn(|row| unsafe {
+            mem::load_unchecked(items, self.position(row) as usize)
+        })
     }
 
     /// Visits this thread's vector of each row, with its position in the tile and how many of its
@@ -54,13 +95,7 @@ impl<const WARPS: usize, const WIDTH: usize, const ROWS: usize> Tile<WARPS, WIDT
     pub fn read<T: DeviceData>(self, slice: &[T], mut visit: impl FnMut(u32, [T; WIDTH], u32)) {
         let items = &slice[self.start..][..self.len as usize];
         if Self::is_whole(items) {
-            // All the loads are issued before the first result is used.
-            let mut vectors = [[items[0]; WIDTH]; ROWS];
-            #[unroll]
-            for row in 0..ROWS {
-                // SAFETY: the tile is full and aligned, and a vector starts at a multiple of its size.
-                vectors[row] = unsafe { mem::load_unchecked(items, self.position(row) as usize) };
-            }
+            let vectors = self.load_whole(items);
             #[unroll]
             for row in 0..ROWS {
                 visit(self.position(row), vectors[row], WIDTH as u32);
@@ -83,7 +118,7 @@ impl<const WARPS: usize, const WIDTH: usize, const ROWS: usize> Tile<WARPS, WIDT
             #[unroll]
             for row in 0..ROWS {
                 let first = self.position(row);
-                // SAFETY: as in `read`.
+                // SAFETY: as in `load_whole`.
                 unsafe { mem::store_unchecked(items, first as usize, vector_at(first)) };
             }
             return;
@@ -123,8 +158,9 @@ impl<const WARPS: usize, const WIDTH: usize, const ROWS: usize> Tile<WARPS, WIDT
         ((self.own_warp() > 0).then_some(before), total)
     }
 
-    fn position(self, row: usize) -> u32 {
-        self.own_warp() * Self::CHUNK + (row as u32 * warp::SIZE + warp::lane()) * WIDTH as u32
+    /// Where this thread's vector of a row starts in the tile.
+    pub fn position(self, row: usize) -> u32 {
+        self.chunk_start() + (row as u32 * warp::SIZE + warp::lane()) * WIDTH as u32
     }
 
     /// Whether `items` fill a tile and are aligned for wide accesses.

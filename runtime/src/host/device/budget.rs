@@ -54,6 +54,7 @@ impl Device {
     /// During a capture, or if the driver fails.
     pub fn trim(&self) -> Result<()> {
         recording::refuse(self, "trim the memory pool")?;
+        self.free_stamped_words();
         self.backend().wait()?;
         self.backend().trim()
     }

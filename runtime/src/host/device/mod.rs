@@ -7,7 +7,7 @@ mod streams;
 pub mod transaction;
 
 use std::any::TypeId;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Instant;
 use std::{env, fmt};
 
@@ -22,6 +22,7 @@ use crate::host::device::budget::Budget;
 use crate::host::device::queue::{Queue, Role};
 use crate::host::graph::recording;
 use crate::host::inspect::dump::dump;
+use crate::host::memory::stamped::Stamped;
 
 /// A place to keep data and run kernels: a stream on a GPU, or the CPU.
 ///
@@ -55,6 +56,7 @@ struct Shared {
     /// The closures that have had a dry run.
     prepared: OnceMap<TypeId, ()>,
     budget: Arc<Budget>,
+    stamped: Mutex<Option<Stamped>>,
     backend: Arc<dyn Backend>,
 }
 
@@ -167,6 +169,7 @@ impl Device {
             kernels: OnceMap::new(),
             prepared: OnceMap::new(),
             budget,
+            stamped: Mutex::default(),
             backend,
         })))
     }
@@ -215,6 +218,14 @@ impl Device {
 
     pub(in crate::host) fn backend(&self) -> &dyn Backend {
         &*self.0.backend
+    }
+
+    pub(in crate::host) fn shared_backend(&self) -> Arc<dyn Backend> {
+        Arc::clone(&self.0.backend)
+    }
+
+    pub(in crate::host) fn stamped(&self) -> &Mutex<Option<Stamped>> {
+        &self.0.stamped
     }
 
     pub(in crate::host) fn as_cuda(&self) -> Option<&Cuda> {

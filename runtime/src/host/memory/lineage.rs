@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use crate::host::device::queue::Access;
 use crate::host::memory::Region;
-use crate::host::{ArgumentList, Buffer, DeviceFn, Slice};
+use crate::host::{ArgumentList, DeviceFn, Slice};
 
 impl<T> Slice<T> {
     /// Names what this slice's allocation holds now.
@@ -25,13 +25,12 @@ impl<T> Slice<T> {
     pub(crate) fn set_lineage(&mut self, lineage: Lineage) {
         self.region().allocation.with_lineage(|own| *own = Some(lineage));
     }
-}
 
-impl<T> Buffer<T> {
-    /// For indices, which have no slope.
-    pub(crate) fn without_lineage(self) -> Self {
-        self.region().allocation.with_lineage(|own| *own = None);
-        self
+    /// For indices and counts, which have no slope. A part of an allocation keeps the lineage of the rest.
+    pub(crate) fn forget_lineage(&mut self) {
+        if self.bytes() == self.region().allocation.bytes() {
+            self.region().allocation.with_lineage(|own| *own = None);
+        }
     }
 }
 

@@ -6,6 +6,7 @@ pub mod lineage;
 pub mod pinned;
 pub mod scratch;
 pub mod slice;
+pub mod stamped;
 pub mod view;
 
 use std::cmp::Ordering;

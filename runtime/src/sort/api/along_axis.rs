@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::columns::Columns;
 use super::order::OrderOf;
-use super::segmented::{self, Index, Layout};
+use super::segmented::{self, Layout};
 use crate::Result;
 use crate::prelude::*;
 use crate::sort::common::axis::Axis;
@@ -35,26 +35,38 @@ pub fn sort<T: DeviceData>(
     axis.restore(&rows, keys)
 }
 
-pub fn argsort<T: DeviceData, I: Index>(
+pub fn argsort<T: DeviceData, I: IndexType>(
     keys: Keys<T>,
     shape: &[usize],
     ranks: Range<usize>,
     order: impl OrderOf<T>,
 ) -> Result<Buffer<I>> {
-    segmented::expect_stable(order, "give indices")?;
-    let (dev, axis) = (&keys.device(), Axis::of(shape, order.checked_axis()?)?);
-    if axis.is_contiguous() {
-        return segmented::argsort(keys, Layout::Rows(axis), ranks, order);
-    }
-    segmented::expect_room_in::<I>(axis.rows())?;
+    let (dev, len) = (&keys.device(), keys.get().len());
+    segmented::expect_indices::<T, I>(Axis::of(shape, order.checked_axis()?)?.len.min(len), order)?;
     let _one_call = dev.transaction();
-    let (mut positions, mut rows) = (dev.uninit(keys.get().len())?, axis.copy_as_rows(keys.get())?);
-    let in_rows = segmented::argsort(Keys::Sort(&mut rows), Layout::Rows(axis), ranks, order)?;
-    axis.restore(&in_rows, &mut positions)?;
-    if let Keys::Sort(keys) = keys {
-        axis.restore(&rows, keys)?;
+    let mut positions = dev.uninit(len)?;
+    argsort_into(keys, (shape, ranks), order, &mut positions).map(|()| positions)
+}
+
+/// The `positions` have the keys' length.
+pub fn argsort_into<T: DeviceData, I: IndexType>(
+    keys: Keys<T>,
+    (shape, ranks): (&[usize], Range<usize>),
+    order: impl OrderOf<T>,
+    positions: &mut Slice<I>,
+) -> Result<()> {
+    let axis = Axis::of(shape, order.checked_axis()?)?;
+    if axis.is_contiguous() {
+        return segmented::argsort_into(keys, (Layout::Rows(axis), ranks), order, positions);
     }
-    Ok(positions.without_lineage())
+    segmented::expect_indices::<T, I>(axis.len, order)?;
+    keys.get().expect_any_output(positions)?;
+    let _one_call = keys.device().transaction();
+    let mut rows = axis.copy_as_rows(keys.get())?;
+    let in_rows = segmented::argsort(Keys::Sort(&mut rows), Layout::Rows(axis), ranks, order)?;
+    axis.restore(&in_rows, positions)?;
+    positions.forget_lineage();
+    if let Keys::Sort(keys) = keys { axis.restore(&rows, keys) } else { Ok(()) }
 }
 
 pub fn sort_pairs<T: DeviceData, V: DeviceData>(

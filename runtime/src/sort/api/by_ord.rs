@@ -90,6 +90,7 @@ macro_rules! sorts {
         #[expect(clippy::missing_errors_doc, reason = "each has those of the method that it stands for")]
         pub trait SortByOrd<T: DeviceData> {$(
             #[doc = concat!("[`Slice::", stringify!($name), "`], in the order of `Ord`.")]
+            #[track_caller]
             fn $name<$($generics)*>($($borrow)* self $(, $parameter: $ty)*) -> Result<$result>
             where
                 T: Ordered;
@@ -116,5 +117,8 @@ sorts! {
     fn partial_sort[]([&mut] ranks: impl RangeBounds<usize>) -> () = partial_sort_with ascending;
     fn select_nth[]([&mut] n: usize) -> T = select_nth_with ascending;
     fn searchsorted[]([&] needles: &Slice<T>, side: Side) -> Buffer<usize> = searchsorted_with ascending;
+    fn merge[]([&] other: &Slice<T>) -> Buffer<T> = merge_with ascending;
+    fn merge_pairs[V: DeviceData]([&] values: &Slice<V>, other: &Slice<T>, other_values: &Slice<V>)
+        -> (Buffer<T>, Buffer<V>) = merge_pairs_with ascending;
     fn is_sorted[]([&]) -> bool = is_sorted_with ascending;
 }

@@ -10,9 +10,9 @@ use super::search;
 use super::segmented::{self, Layout};
 use super::select;
 use crate::Result;
+use crate::collective::device::indexed::CallSite;
 use crate::prelude::*;
 use crate::sort::common::job::{ALL_RANKS, Keys};
-use crate::sort::common::offsets::CallSite;
 
 /// # Sorting
 ///
@@ -202,6 +202,47 @@ impl<T: DeviceData> Slice<T> {
     /// [`is_sorted`](Self::is_sorted) in this order.
     pub fn is_sorted_with(&self, order: impl OrderOf<T>) -> Result<bool> {
         search::is_sorted(self, &[self.len()], order)
+    }
+}
+
+/// # Into existing memory
+///
+/// These never wait for the device, and give indices of any [`IndexType`] that can hold them.
+impl<T: DeviceData> Slice<T> {
+    /// [`argsort_with`](Self::argsort_with) into a slice of this length.
+    pub fn argsort_into(
+        &self,
+        indices: &mut Slice<impl IndexType>,
+        order: impl OrderOf<T>,
+    ) -> Result<()> {
+        segmented::argsort_into(Keys::Read(self), (Layout::Whole, ALL_RANKS), order, indices)
+    }
+
+    /// [`top_k_with`](Self::top_k_with) into two slices, whose length is `k`.
+    pub fn top_k_into(
+        &self,
+        values: &mut Slice<T>,
+        indices: &mut Slice<impl IndexType>,
+        order: impl OrderOf<T>,
+    ) -> Result<()> {
+        select::first_k_into(self, (&[self.len()], values.len()), order, (values, indices))
+    }
+
+    /// [`searchsorted_with`](Self::searchsorted_with) into a slice as long as the needles.
+    pub fn searchsorted_into(
+        &self,
+        places: &mut Slice<impl IndexType>,
+        needles: &Slice<T>,
+        side: Side,
+        order: impl OrderOf<T>,
+    ) -> Result<()> {
+        search::searchsorted_into(
+            (self, &[self.len()]),
+            (needles, &[needles.len()]),
+            side,
+            order,
+            places,
+        )
     }
 }
 

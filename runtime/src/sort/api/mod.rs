@@ -6,6 +6,7 @@ pub mod columns;
 #[allow(missing_docs, reason = "public only for the macros")]
 pub mod compound;
 pub mod key;
+mod merging;
 mod methods;
 pub mod order;
 pub mod search;

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::order::OrderOf;
+use crate::collective::device::indexed::expect_room_in;
 use crate::prelude::*;
 use crate::sort::common::axis::{Axis, Strided, StridedArgs};
 use crate::sort::common::job::{Comparator, goes_before};
@@ -33,11 +34,22 @@ pub fn is_sorted<T: DeviceData>(
 
 /// The shapes may differ only on the axis: each segment of needles is looked for in its own segment of keys.
 pub fn searchsorted<T: DeviceData>(
+    keys: (&Slice<T>, &[usize]),
+    needles: (&Slice<T>, &[usize]),
+    side: Side,
+    order: impl OrderOf<T>,
+) -> Result<Buffer<usize>> {
+    let search = |places: &mut Slice<usize>| searchsorted_into(keys, needles, side, order, places);
+    keys.0.result(needles.0.len(), search)
+}
+
+pub fn searchsorted_into<T: DeviceData, I: IndexType>(
     (keys, shape): (&Slice<T>, &[usize]),
     (needles, needle_shape): (&Slice<T>, &[usize]),
     side: Side,
     order: impl OrderOf<T>,
-) -> Result<Buffer<usize>> {
+    places: &mut Slice<I>,
+) -> Result<()> {
     let (dev, axis) = (keys.device(), Axis::of(shape, order.checked_axis()?)?);
     keys.expect_beside(needles, "the slice of needles")?;
     let per_segment = needle_shape.get(axis.number).copied().unwrap_or(axis.len);
@@ -46,14 +58,17 @@ pub fn searchsorted<T: DeviceData>(
     if expected != needle_shape {
         return Err(Error::ShapeMismatch { expected, found: needle_shape.to_vec() });
     }
+    keys.expect_output(places, needles.len())?;
+    // A needle can also belong past the end.
+    expect_room_in::<I>(axis.len + 1)?;
     let Comparator { key, compare, descending } = order.comparator();
-    let _one_call = dev.transaction();
-    let (mut places, right) = (dev.uninit(needles.len())?, side == Side::Right);
+    let (right, _one_call) = (side == Side::Right, dev.transaction());
     let keys = StridedArgs { elements: keys, axis };
     let sought = StridedArgs { elements: needles, axis: Axis { len: per_segment, ..axis } };
-    binary_search(keys, sought, right, key, compare, descending, &mut places)
+    binary_search(keys, sought, right, key, compare, descending, places)
         .launch(dev, needles.len())?;
-    Ok(places.without_lineage())
+    places.forget_lineage();
+    Ok(())
 }
 
 /// Sets the flag if any element goes before the previous one in its segment.
@@ -77,14 +92,14 @@ fn find_inversion<T: DeviceData, K: DeviceData>(
 
 /// A thread for each needle makes a binary search.
 #[kernel]
-fn binary_search<T: DeviceData, K: DeviceData>(
+fn binary_search<T: DeviceData, K: DeviceData, I: IndexType>(
     Strided { elements: keys, axis }: Strided<'_, T>,
     needles: Strided<'_, T>,
     right: bool,
     key: impl Fn(T) -> K,
     compare: impl Fn(K, K) -> Ordering,
     descending: bool,
-    places: &mut [usize],
+    places: &mut [I],
 ) {
     let i = thread::global_id();
     let Some(&needle) = needles.elements.get(i) else { return };
@@ -100,5 +115,5 @@ fn binary_search<T: DeviceData, K: DeviceData>(
             high = middle;
         }
     }
-    places[i] = low;
+    places[i] = I::cast_from(low);
 }

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::columns::Columns;
 use super::order::OrderOf;
+use crate::collective::device::indexed::{CallSite, expect_room_in, offsets};
 use crate::prelude::*;
 use crate::sort::common::axis::Axis;
 use crate::sort::common::columns::Column;
 use crate::sort::common::job::{ALL_RANKS, ColumnsJob, Keys, KeysJob, PairsJob, Value};
-use crate::sort::common::offsets::{self, CallSite};
 use crate::sort::common::segments::Segments;
 use crate::sort::quick;
 use crate::{Error, Result};
@@ -25,6 +25,11 @@ pub enum Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
+    /// The most that a segment can have of `len` elements.
+    fn longest(self, len: usize) -> usize {
+        if let Self::Rows(axis) = self { axis.len.min(len) } else { len }
+    }
+
     /// Checks the layout and the order. Gives the segments, unless there are no keys to sort.
     fn segments<T>(self, keys: &Slice<T>, order: impl OrderOf<T>) -> Result<Option<Segments<'a>>> {
         let number = order.checked_axis()?;
@@ -40,20 +45,6 @@ impl<'a> Layout<'a> {
         };
         Ok(if keys.is_empty() || segments.count() == 0 { None } else { Some(segments) })
     }
-}
-
-/// A type that an argsort gives its indices in.
-pub trait Index: DeviceData {
-    /// The integer of the same width that the algorithms move.
-    type Value: Value;
-}
-
-impl Index for u32 {
-    type Value = u32;
-}
-
-impl Index for usize {
-    type Value = u64;
 }
 
 pub fn sort<T: DeviceData>(
@@ -72,23 +63,40 @@ pub fn sort<T: DeviceData>(
 }
 
 /// Gives the position in its segment that each element of the sorted segments came from.
-pub fn argsort<T: DeviceData, I: Index>(
+pub fn argsort<T: DeviceData, I: IndexType>(
     keys: Keys<T>,
     layout: Layout,
     ranks: Range<usize>,
     order: impl OrderOf<T>,
 ) -> Result<Buffer<I>> {
-    expect_stable(order, "give indices")?;
-    let dev = &keys.device();
+    let (dev, len) = (&keys.device(), keys.get().len());
+    expect_indices::<T, I>(layout.longest(len), order)?;
     let _one_call = dev.transaction();
-    let Some(segments) = layout.segments(keys.get(), order)? else { return dev.uninit(0) };
-    expect_room_in::<I>(segments)?;
-    let mut positions = dev.uninit::<I>(keys.get().len())?;
-    {
-        let values = &mut *positions.cast_mut::<I::Value>()?;
+    let mut positions = dev.uninit(len)?;
+    argsort_into(keys, (layout, ranks), order, &mut positions).map(|()| positions)
+}
+
+pub fn argsort_into<T: DeviceData, I: IndexType>(
+    keys: Keys<T>,
+    (layout, ranks): (Layout, Range<usize>),
+    order: impl OrderOf<T>,
+    positions: &mut Slice<I>,
+) -> Result<()> {
+    let _one_call = keys.device().transaction();
+    expect_indices::<T, I>(layout.longest(keys.get().len()), order)?;
+    keys.get().expect_output(positions, keys.get().len())?;
+    keys.get().expect_written()?;
+    let Some(segments) = layout.segments(keys.get(), order)? else { return Ok(()) };
+    // The algorithms move unsigned integers.
+    if const { size_of::<I>() == 4 } {
+        let values = &mut *positions.cast_mut::<u32>()?;
+        order.run(PairsJob { keys, values, numbered: true, segments, ranks })?;
+    } else {
+        let values = &mut *positions.cast_mut::<u64>()?;
         order.run(PairsJob { keys, values, numbered: true, segments, ranks })?;
     }
-    Ok(positions.without_lineage())
+    positions.forget_lineage();
+    Ok(())
 }
 
 pub fn sort_pairs<T: DeviceData, V: DeviceData, O: OrderOf<T>>(
@@ -159,10 +167,8 @@ pub fn expect_stable<T>(order: impl OrderOf<T>, task: &'static str) -> Result<()
     if order.is_quick() { Err(Error::Algorithm { task }) } else { Ok(()) }
 }
 
-/// Checks that an `I` can hold every position in a segment.
-pub fn expect_room_in<I: Index>(segments: Segments) -> Result<()> {
-    if size_of::<I>() == 4 && !segments.have_narrow_positions() {
-        return Err(Error::IndexWidth { len: segments.longest() });
-    }
-    Ok(())
+/// Checks that the order can give indices, as `I`s, for segments of this length.
+pub fn expect_indices<T, I: IndexType>(longest: usize, order: impl OrderOf<T>) -> Result<()> {
+    expect_stable(order, "give indices")?;
+    expect_room_in::<I>(longest)
 }

@@ -10,7 +10,6 @@ pub mod fill;
 pub mod guard;
 pub mod job;
 pub mod moves;
-pub mod offsets;
 pub mod pairs;
 pub mod scratch;
 pub mod segments;

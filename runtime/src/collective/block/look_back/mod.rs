@@ -11,7 +11,9 @@
 //! Floats need the fixed grouping of a [`tree`], which reads too much to do for each of many counts.
 
 mod counts;
+mod status;
 mod tree;
 
 pub use counts::CountLookBack;
+pub use status::{TileStatus, TileStatusArgs};
 pub use tree::LookBack;

@@ -5,6 +5,7 @@
 //! 31 tiles, 31 groups and one prefix, which three warps fetch at once. No block waits for a long
 //! chain of others.
 
+use super::status::{TileStatus, TileStatusArgs};
 use crate::collective::block::append;
 use crate::collective::warp::scan_lanes;
 use crate::prelude::*;
@@ -17,9 +18,8 @@ const LEVELS: usize = 3;
 /// A warp reads a level with a lane for each entry.
 const FAN_IN: u32 = warp::SIZE;
 
-/// An entry has a word for every four bytes of its value. Each word carries this flag, so a reader
-/// needs no fence to know that it has them all.
-const PUBLISHED: u64 = 1 << 32;
+/// The entry that counts the tickets. The levels' entries follow it.
+const TICKETS: usize = 0;
 
 /// A block's decoupled look-back, which combines the aggregates of all tiles before its own.
 ///
@@ -33,38 +33,46 @@ const PUBLISHED: u64 = 1 << 32;
 /// use warpsmith::prelude::*;
 ///
 /// #[kernel(threads = 128)]
-/// fn offsets(x: &mut [u32], status: &mut [u64]) {
+/// fn offsets(x: &mut [u32], status: block::TileStatus<'_>) {
 ///     let look_back = block::LookBack::start(status);
 ///     let i = look_back.tile() as usize * 128 + thread::idx().x as usize;
 ///     let (in_tile, aggregate) = block::prefix_sum(x[i]);
-///     // SAFETY: `status` is fresh, and made for this grid and type.
+///     // SAFETY: `status` is made for this grid and type.
 ///     let prefix = unsafe { look_back.exclusive_prefix(aggregate, &|a: u32, b: u32| a + b) };
 ///     x[i] = prefix.unwrap_or(0) + in_tile;
 /// }
 ///
 /// let dev = Device::auto()?;
 /// let mut x = dev.upload(&[2; 3 * 128])?;
-/// let mut status = block::LookBack::status::<u32>(&dev, 3)?;
-/// offsets(&mut x, &mut status).launch(&dev, Grid::new(3, 128))?;
+/// block::LookBack::with_status::<u32>(&dev, 3, |status| {
+///     offsets(&mut x, status).launch(&dev, Grid::new(3, 128))
+/// })?;
 /// assert_eq!(x.to_vec()?[300], 600);
 /// # warpsmith::Result::<()>::Ok(())
 /// ```
 #[derive(Debug, DeviceType)]
 pub struct LookBack<'a> {
-    status: &'a mut [u64],
+    status: TileStatus<'a>,
     tile: u32,
 }
 
 impl LookBack<'_> {
-    /// A fresh tile status for one launch of this many blocks, whose aggregates are `T`s.
+    /// Calls `launch` with the tile status for one launch of this many blocks, whose aggregates are `T`s.
     ///
     /// # Errors
     ///
-    /// If the device is out of memory.
-    pub fn status<T: DeviceData>(dev: &Device, tiles: usize) -> crate::Result<Buffer<u64>> {
+    /// Those of `launch`, and if the device is out of memory.
+    pub fn with_status<T: DeviceData>(
+        dev: &Device,
+        tiles: usize,
+        launch: impl FnOnce(TileStatusArgs<'_>) -> crate::Result<()>,
+    ) -> crate::Result<()> {
         let groups = tiles / FAN_IN as usize;
-        // The last word counts the tickets.
-        dev.zeros((tiles + groups + groups / FAN_IN as usize) * spacing::<T>() + 1)
+        TileStatus::with::<T>(
+            dev,
+            tiles.saturating_add(1 + groups + groups / FAN_IN as usize),
+            launch,
+        )
     }
 }
 
@@ -72,10 +80,10 @@ impl LookBack<'_> {
 impl<'a> LookBack<'a> {
     /// Takes the next tile for this block. Every thread must make the call, once. It acts as a
     /// [`sync`](block::sync).
-    pub fn start(status: &'a mut [u64]) -> Self {
+    pub fn start(mut status: TileStatus<'a>) -> Self {
         let ticket = shared::array::<u32, 1>();
         if thread::idx().x == 0 {
-            ticket[0] = status.last_mut().map_or(0, |taken| atomic::add(taken, 1) as u32);
+            ticket[0] = status.count::<u32>(TICKETS);
         }
         block::sync();
         Self { status, tile: ticket[0] }
@@ -91,28 +99,61 @@ impl<'a> LookBack<'a> {
     ///
     /// # Safety
     ///
-    /// The status must be fresh from [`status`](Self::status), for this `T` and grid. The block must
-    /// have at least 96 threads, and all must make the call with the same `aggregate`.
+    /// The status must be for this `T` and grid, and no graph's capture may have begun since it was
+    /// made. The block must have at least 96 threads, and all must make the call with the same `aggregate`.
     pub unsafe fn exclusive_prefix<T: DeviceData>(
         self,
         aggregate: T,
         op: &impl Fn(T, T) -> T,
     ) -> Option<T> {
-        let Self { status, tile } = self;
+        // SAFETY: the caller's promise.
+        unsafe { self.prefix_since(0, aggregate, op) }
+    }
+
+    /// An [`exclusive_prefix`](Self::exclusive_prefix) that may leave out tiles before `first`, and then does
+    /// not wait for them. That suits a segmented scan which knows where its segment starts.
+    ///
+    /// # Safety
+    ///
+    /// As for `exclusive_prefix`, and all threads must give the same `first`.
+    pub unsafe fn prefix_since<T: DeviceData>(
+        self,
+        first: u32,
+        aggregate: T,
+        op: &impl Fn(T, T) -> T,
+    ) -> Option<T> {
+        let Self { mut status, tile } = self;
+        // The last tile of a group or a supergroup publishes for all that it covers.
+        let ends_group = tile % FAN_IN == FAN_IN - 1;
+        let ends_supergroup = (tile + 1).is_multiple_of(FAN_IN * FAN_IN);
+        let first = match (ends_group, ends_supergroup) {
+            (_, true) => 0,
+            (true, _) => first.min(tile + 1 - FAN_IN),
+            _ => first.min(tile),
+        };
         // SAFETY: a level's part is read after the barrier, and only if its warp has written it.
         let parts = unsafe { shared::uninit_array::<T, LEVELS, { Limits::STATIC_SHARED_BYTES }>() };
         let me = thread::idx().x;
         if me == 0 {
-            publish(status, entry::<T>(TILES, tile), aggregate);
+            status.publish(entry(TILES, tile), aggregate);
         }
         let level = me / warp::SIZE;
-        if level <= SUPERGROUPS && needed(tile, level) > 0 {
-            let part = fetch(status, tile, level, aggregate, op);
-            if warp::lane() == needed(tile, level) - 1 {
+        if level <= SUPERGROUPS && needed(first, tile, level) > 0 {
+            let count = needed(first, tile, level);
+            let mut part = aggregate;
+            if warp::lane() < count {
+                // SAFETY: the caller vouches that the status is for `T`s.
+                part = unsafe {
+                    status
+                        .wait_for(entry(level, own_index(tile, level) - count + warp::lane()), part)
+                };
+            }
+            let part = scan_lanes(part, count, op);
+            if warp::lane() == count - 1 {
                 parts[level as usize] = part;
                 // This must not wait for the earlier groups, or the groups would form a chain.
-                if level == TILES && tile % FAN_IN == FAN_IN - 1 {
-                    publish(status, entry::<T>(GROUPS, tile / FAN_IN), op(part, aggregate));
+                if level == TILES && ends_group {
+                    status.publish(entry(GROUPS, tile / FAN_IN), op(part, aggregate));
                 }
             }
         }
@@ -121,13 +162,13 @@ impl<'a> LookBack<'a> {
         let mut prefix = None;
         #[unroll]
         for level in (TILES..=SUPERGROUPS).rev() {
-            if needed(tile, level) > 0 {
+            if needed(first, tile, level) > 0 {
                 prefix = Some(append(prefix, parts[level as usize], op));
             }
         }
-        if me == 0 && (tile + 1).is_multiple_of(FAN_IN * FAN_IN) {
-            let own_entry = entry::<T>(SUPERGROUPS, own_index(tile, SUPERGROUPS));
-            publish(status, own_entry, append(prefix, aggregate, op));
+        if me == 0 && ends_supergroup {
+            let own_entry = entry(SUPERGROUPS, own_index(tile, SUPERGROUPS));
+            status.publish(own_entry, append(prefix, aggregate, op));
         }
         prefix
     }
@@ -139,96 +180,20 @@ fn own_index(tile: u32, level: u32) -> u32 {
     tile >> (level * FAN_IN.ilog2())
 }
 
-/// How many entries just before its own a tile needs of a level.
+/// How many entries just before its own a tile needs of a level, to reach back to tile `first`.
 #[device]
-fn needed(tile: u32, level: u32) -> u32 {
-    if level == SUPERGROUPS {
-        own_index(tile, level).min(1)
-    } else {
-        own_index(tile, level) % FAN_IN
-    }
+fn needed(first: u32, tile: u32, level: u32) -> u32 {
+    let most = if level == SUPERGROUPS { 1 } else { own_index(tile, level) % FAN_IN };
+    most.min(own_index(tile, level) - own_index(first, level))
 }
 
 #[device]
-fn words<T>() -> usize {
-    mem::size_of::<T>().div_ceil(4)
-}
-
-/// Entries share no 32-byte sector of the cache, so publishing one does not disturb the readers
-/// of another.
-#[device]
-fn spacing<T>() -> usize {
-    words::<T>().next_multiple_of(4)
-}
-
-/// Where an entry's words start.
-#[device]
-fn entry<T>(level: u32, index: u32) -> usize {
+fn entry(level: u32, index: u32) -> usize {
     let tiles = grid::dim().x;
     let level_start = match level {
         TILES => 0,
         GROUPS => tiles,
         _ => tiles + tiles / FAN_IN,
     };
-    (level_start + index) as usize * spacing::<T>()
-}
-
-/// Combines the needed entries of a level, in the last lane that has one. `filler` is any `T`.
-#[device]
-fn fetch<T: DeviceData>(
-    status: &[u64],
-    tile: u32,
-    level: u32,
-    filler: T,
-    op: &impl Fn(T, T) -> T,
-) -> T {
-    let (count, mut value) = (needed(tile, level), filler);
-    if warp::lane() < count {
-        value = wait_for(
-            status,
-            entry::<T>(level, own_index(tile, level) - count + warp::lane()),
-            filler,
-        );
-    }
-    scan_lanes(value, count, op)
-}
-
-#[device]
-fn publish<T: DeviceData>(status: &mut [u64], entry: usize, mut value: T) {
-    // SAFETY: the bytes are only read.
-    let bytes = unsafe { mem::bytes_mut(&mut value) };
-    #[unroll]
-    for word in 0..words::<T>() {
-        let mut bits = PUBLISHED;
-        #[unroll]
-        for i in 0..4 {
-            if 4 * word + i < bytes.len() {
-                bits |= (bytes[4 * word + i] as u64) << (8 * i);
-            }
-        }
-        atomic::store(&mut status[entry + word], bits);
-    }
-}
-
-#[device]
-fn wait_for<T: DeviceData>(status: &[u64], entry: usize, mut value: T) -> T {
-    let published = &status[entry..entry + words::<T>()];
-    // SAFETY: the loop ends only when the bytes are all those of a `T` that was published.
-    let bytes = unsafe { mem::bytes_mut(&mut value) };
-    let mut complete = 0;
-    while complete == 0 {
-        complete = PUBLISHED;
-        #[unroll]
-        for word in 0..words::<T>() {
-            let bits = atomic::load(&published[word]);
-            complete &= bits;
-            #[unroll]
-            for i in 0..4 {
-                if 4 * word + i < bytes.len() {
-                    bytes[4 * word + i] = (bits >> (8 * i)) as u8;
-                }
-            }
-        }
-    }
-    value
+    TICKETS + 1 + (level_start + index) as usize
 }
