@@ -264,7 +264,8 @@ mod more_than_2_to_the_32 {
         };
         or_no_room(check_pairs(dev, [1, BEYOND_32_BITS]))?;
         let keys = draw::<u8>(dev, Uniform, BEYOND_32_BITS)?;
-        let refusal = "`u32` indices cannot number 4295067299 elements: the limit is 4294967296";
+        let refusal = "32-bit indices cannot number 4295067299 elements: the limit is 4294967296 \
+                       for `u32`, and half that for `i32`";
         assert_eq!(keys.argsort_u32().unwrap_err().to_string(), refusal);
         let check = |indices: Buffer<usize>| {
             expect_argsort(&keys, &indices, Segments::of(&[keys.len()], 0))
@@ -321,6 +322,103 @@ mod more_than_2_to_the_32 {
         assert_eq!(kept.len(), len - len / 128);
         let wrong = device_fn!(move |i: usize| -> bool { kept[i] != (i + i / 127) as u32 });
         expect_none(dev, kept.len(), "elements are not in their places", wrong)
+    }
+
+    /// Runs of 1000, and then one that is longer than 32 bits can count.
+    #[test]
+    #[ignore = "needs a GPU"]
+    fn runs_and_segments() -> Result<()> {
+        let (WholeGpu { dev, .. }, len) = (&whole_gpu()?, BEYOND_32_BITS + 3000);
+        let keys = tabulate(dev, len, device_fn!(|i: usize| -> u8 { (i / 1000).min(3) as u8 }))?;
+        let (lengths, one) = ([1000, 1000, 1000, BEYOND_32_BITS], device_fn!(|_: u8| 1usize));
+        let (mut firsts, mut totals, mut count) = (dev.zeros(4)?, dev.zeros(4)?, dev.zeros(1)?);
+        keys.run_lengths_into(&mut firsts, &mut totals, &mut count)?;
+        assert_eq!((firsts.to_vec()?, totals.to_vec()?), (vec![0, 1, 2, 3], lengths.into()));
+        let (ones, add) = (keys.mapped(one), device_fn!(|a: usize, b: usize| a + b));
+        totals.fill(0)?;
+        ones.reduce_runs_into(&mut firsts, &mut totals, &mut count, &keys, add)?;
+        assert_eq!(totals.to_vec()?, lengths);
+        let offsets = dev.upload(&[0, 1000, 2000, 3000, len as i64])?;
+        assert_eq!(ones.reduce_segments(&offsets, 0, add)?.to_vec()?, lengths);
+        assert_eq!(keys.histogram(4, device_fn!(|key: u8| key as u32))?.to_vec()?, lengths);
+        let spread = device_fn!(|key: u8| key as u32 * 10_000);
+        assert_eq!(keys.histogram(30_001, spread)?.slice(30_000..).to_vec()?, lengths[3..]);
+
+        // More runs than 32 bits can count.
+        let keys = tabulate(dev, len, device_fn!(|i: usize| -> u8 { i.saturating_sub(1) as u8 }))?;
+        let add = device_fn!(|a: u8, b: u8| a.wrapping_add(b));
+        let (firsts, sums) = keys.reduce_by_key(&keys, add)?;
+        let (unique, scanned) = (keys.unique()?, keys.exclusive_scan_by_key(&keys, 9, add)?);
+        assert_eq!([firsts.len(), unique.len()], [len - 1; 2]);
+        let wrong = device_fn!(move |i: usize| -> bool {
+            [firsts[i], sums[i], unique[i]] != [i as u8; 3] || scanned[i + 1] != 9
+        });
+        expect_none(dev, len - 1, "runs are wrong", wrong)
+    }
+
+    #[test]
+    #[ignore = "needs a GPU"]
+    fn partition_merge_gather_and_scatter() -> Result<()> {
+        let (WholeGpu { dev, .. }, len) = (&whole_gpu()?, BEYOND_32_BITS + (1 << 26));
+        let items = tabulate(dev, len, device_fn!(|i: usize| -> u8 { i as u8 }))?;
+        let (parts, kept) = items.partition(device_fn!(|x: u8| x == 255))?;
+        assert_eq!(kept, len / 256);
+        let wrong = device_fn!(move |i: usize| -> bool {
+            parts[i] != i.checked_sub(kept).map_or(255, |rank| (rank % 255) as u8)
+        });
+        expect_none(dev, len, "elements are not in their parts", wrong)?;
+        drop(parts);
+
+        let mut rising = tabulate(dev, len, device_fn!(|i: usize| -> u8 { (i >> 25) as u8 }))?;
+        let merged = rising.merge(&rising.slice(..1 << 25).map(device_fn!(|_: u8| 200u8))?)?;
+        let wrong =
+            device_fn!(move |i: usize| -> bool { merged[i] != rising.get(i).map_or(200, |&x| x) });
+        expect_none(dev, merged.len(), "elements are not merged", wrong)?;
+        drop(merged);
+
+        let far = dev.upload(&[len - 1, 1 << 32, len - 1])?;
+        dev.upload(&[1, 2, 3])?.scatter(&far, &mut rising)?;
+        assert_eq!(rising.gather(&far)?.to_vec()?, [3, 2, 3]);
+        let indices = items.map(device_fn!(|x: u8| 255 - x as u32))?;
+        let (gathered, mut target) = (items.gather(&indices)?, dev.zeros::<u8>(256)?);
+        expect_none(
+            dev,
+            len,
+            "gathers are wrong",
+            device_fn!(move |i: usize| -> bool { gathered[i] != !(i as u8) }),
+        )?;
+        rising.scatter(&indices, &mut target)?;
+        let mut last = rising.slice(len - 256..).to_vec()?;
+        last.rotate_right(len % 256);
+        last.reverse();
+        assert_eq!(target.to_vec()?, last);
+        Ok(())
+    }
+
+    #[test]
+    #[ignore = "needs a GPU"]
+    fn array_updates_transposes_and_running_sums() -> Result<()> {
+        let (WholeGpu { dev, .. }, side) = (&whole_gpu()?, (1 << 16) + 3);
+        let mut x =
+            Array::from_fn(dev, &[side, side], device_fn!(move |i: usize| (i / side) as u32))?;
+        x.update(|x| x + 1)?;
+        let y = x.transpose().eval()?;
+        expect_none(
+            dev,
+            y.len(),
+            "elements are wrong",
+            device_fn!(move |i: usize| -> bool { y[i] as usize != i % side + 1 }),
+        )?;
+        drop(y);
+        x.assign(0)?;
+        x.view_mut().index_axis(1, 0).assign(1)?;
+        let sums = Expr::from(&x).reshape(&[x.len()]).cumsum(0).eval()?;
+        expect_none(
+            dev,
+            sums.len(),
+            "sums are wrong",
+            device_fn!(move |i: usize| -> bool { sums[i] as usize != i / side + 1 }),
+        )
     }
 }
 

@@ -6,6 +6,8 @@ use warpsmith::{Limits, Result};
 
 use crate::folds::check_sum;
 use crate::layouts::Layout;
+use crate::running_sums::check_shapes;
+use crate::updates::check_overlapping_updates;
 use crate::views::check_windows;
 
 #[test]
@@ -19,5 +21,6 @@ fn no_race_and_no_read_of_unwritten_memory() -> Result<()> {
             check_sum(&dev, random, &Layout::contiguous(&shape), &[axis]);
         }
     }
-    Ok(())
+    check_shapes(&dev, &[&[1100, 2], &[2, 1100]]);
+    check_overlapping_updates(&dev)
 }

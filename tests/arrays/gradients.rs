@@ -31,7 +31,7 @@ pub fn differences<const N: usize>(
 }
 
 #[track_caller]
-fn check<const N: usize>(
+pub fn check<const N: usize>(
     shapes: [&[usize]; N],
     on_device: impl Fn(&[Array<f64>; N]) -> Expr<f64>,
     on_host: impl Fn(&[ArrayD<f64>; N]) -> f64,

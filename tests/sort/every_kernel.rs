@@ -103,6 +103,36 @@ fn collectives_arrays_and_copies() -> Result<()> {
 
 #[test]
 #[ignore = "slow; `tests/kernels` runs it"]
+fn around_a_sort() -> Result<()> {
+    let (add, itself) = (device_fn!(|a: u32, b: u32| a + b), device_fn!(|x: u32| x));
+    prepare::<u32>(&[[1, 1 << 20]], |array| {
+        let (x, dev): (&Slice<u32>, _) = (array, array.device());
+        let (mut out, mut count) = (x.map(itself)?, dev.zeros(1)?);
+        x.unique_into(&mut out, &mut count)?;
+        x.run_lengths_into(&mut out, &mut dev.zeros(1)?, &mut count)?;
+        x.reduce_by_key_into(&mut out, &mut dev.zeros(1)?, &mut count, x, add)?;
+        x.inclusive_scan_by_key(x, add)?.reduce_segments(x, 0, add)?;
+        x.partition_into(&mut out, &mut count, device_fn!(|x: u32| x > 0))?;
+        x.partition_apart_into(
+            &mut out,
+            &mut dev.zeros(1)?,
+            &mut count,
+            device_fn!(|x: u32| x > 0),
+        )?;
+        x.reduce_segments(&x.slice(..2), 0, add)?;
+        x.gather(x)?.scatter(x, &mut out)?;
+        [10, 100_000].into_iter().try_for_each(|bins| x.histogram(bins, itself).map(drop))?;
+        x.merge_pairs(x, x, x).map(drop)
+    })?;
+    prepare::<u32>(&[[40, 70]], |x| {
+        x.update(|x| x / 2)?;
+        x.view_mut().transpose().assign(1)?;
+        x.cumsum(1).eval().map(drop)
+    })
+}
+
+#[test]
+#[ignore = "slow; `tests/kernels` runs it"]
 fn a_table_of_slices() -> Result<()> {
     #[kernel]
     fn first_of_last(slices: &[&[u32]], out: &mut [u32]) {

@@ -3,6 +3,7 @@
 //! The methods in [`ops`] build an expression [`graph`], whose nodes each hold a `device_fn!`.
 //! [`eval`] fuses a graph into kernels and runs them. [`grad`] builds the graph of a gradient.
 
+mod assign;
 mod by_ord;
 mod constructors;
 mod display;
@@ -31,6 +32,7 @@ use std::ops::{Deref, DerefMut};
 
 use crate::host::Capture;
 use crate::host::memory::lineage::Lineage;
+use crate::host::memory::view::or_panic;
 use crate::{Buffer, DeviceData, Error, Result, Slice, View, ViewMut};
 
 /// Elements on a device in a row-major shape of any rank. It dereferences to the [`Slice`] of all of
@@ -143,6 +145,25 @@ impl<T, S: Storage<T>> Array<T, S> {
     /// If the shape holds another number of elements.
     pub fn reshape(self, shape: &[usize]) -> Result<Self> {
         Self::of(self.elements, shape)
+    }
+}
+
+impl<T: DeviceData, S: Storage<T>> Array<T, S> {
+    /// A copy that owns its elements. It does not wait.
+    ///
+    /// # Errors
+    ///
+    /// If the device is out of memory, or the array is a result that was never written.
+    pub fn try_clone(&self) -> Result<Array<T>> {
+        Ok(self.to_buffer()?.reshape(&self.shape)?.with_lineage(Lineage::new([self.source()])))
+    }
+}
+
+/// It panics where [`try_clone`](Array::try_clone) gives an error.
+impl<T: DeviceData> Clone for Array<T> {
+    #[track_caller]
+    fn clone(&self) -> Self {
+        or_panic(self.try_clone())
     }
 }
 

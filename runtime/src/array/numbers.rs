@@ -3,14 +3,14 @@
 use crate::code::{Scalar, Shape};
 use crate::prelude::*;
 
-pub const fn is_float<T: Num>() -> bool {
+pub const fn is_float<T: DeviceType>() -> bool {
     is_half::<T>() || matches!(T::TYPE.shape, Shape::Scalar(Scalar::F32 | Scalar::F64))
 }
 
-pub const fn is_double<T: Num>() -> bool {
+pub const fn is_double<T: DeviceType>() -> bool {
     matches!(T::TYPE.shape, Shape::Scalar(Scalar::F64))
 }
 
-pub const fn is_half<T: Num>() -> bool {
+pub const fn is_half<T: DeviceType>() -> bool {
     matches!(T::TYPE.shape, Shape::Scalar(Scalar::Half(_)))
 }

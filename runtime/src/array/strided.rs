@@ -1,26 +1,25 @@
 //! Arrays and their views as a kernel's arguments.
 
-use std::any::Any;
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
 
 use super::eval::listing::Load;
+use super::eval::typed;
 use super::{Storage, StorageMut};
 use crate::host::launch::shaped::Misfit;
-use crate::host::memory::slice::Span;
 use crate::prelude::*;
 use crate::{NdView, NdViewMut};
 
-/// A view of an array for a kernel to write through, from [`Array::view_mut`].
+/// A view of an array to [assign](Self::assign) to, or for a kernel to write through, from [`Array::view_mut`].
 ///
 /// It has the views of an [`Expr`] but for `broadcast_to`, so no two indices name the same element.
-/// The launch returns any error in the axes or ranges.
-#[must_use = "a view does nothing until it is given to a kernel"]
-pub struct StridedMut<'a, T>(Expr<'a, T>, PhantomData<&'a mut [T]>);
+/// The call that writes returns any error in the axes or ranges.
+#[must_use = "a view does nothing until it is assigned to or given to a kernel"]
+pub struct StridedMut<'a, T>(pub(super) Expr<'a, T>, PhantomData<&'a mut [T]>);
 
 impl<T: DeviceData, S: StorageMut<T>> Array<T, S> {
-    /// All of the array, as the start of a view for an [`NdSliceMut`].
+    /// All of the array, as the start of a view to write through.
     pub fn view_mut(&mut self) -> StridedMut<'_, T> {
         StridedMut(Expr::from(&*self), PhantomData)
     }
@@ -61,10 +60,8 @@ impl<'a, T: DeviceData, const N: usize> From<&Expr<'a, T>> for NdView<'a, T, N> 
         else {
             return Self::refused(Misfit::NotAView);
         };
-        let elements: &Span<T> =
-            (array as &dyn Any).downcast_ref().expect("a view has its array's type");
         // SAFETY: views stay within their inputs.
-        unsafe { Self::new(elements.as_slice(), start, &view.node.shape, &strides) }
+        unsafe { Self::new(typed(array), start, &view.node.shape, &strides) }
     }
 }
 

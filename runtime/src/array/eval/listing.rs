@@ -86,7 +86,27 @@ impl<'e> Listing<'e> {
     }
 }
 
+impl Listing<'_> {
+    pub fn may_panic(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Map(function, _) if function.may_panic))
+    }
+}
+
 impl<'e> Load<'e> {
+    /// Whether it reads neighbouring elements, in their order, for an expression of this shape.
+    pub fn is_contiguous(&self, shape: &[usize]) -> bool {
+        let mut len = 1;
+        shape.iter().zip(&self.strides).rev().all(|(&extent, &stride)| {
+            let inner = len;
+            len *= extent;
+            extent == 1 || stride == inner as isize
+        })
+    }
+
+    pub fn is_from(&self, array: &dyn Stored) -> bool {
+        self.from.is_some_and(|from| std::ptr::addr_eq(from, array))
+    }
+
     /// The one load of a node that is an array, or a view of one.
     ///
     /// # Safety
@@ -95,7 +115,7 @@ impl<'e> Load<'e> {
     pub unsafe fn of_view(view: &Rc<Node>) -> Option<Self> {
         let rank = view.shape.len();
         let (node, index_map) = compose_views(view, (0..rank).map(AxisMap::along).collect());
-        let Kind::Array(array, _) = node.kind else { return None };
+        let Kind::Array(array, _) = node.unshaped().kind else { return None };
         // SAFETY: the caller's promise.
         Some(Self::new(Some(unsafe { &*array }), &node.shape, &index_map, rank))
     }

@@ -3,10 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::listing::{Listing, Load, Step};
-use super::load::{Placement, VECTOR_LEN, advance, index_loader};
+use super::load::{Placement, Stored, VECTOR_LEN, advance, index_loader};
+use super::tuning::MIN_TILED_EXTENT;
 use crate::code::Location;
 use crate::host::{Fused, Part};
 use crate::prelude::*;
+use crate::sort::common::axis::Axis;
 
 /// The closure's arguments: a row's number among the kept axes and among the reduced ones, and a
 /// vector's first column and length.
@@ -58,6 +60,19 @@ impl LoopNest {
         Extents { kept, reduced, columns: self.row.extent }
     }
 
+    /// The kept rows as an array, with the axis along which some load is denser than it is within a row.
+    pub fn transposed_axis(&self) -> Option<Axis> {
+        let density = |(number, level): (usize, &Loop)| {
+            let strides = level.strides.iter().zip(&self.row.strides);
+            let denser = strides
+                .filter(|&(&own, in_row)| own != 0 && own.unsigned_abs() < in_row.unsigned_abs());
+            let least = denser.map(|(own, _)| own.unsigned_abs()).min()?;
+            (level.extent.min(self.row.extent) >= MIN_TILED_EXTENT).then_some((least, number))
+        };
+        let (_, number) = self.kept.iter().enumerate().filter_map(density).min()?;
+        Axis::of(&Vec::from_iter(self.kept.iter().map(|level| level.extent)), Some(number)).ok()
+    }
+
     /// A closure of the [`ARGUMENTS`] that gives a vector of the expression's elements.
     ///
     /// # Safety
@@ -65,8 +80,25 @@ impl LoopNest {
     /// The listing is this nest's, and its arrays outlive the closure. That is called only for rows and
     /// columns within the [`extents`](Self::extents), with columns that are multiples of [`VECTOR_LEN`].
     pub unsafe fn fuse(&self, listing: &Listing, blamed: Option<Location>) -> Fused {
+        // SAFETY: the caller's promise.
+        unsafe { self.fuse_with(listing, blamed, None) }
+    }
+
+    /// A [`fuse`](Self::fuse) whose closure may have a further argument: the vector that all loads from one array
+    /// would give. The part passes it on.
+    ///
+    /// # Safety
+    ///
+    /// As for `fuse`.
+    pub unsafe fn fuse_with(
+        &self,
+        listing: &Listing,
+        blamed: Option<Location>,
+        given: Option<(&dyn Stored, Part)>,
+    ) -> Fused {
         let [kept_row, reduced_row, column, len] = ARGUMENTS;
-        let mut fused = Fused::new(ARGUMENTS.len(), VECTOR_LEN, blamed);
+        let mut fused =
+            Fused::new(ARGUMENTS.len() + usize::from(given.is_some()), VECTOR_LEN, blamed);
         let mut indices = unravel(&mut fused, kept_row, &self.kept);
         indices.extend(unravel(&mut fused, reduced_row, &self.reduced));
 
@@ -77,6 +109,12 @@ impl LoopNest {
                     function.clone(),
                     inputs.iter().map(|&i| values[i]).collect(),
                 ),
+                Step::Load(number)
+                    if let Some((array, pass_on)) = &given
+                        && listing.loads[number].is_from(*array) =>
+                {
+                    fused.call(pass_on.clone(), vec![ARGUMENTS.len()])
+                }
                 Step::Load(number) => {
                     let (Load { from, start, .. }, stride) =
                         (&listing.loads[number], self.row.strides[number]);

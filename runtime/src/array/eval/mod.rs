@@ -2,8 +2,8 @@
 //!
 //! A *stage*, such as a reduction, needs a kernel and a buffer of its own. Stages run first, in
 //! topological order. Everything between them is fused: [`listing`] flattens it to a list of steps,
-//! [`loop_nest`] orders the axes and joins the steps into one closure, and the kernel of
-//! [`elementwise`] or one of [`reduce`] calls that closure for each vector of elements.
+//! [`loop_nest`] orders the axes and joins the steps into one closure, and a kernel of
+//! [`elementwise`] or of [`reduce`] calls that closure for each vector of elements.
 
 mod elementwise;
 pub mod listing;
@@ -11,18 +11,17 @@ pub mod load;
 mod loop_nest;
 pub mod reduce;
 mod tuning;
+mod walk;
 
 use std::any::Any;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use self::elementwise::evaluate;
-use self::listing::Listing;
 use self::load::Stored;
-use self::loop_nest::LoopNest;
 use super::graph::node::{Kind, Node};
 use crate::host::Transaction;
+use crate::host::memory::slice::Span;
 use crate::prelude::*;
 use crate::{Error, Result};
 
@@ -51,8 +50,10 @@ impl Evaluation {
     /// `T` is the type of the expression's elements, here and below.
     pub fn evaluate<T: DeviceData>(&mut self, root: &Rc<Node>) -> Result<Array<T>> {
         self.run_stages(root)?;
-        let staged =
-            self.stages.remove(&Rc::as_ptr(root)).map(|(_, stored)| stored as Box<dyn Any>);
+        let staged = self
+            .stages
+            .remove(&Rc::as_ptr(root.unshaped()))
+            .map(|(_, stored)| stored as Box<dyn Any>);
         match staged.and_then(|stored| stored.downcast::<Buffer<T>>().ok()) {
             Some(elements) => elements.reshape(&root.shape),
             None => self.elements(root)?.reshape(&root.shape),
@@ -88,22 +89,26 @@ impl Evaluation {
         Ok(elements)
     }
 
-    /// As [`elements`](Self::elements), into a slice of the expression's length.
-    pub fn write<T: DeviceData>(&self, root: &Rc<Node>, out: &mut Slice<T>) -> Result<()> {
-        if out.is_empty() {
-            return Ok(());
-        }
-        let listing = Listing::of(root, self)?;
-        let nest = LoopNest::new(&listing.loads, &root.shape, |_| false);
-        // SAFETY: the arrays outlive this call, and the kernel keeps to the extents.
-        let (load, extents) = (unsafe { nest.fuse(&listing, None) }, nest.extents());
-        evaluate(extents, &load, out).launch(&self.dev, extents.kept * extents.vectors_per_row())
-    }
-
-    /// The elements of a node that is an array or a stage.
+    /// The elements of a node that is an array or a stage, or one of those reshaped.
     pub fn stored<'e>(&'e self, node: &'e Rc<Node>) -> Option<&'e dyn Stored> {
+        let node = node.unshaped();
         array(node).or_else(|| Some(&*self.stages.get(&Rc::as_ptr(node))?.1))
     }
+
+    /// The same for a node that is known to be [contiguous](Node::contiguous).
+    pub fn slice<'e, T: DeviceData>(&'e self, node: &'e Rc<Node>) -> &'e Slice<T> {
+        typed(self.stored(node).expect("its stage has been run"))
+    }
+}
+
+pub fn typed<T: DeviceData>(stored: &dyn Stored) -> &Slice<T> {
+    let stored: &dyn Any = stored;
+    let owned = || stored.downcast_ref::<Buffer<T>>().map(|buffer| &**buffer);
+    stored
+        .downcast_ref()
+        .map(Span::as_slice)
+        .or_else(owned)
+        .expect("a node has its expression's type")
 }
 
 pub fn array(node: &Node) -> Option<&dyn Stored> {

@@ -17,3 +17,10 @@ pub const COLUMN_THREADS: usize = 1 << 18;
 pub const MIN_ROWS_PER_THREAD: usize = 8;
 /// Threads of a warp that share a vector of columns. With more, it would read less than a cache line.
 pub const COLUMN_TEAM: usize = 4;
+/// The rows of a block's tile in a transposed read, and of each warp's part of it.
+pub const TILE_ROWS: usize = 32;
+pub const WARP_ROWS: usize = 16;
+/// Tiles down the columns that neighbouring blocks take, so that they read long stretches of memory together.
+pub const TILE_STACK: usize = 8;
+/// With fewer rows or columns, the cache serves a transposed read as well as tiles would.
+pub const MIN_TILED_EXTENT: usize = 16;

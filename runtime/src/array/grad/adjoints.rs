@@ -61,6 +61,12 @@ pub fn backward<T: Float>(node: &Rc<Node>, adjoint: &Adjoint, number: usize) -> 
         (Rule::MinMax, _) => is_same(result(), input(0)).select(T::ZERO, g),
         (Rule::Select, 1) => Term::<bool>::of(node.inputs[0].clone()).select(g, T::ZERO),
         (Rule::Select, _) => Term::<bool>::of(node.inputs[0].clone()).select(T::ZERO, g),
+        (Rule::Reshape, _) => g.reshape(&node.inputs[0].shape),
+        (&Rule::Concatenate(axis), _) => {
+            let extents = node.inputs.iter().map(|input| input.shape[axis]);
+            let start: usize = extents.take(number).sum();
+            g.slice_axis(axis, start..start + node.inputs[number].shape[axis], 1)
+        }
         (Rule::Sum(axes), _) => unreduce(axes, g),
         (Rule::Extreme(axes), _) => {
             let is_extreme = is_same(input(0), unreduce(axes, result()));
@@ -135,26 +141,22 @@ fn scatter<T: Num>(
 ) -> Rc<Node> {
     let mut shape = node.shape.clone();
     shape[axis] = len;
-    // SAFETY: the closure borrows nothing.
-    unsafe {
-        node.stage(shape, Rule::Zero, move |evaluation, node| {
-            let input = &node.inputs[0];
-            let (from, to) =
-                (Axis::of(&input.shape, Some(axis))?, Axis::of(&node.shape, Some(axis))?);
-            let (taken, mut out) =
-                (evaluation.elements::<T>(input)?, evaluation.dev.uninit(node.len())?);
-            let element = device_fn!(move |at: usize| -> T {
-                let (segment, index) = to.locate(at);
-                let distance =
-                    if step > 0 { index.checked_sub(start) } else { start.checked_sub(index) };
-                match distance.filter(|distance| distance.is_multiple_of(step.unsigned_abs())) {
-                    Some(distance) if distance / step.unsigned_abs() < from.len => {
-                        taken[from.place(segment, distance / step.unsigned_abs())]
-                    }
-                    _ => T::ZERO,
+    Node::stage(vec![node.clone()], shape, Rule::Zero, move |evaluation, node| {
+        let input = &node.inputs[0];
+        let (from, to) = (Axis::of(&input.shape, Some(axis))?, Axis::of(&node.shape, Some(axis))?);
+        let (taken, mut out) =
+            (evaluation.elements::<T>(input)?, evaluation.dev.uninit(node.len())?);
+        let element = device_fn!(move |at: usize| -> T {
+            let (segment, index) = to.locate(at);
+            let distance =
+                if step > 0 { index.checked_sub(start) } else { start.checked_sub(index) };
+            match distance.filter(|distance| distance.is_multiple_of(step.unsigned_abs())) {
+                Some(distance) if distance / step.unsigned_abs() < from.len => {
+                    taken[from.place(segment, distance / step.unsigned_abs())]
                 }
-            });
-            tabulate(&mut out, element).map(|()| out)
-        })
-    }
+                _ => T::ZERO,
+            }
+        });
+        tabulate(&mut out, element).map(|()| out)
+    })
 }

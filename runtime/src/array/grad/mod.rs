@@ -51,6 +51,9 @@ pub enum Rule {
     /// below, a NaN equals a NaN.
     MinMax,
     Select,
+    Reshape,
+    /// The inputs follow each other along this axis.
+    Concatenate(usize),
     Sum(Axes),
     Product(Axes),
     /// The elements that equal the result share its adjoint.

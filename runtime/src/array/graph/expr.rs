@@ -10,10 +10,11 @@ use crate::array::eval::Evaluation;
 use crate::array::eval::load::Stored;
 use crate::array::grad::Rule;
 use crate::array::grad::dependence::Dependences;
+use crate::array::numbers::is_float;
 use crate::code::Location;
 use crate::host::Part;
 use crate::prelude::*;
-use crate::{Result, Storage, StorageMut};
+use crate::{Error, Result, Storage};
 
 /// Elements of type `T` that are yet to be computed from the arrays that it borrows.
 ///
@@ -53,14 +54,18 @@ impl<'a, T> Expr<'a, T> {
         self.node.check().map(|()| &self.node.shape[..])
     }
 
-    /// A step of the library's own. Its panics name the line that asked for it.
+    /// A step of the library's own. Its panics name the line that asked for it, and one that gives floats has none.
     #[track_caller]
     pub(in crate::array) fn step<Signature: 'static>(
         function: impl DeviceFn<Signature> + 'static,
         inputs: &[&Rc<Node>],
         rule: Rule,
-    ) -> Self {
-        Self::of(Node::map(Part::new(function).blaming(caller()), inputs, rule))
+    ) -> Self
+    where
+        T: DeviceType,
+    {
+        let function = Part::new(function).blaming(caller()).may_panic(!is_float::<T>());
+        Self::of(Node::map(function, inputs, rule))
     }
 }
 
@@ -74,23 +79,36 @@ impl<T: DeviceData> Expr<'_, T> {
         let array = Evaluation::of(&self.node)?.evaluate(&self.node)?;
         Ok(array.with_lineage(Dependences::of(&self.node).lineage()))
     }
-}
 
-impl<T: DeviceData, S: StorageMut<T>> Array<T, S> {
-    /// Computes an expression into this array, broadcasting it to the array's shape.
+    /// Computes the only element, and waits for it.
     ///
     /// # Errors
     ///
-    /// Those of [`Expr::eval`]. The array is then as it was.
-    pub fn assign<'a>(&mut self, value: impl Into<Expr<'a, T>>) -> Result<()> {
-        let (root, mut evaluation) =
-            (value.into().node.broadcast(&self.shape), Evaluation::on(self.device()));
-        evaluation.run_stages(&root)?;
-        let rest = self.source_of_rest();
-        evaluation.write(&root, self)?;
-        self.set_lineage(Dependences::of(&root).lineage_with(rest));
-        Ok(())
+    /// Those of [`eval`](Self::eval) and of a kernel, and if there is another number of elements.
+    pub fn item(&self) -> Result<T> {
+        expect_one_element(self.shape()?)?;
+        Evaluation::of(&self.node)?.evaluate(&self.node)?.item()
     }
+}
+
+impl<T: DeviceData, S: Storage<T>> Array<T, S> {
+    /// Waits for the device, and gives the only element.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`to_vec`](Slice::to_vec), and if there is another number of elements.
+    pub fn item(&self) -> Result<T> {
+        expect_one_element(&self.shape)?;
+        Ok(self.to_vec()?[0])
+    }
+}
+
+fn expect_one_element(shape: &[usize]) -> Result<()> {
+    if shape.iter().any(|&extent| extent != 1) {
+        let problem = format!("`item` needs one element, and the shape is {shape:?}");
+        return Err(Error::Array { problem });
+    }
+    Ok(())
 }
 
 #[track_caller]
@@ -99,10 +117,32 @@ pub fn caller() -> Location {
     Location { file: at.file(), line: at.line(), column: at.column() }
 }
 
+impl<'a, T: DeviceData> Expr<'a, T> {
+    fn of_slice(elements: &'a Slice<T>, shape: Vec<usize>) -> Self {
+        let kind = Kind::Array(elements.span() as &dyn Stored, elements.source());
+        Self::of(Node::new(shape, Vec::new(), kind, Rule::Zero))
+    }
+}
+
 impl<'a, T: DeviceData, S: Storage<T>> From<&'a Array<T, S>> for Expr<'a, T> {
     fn from(array: &'a Array<T, S>) -> Self {
-        let kind = Kind::Array(array.span() as &dyn Stored, array.source());
-        Self::of(Node::new(array.shape.clone(), Vec::new(), kind, Rule::Zero))
+        Self::of_slice(array, array.shape.clone())
+    }
+}
+
+/// A slice is an expression of rank 1.
+impl<'a, T: DeviceData> From<&'a Slice<T>> for Expr<'a, T> {
+    fn from(slice: &'a Slice<T>) -> Self {
+        // It may be all of a gradient's variable, but in another shape.
+        let rule = Rule::Unknown("a slice; use the array");
+        let elements = Self::of_slice(slice, vec![slice.len()]).node;
+        Self::of(Node::new(vec![slice.len()], vec![elements], Kind::Reshape, rule))
+    }
+}
+
+impl<'a, T: DeviceData> From<&'a Buffer<T>> for Expr<'a, T> {
+    fn from(buffer: &'a Buffer<T>) -> Self {
+        Self::from(&**buffer)
     }
 }
 
@@ -115,7 +155,8 @@ impl<'a, T> From<&Expr<'a, T>> for Expr<'a, T> {
 /// A scalar is an expression of rank 0.
 impl<T: DeviceData> From<T> for Expr<'_, T> {
     fn from(value: T) -> Self {
-        Self::of(Node::map(Part::new(device_fn!(move || -> T { value })), &[], Rule::Zero))
+        let constant = Part::new(device_fn!(move || -> T { value })).may_panic(false);
+        Self::of(Node::map(constant, &[], Rule::Zero))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::array::eval::load::Stored;
 use crate::array::grad::Rule;
 use crate::host::Part;
 use crate::host::memory::lineage::Source;
-use crate::{Error, Result};
+use crate::{DeviceData, Error, Result};
 
 pub struct Node {
     pub shape: Vec<usize>,
@@ -28,6 +28,8 @@ pub enum Kind {
     Map(Part),
     /// The input's elements in another arrangement. There is a [`AxisMap`] for each of its axes.
     View(Vec<AxisMap>),
+    /// The elements of the input, which is an array, a stage or another of these, in the same order.
+    Reshape,
     /// An operation that cannot be fused with its users, and so stores its result.
     Stage(Box<StageFn<'static>>),
     /// An error, which evaluating this node or any of its users returns.
@@ -138,17 +140,59 @@ impl Node {
     /// Whether it is an array, or a view of one.
     pub fn is_stored(&self) -> bool {
         let mut node = self;
-        while let Kind::View(_) = node.kind {
+        while let Kind::View(_) | Kind::Reshape = node.kind {
             node = &node.inputs[0];
         }
         matches!(node.kind, Kind::Array(..))
     }
 
+    /// The node, or a stage that stores its elements, which are `T`s, if they are not side by side in memory.
+    pub fn contiguous<T: DeviceData>(self: &Rc<Self>) -> Rc<Self> {
+        if matches!(self.kind, Kind::Array(..) | Kind::Stage(_) | Kind::Reshape) {
+            return self.clone();
+        }
+        Self::stage(vec![self.clone()], self.shape.clone(), Rule::Add, |evaluation, node| {
+            evaluation.elements::<T>(&node.inputs[0])
+        })
+    }
+
+    /// The node's elements, which are `T`s, in a shape that holds as many.
+    pub fn reshape<T: DeviceData>(self: &Rc<Self>, shape: &[usize]) -> Rc<Self> {
+        if self.shape == shape {
+            return self.clone();
+        }
+        Self::new(shape.to_vec(), vec![self.contiguous::<T>()], Kind::Reshape, Rule::Reshape)
+    }
+
+    /// The first node under any reshapes.
+    pub fn unshaped(self: &Rc<Self>) -> &Rc<Self> {
+        let mut node = self;
+        while let Kind::Reshape = node.kind {
+            node = &node.inputs[0];
+        }
+        node
+    }
+
+    /// An array in which each element is its own row-major index.
+    pub fn indices(shape: Vec<usize>) -> Rc<Self> {
+        Self::new(shape, Vec::new(), Kind::Index, Rule::Zero)
+    }
+
+    pub fn stage<S: Stored>(
+        inputs: Vec<Rc<Self>>,
+        shape: Vec<usize>,
+        rule: Rule,
+        run: impl Fn(&Evaluation, &Node) -> Result<S> + 'static,
+    ) -> Rc<Self> {
+        // SAFETY: `run` borrows nothing.
+        unsafe { Self::borrowing_stage(inputs, shape, rule, run) }
+    }
+
     /// # Safety
     ///
     /// The node is not evaluated once a borrow of `run` has ended, and dropping `run` uses none.
-    pub unsafe fn stage<'r, S: Stored>(
-        self: &Rc<Self>,
+    pub unsafe fn borrowing_stage<'r, S: Stored>(
+        inputs: Vec<Rc<Self>>,
         shape: Vec<usize>,
         rule: Rule,
         run: impl Fn(&Evaluation, &Node) -> Result<S> + 'r,
@@ -157,7 +201,7 @@ impl Node {
             Box::new(move |evaluation, node| Ok(Box::new(run(evaluation, node)?)));
         // SAFETY: only the lifetime changes, which the caller answers for.
         let run = unsafe { std::mem::transmute::<Box<StageFn<'r>>, Box<StageFn<'static>>>(run) };
-        Self::new(shape, vec![self.clone()], Kind::Stage(run), rule)
+        Self::new(shape, inputs, Kind::Stage(run), rule)
     }
 
     pub fn check(&self) -> Result<()> {

@@ -7,7 +7,7 @@ use crate::Error;
 use crate::array::eval::reduce::{Monoid, reduce_axes};
 use crate::array::grad::Rule;
 use crate::array::graph::expr::{caller, operand_methods};
-use crate::array::graph::node::{AxisMap, Kind, Node};
+use crate::array::graph::node::{AxisMap, Node};
 use crate::array::numbers::{is_float, is_half};
 use crate::host::memory::lineage::captured_arrays;
 use crate::prelude::*;
@@ -134,7 +134,7 @@ impl<'a, T: DeviceData> Along<'a, T> {
         // SAFETY: the stage is run only through the expression, which has the operator's lifetime.
         // Until then, and after, the `MaybeUninit` keeps its borrows from being looked at.
         Expr::of(unsafe {
-            input.stage(shape, rule, move |evaluation, node| {
+            Node::borrowing_stage(vec![input.clone()], shape, rule, move |evaluation, node| {
                 reduce_axes(evaluation, &node.inputs[0], &is_reduced, monoid.assume_init())
             })
         })
@@ -218,7 +218,7 @@ impl<'a, T: Num> Along<'a, T> {
     }
 
     fn index_of_extreme(&self, greatest: bool) -> Expr<'a, usize> {
-        let index = Node::new(self.reduced_extents(), Vec::new(), Kind::Index, Rule::Zero);
+        let index = Node::indices(self.reduced_extents());
         let pair = device_fn!(|x: T, index: usize| -> (T, usize) { (x, index) });
         let pairs = Expr::step(pair, &[&self.input.node, &index], Rule::Zero);
         let better = device_fn!(move |a: (T, usize), b: (T, usize)| -> (T, usize) {

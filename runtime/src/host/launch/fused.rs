@@ -13,6 +13,7 @@ pub struct Part {
     code: ClosureCode,
     captures: Rc<dyn Captures>,
     blamed: Option<Location>,
+    pub may_panic: bool,
 }
 
 impl Part {
@@ -31,7 +32,11 @@ impl Part {
         // SAFETY: only the lifetime changes. Dropping a `MaybeUninit` touches no borrow, and the
         // caller answers for every other use.
         let captures = unsafe { transmute::<Rc<dyn Captures + '_>, Rc<dyn Captures>>(held) };
-        Self { code, captures, blamed: None }
+        Self { code, captures, blamed: None, may_panic: true }
+    }
+
+    pub fn may_panic(self, may_panic: bool) -> Self {
+        Self { may_panic, ..self }
     }
 
     /// Makes the closure's panics name this line.
@@ -79,7 +84,7 @@ impl Fused {
     }
 
     fn add(&mut self, part: Part, inputs: Vec<usize>, elementwise: bool) -> usize {
-        let Part { code: closure, captures, blamed } = part;
+        let Part { code: closure, captures, blamed, .. } = part;
         self.captures.push(captures);
         self.plan.calls.push(FusedCall { closure, inputs, elementwise, blamed });
         self.plan.arguments + self.plan.calls.len() - 1

@@ -93,6 +93,15 @@ impl<T> Slice<T> {
         Ok((view(self.part(..mid)?), view(self.part(mid..)?)))
     }
 
+    /// All the elements, to change, while the slice stays readable.
+    ///
+    /// # Safety
+    ///
+    /// The caller has borrowed the slice exclusively, and gives no launch both it and the view.
+    pub(crate) unsafe fn alias_mut(&self) -> ViewMut<'_, T> {
+        ViewMut { span: or_panic(self.part(..)), borrow: PhantomData }
+    }
+
     fn part(&self, range: impl RangeBounds<usize>) -> Result<Span<T>> {
         let Range { start, end } = resolve_range(range, self.len())?;
         let (len, size) = (end - start, size_of::<T>());
@@ -142,7 +151,7 @@ pub fn resolve_range(range: impl RangeBounds<usize>, len: usize) -> Result<Range
 }
 
 #[track_caller]
-fn or_panic<T>(result: Result<T>) -> T {
+pub fn or_panic<T>(result: Result<T>) -> T {
     match result {
         Ok(value) => value,
         Err(error) => panic!("{error}"),
