@@ -16,11 +16,11 @@ fn main() -> warpsmith::Result<()> {
         let error = (&x * &slope + &intercept - &y).abs().mean();
         let [by_slope, by_intercept] = error.grads([&slope, &intercept])?;
         let rate = 0.98f32.powi(step);
-        slope = (&slope - rate * &by_slope).eval()?;
-        intercept = (&intercept - rate * &by_intercept).eval()?;
+        slope.update(|slope| slope - rate * &by_slope)?;
+        intercept.update(|intercept| intercept - rate * &by_intercept)?;
     }
 
     println!("slope {slope:.3}, intercept {intercept:.3}");
-    assert!((slope.to_vec()?[0] - 3.0).abs() < 0.02 && (intercept.to_vec()?[0] + 1.0).abs() < 0.02);
+    assert!((slope.item()? - 3.0).abs() < 0.02 && (intercept.item()? + 1.0).abs() < 0.02);
     Ok(())
 }

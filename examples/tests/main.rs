@@ -40,6 +40,7 @@ self_checking! {
     matmul: "multiplied",
     nbody: "the first body",
     neighbours: "pairs of neighbours",
+    query: "region ?: ",
     sampling: "drew the tokens",
     softmax: "8 rows",
     #[ignore = "needs a GPU"]
