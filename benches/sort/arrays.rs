@@ -13,15 +13,30 @@ use crate::torch::Operation;
 pub const SUM: Algorithm = Algorithm("sum", "f32");
 
 pub fn run(bench: &Bench) -> Result<()> {
+    for_each_matrix(bench, |matrix| {
+        map(bench, matrix)?;
+        sum(bench, matrix)?;
+        sum_along(bench, matrix, 0)?;
+        sum_along(bench, matrix, 1)?;
+        gradient(bench, matrix)
+    })
+}
+
+pub fn moves(bench: &Bench) -> Result<()> {
+    for_each_matrix(bench, |matrix| {
+        transpose(bench, matrix)?;
+        update(bench, matrix)?;
+        running_sums(bench, matrix, 0)?;
+        running_sums(bench, matrix, 1)?;
+        running_sums(bench, &matrix.try_clone()?.reshape(&[1, matrix.len()])?, 1)
+    })
+}
+
+fn for_each_matrix(bench: &Bench, time: impl Fn(&Array<f32>) -> Result<()>) -> Result<()> {
     let asked = &bench.options.lengths;
     for len in if asked.is_empty() { &[1 << 28] } else { &asked[..] } {
         ensure!(*len > 0, "this case needs at least one element");
-        let matrix = draw(bench, len.isqrt())?;
-        map(bench, &matrix)?;
-        sum(bench, &matrix)?;
-        sum_along(bench, &matrix, 0)?;
-        sum_along(bench, &matrix, 1)?;
-        gradient(bench, &matrix)?;
+        time(&draw(bench, len.isqrt())?)?;
     }
     Ok(())
 }
@@ -79,6 +94,33 @@ fn gradient(bench: &Bench, x: &Array<f32>) -> Result<()> {
     expect_none(bench.dev, x.len(), "derivatives are wrong", wrong)?;
     let peer = bench.time_torch(Operation::Gradient, x, &gradient)?;
     bench.report("gradient of sum(abs(x) + 1)", x.shape(), Normal, ms, peer);
+    Ok(())
+}
+
+fn transpose(bench: &Bench, x: &Array<f32>) -> Result<()> {
+    let (side, (ms, y)) = (x.shape()[0], time(bench, x, || x.transpose().eval())?);
+    let wrong = device_fn!(move |i: usize| -> bool { y[i] != x[i % side * side + i / side] });
+    expect_none(bench.dev, x.len(), "elements are wrong", wrong)?;
+    bench.report("transpose", x.shape(), Normal, ms, bench.time_copy(x)?);
+    Ok(())
+}
+
+fn update(bench: &Bench, x: &Array<f32>) -> Result<()> {
+    let (ms, y, ()) = bench.time(|| Ok(x.try_clone()?), |y| Ok(y.update(|y| y * 0.5 + 1.0)?))?;
+    let wrong = device_fn!(move |i: usize| -> bool { y[i] != x[i] * 0.5 + 1.0 });
+    expect_none(bench.dev, x.len(), "elements are wrong", wrong)?;
+    bench.report("x = x * 0.5 + 1 in place", x.shape(), Normal, ms, bench.time_copy(x)?);
+    Ok(())
+}
+
+fn running_sums(bench: &Bench, x: &Array<f32>, axis: usize) -> Result<()> {
+    let (ms, sums) = time(bench, x, || x.cumsum(axis).eval())?;
+    let (len, step) = (x.shape()[axis], if axis == 0 { x.shape()[1] } else { 1 });
+    let wrong = device_fn!(move |i: usize| -> bool {
+        sums[i] != x[i] + if (i / step).is_multiple_of(len) { 0.0 } else { sums[i - step] }
+    });
+    expect_none(bench.dev, x.len(), "sums are wrong", wrong)?;
+    bench.report(&format!("cumsum along axis {axis}"), x.shape(), Normal, ms, bench.time_copy(x)?);
     Ok(())
 }
 

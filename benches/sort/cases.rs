@@ -5,7 +5,7 @@ use clap::ValueEnum;
 
 use crate::cub::Algorithm;
 use crate::harness::Bench;
-use crate::{Options, arrays, keys, matrices, quick, stable, streams, tables, workloads};
+use crate::{Options, arrays, grouping, keys, matrices, quick, stable, streams, tables, workloads};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Case {
@@ -43,8 +43,12 @@ pub enum Case {
     Scan,
     /// 2^28 u32 beside CUB's DeviceSelect
     Filter,
+    /// 2^20 and 2^28 u32 in short runs and long: unique, the calls by key, partition, merge, histogram and gather
+    Grouping,
     /// Expressions over a square of 2^28 normal f32 beside a device copy, CUB and PyTorch
     Arrays,
+    /// Transposes, updates and running sums of such a square, beside a device copy
+    ArrayMoves,
 }
 
 impl Case {
@@ -81,12 +85,14 @@ impl Case {
             Self::Sum => vec![streams::SUM],
             Self::Scan => vec![streams::SCAN],
             Self::Filter => vec![streams::FILTER],
+            Self::Grouping => grouping::PEERS.into(),
             Self::Arrays => vec![arrays::SUM],
             Self::Family
             | Self::HintedRows
             | Self::RowsWithIndices
             | Self::Columns
-            | Self::TopK => vec![],
+            | Self::TopK
+            | Self::ArrayMoves => vec![],
         }
     }
 
@@ -114,7 +120,9 @@ impl Case {
             Self::Sum => streams::sum(bench),
             Self::Scan => streams::scan(bench),
             Self::Filter => streams::filter(bench),
+            Self::Grouping => grouping::run(bench),
             Self::Arrays => arrays::run(bench),
+            Self::ArrayMoves => arrays::moves(bench),
         }
     }
 }

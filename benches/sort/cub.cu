@@ -1,12 +1,20 @@
 // One of CUB's algorithms behind a C interface, for the benchmark to load. It is built once for each
 // that is needed, with BENCHMARK defined as, say, sort_keys<f32>.
+#include <cub/device/device_histogram.cuh>
+#include <cub/device/device_merge.cuh>
 #include <cub/device/device_merge_sort.cuh>
+#include <cub/device/device_partition.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
+#include <cub/device/device_run_length_encode.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_segmented_radix_sort.cuh>
+#include <cub/device/device_segmented_reduce.cuh>
 #include <cub/device/device_segmented_sort.cuh>
 #include <cub/device/device_select.cuh>
+#include <thrust/execution_policy.h>
+#include <thrust/gather.h>
+#include <thrust/reverse.h>
 
 #include <cuda_bf16.h>
 
@@ -32,6 +40,7 @@ struct Call {
   void *second_input, *second_output;
   size_t bits, segments;
   const int* offsets;
+  int* count;
 };
 
 struct alignas(16) Record { u64 key, payload; };
@@ -118,6 +127,75 @@ template <class T>
 cudaError_t select_odd(Call& c) {
   return cub::DeviceSelect::If(c.scratch, c.scratch_bytes, (const T*)c.input, (T*)c.output, (u32*)c.second_output,
                                int(c.len), IsOdd{}, c.stream);
+}
+
+template <class T>
+cudaError_t unique(Call& c) {
+  return cub::DeviceSelect::Unique(c.scratch, c.scratch_bytes, (const T*)c.input, (T*)c.output, c.count, int(c.len),
+                                   c.stream);
+}
+
+template <class T>
+cudaError_t run_lengths(Call& c) {
+  return cub::DeviceRunLengthEncode::Encode(c.scratch, c.scratch_bytes, (const T*)c.input, (T*)c.output,
+                                            (size_t*)c.second_output, c.count, int(c.len), c.stream);
+}
+
+template <class T>
+cudaError_t sum_by_key(Call& c) {
+  return cub::DeviceReduce::ReduceByKey(c.scratch, c.scratch_bytes, (const T*)c.input, (T*)c.output,
+                                        (const u32*)c.second_input, (u32*)c.second_output, c.count,
+                                        cuda::std::plus<>{}, int(c.len), c.stream);
+}
+
+template <class T>
+cudaError_t scan_by_key(Call& c) {
+  return cub::DeviceScan::InclusiveSumByKey(c.scratch, c.scratch_bytes, (const T*)c.input, (const u32*)c.second_input,
+                                            (u32*)c.output, int(c.len), cuda::std::equal_to<>{}, c.stream);
+}
+
+template <class T>
+cudaError_t sum_segments(Call& c) {
+  return cub::DeviceSegmentedReduce::Sum(c.scratch, c.scratch_bytes, (const T*)c.input, (T*)c.output, int(c.segments),
+                                         c.offsets, c.offsets + 1, c.stream);
+}
+
+// It leaves the even elements reversed.
+template <class T>
+cudaError_t partition_odd(Call& c) {
+  return cub::DevicePartition::If(c.scratch, c.scratch_bytes, (const T*)c.input, (T*)c.output, c.count, int(c.len),
+                                  IsOdd{}, c.stream);
+}
+
+// It is told how many are odd, as `segments`, so that it need not wait for the count.
+template <class T>
+cudaError_t stable_partition_odd(Call& c) {
+  cudaError_t error = partition_odd<T>(c);
+  if (!error && c.scratch)
+    thrust::reverse(thrust::cuda::par_nosync.on(c.stream), (T*)c.output + c.segments, (T*)c.output + c.len);
+  return error;
+}
+
+// Each input has `len` keys.
+template <class T>
+cudaError_t merge(Call& c) {
+  return cub::DeviceMerge::MergeKeys(c.scratch, c.scratch_bytes, (const T*)c.input, int(c.len),
+                                     (const T*)c.second_input, int(c.len), (T*)c.output, cuda::std::less<>{}, c.stream);
+}
+
+// A bin for each of the `segments` least values.
+template <class T>
+cudaError_t histogram(Call& c) {
+  return cub::DeviceHistogram::HistogramEven(c.scratch, c.scratch_bytes, (const T*)c.input, (u32*)c.output,
+                                             int(c.segments + 1), T(0), T(c.segments), int(c.len), c.stream);
+}
+
+template <class T>
+cudaError_t gather(Call& c) {
+  const u32* indices = (const u32*)c.second_input;
+  if (c.scratch)
+    thrust::gather(thrust::cuda::par_nosync.on(c.stream), indices, indices + c.len, (const T*)c.input, (T*)c.output);
+  return cudaSuccess;
 }
 
 extern "C" const char* run(Call* call) {

@@ -25,19 +25,20 @@ impl Algorithm {
 
 /// cub.cu declares the same.
 #[repr(C)]
-#[derive(Default)]
-struct Call {
-    scratch: u64,
-    scratch_bytes: usize,
-    stream: *mut c_void,
-    len: usize,
-    input: u64,
-    output: u64,
-    second_input: u64,
-    second_output: u64,
-    bits: usize,
-    segments: usize,
-    offsets: u64,
+#[derive(Clone, Copy, Default)]
+pub struct Call {
+    pub scratch: u64,
+    pub scratch_bytes: usize,
+    pub stream: *mut c_void,
+    pub len: usize,
+    pub input: u64,
+    pub output: u64,
+    pub second_input: u64,
+    pub second_output: u64,
+    pub bits: usize,
+    pub segments: usize,
+    pub offsets: u64,
+    pub count: u64,
 }
 
 /// What some sorts are told about their keys.
@@ -99,15 +100,7 @@ impl Cub {
         scratch: Option<&mut Slice<u8>>,
     ) -> Result<usize> {
         let Operands { input, output, second_input, second_output, told } = operands;
-        ensure!(
-            algorithm.0 == "sort_keys" || input.len() <= i32::MAX as usize,
-            "this case's peer is built for at most {} elements; try --no-peers",
-            i32::MAX
-        );
-        let stream = input.device().cudarc_stream().context("CUB needs a GPU")?;
-        stream.context().bind_to_thread()?;
-        let mut call = Call {
-            stream: stream.cu_stream().cast(),
+        let call = Call {
             len: input.len(),
             input: input.address(),
             output: output.address(),
@@ -118,6 +111,30 @@ impl Cub {
             offsets: told.offsets.map_or(0, Slice::address),
             ..Call::default()
         };
+        // SAFETY: the caller vouches for the operands.
+        unsafe { self.call(input.device(), algorithm, call, scratch) }
+    }
+
+    /// [`run`](Self::run) with the operands' addresses. It fills in the stream and the scratch.
+    ///
+    /// # Safety
+    ///
+    /// As for `run`, and the operands are this device's.
+    pub unsafe fn call(
+        &self,
+        dev: &Device,
+        algorithm: Algorithm,
+        mut call: Call,
+        scratch: Option<&mut Slice<u8>>,
+    ) -> Result<usize> {
+        ensure!(
+            algorithm.0 == "sort_keys" || call.len <= i32::MAX as usize,
+            "this case's peer is built for at most {} elements; try --no-peers",
+            i32::MAX
+        );
+        let stream = dev.cudarc_stream().context("CUB needs a GPU")?;
+        stream.context().bind_to_thread()?;
+        call.stream = stream.cu_stream().cast();
         if let Some(scratch) = scratch {
             (call.scratch, call.scratch_bytes) = (scratch.address(), scratch.len());
         }

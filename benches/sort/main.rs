@@ -1,4 +1,4 @@
-//! Times the sorts, selections, scans, filters and array expressions beside CUB and PyTorch on the
+//! Times the sorts, selections, scans, groupings and array expressions beside CUB and PyTorch on the
 //! same input, checks the results, and prints a table of tab-separated values.
 //!
 //! ```text
@@ -18,6 +18,7 @@ mod chart;
 mod checks;
 mod cub;
 mod distributions;
+mod grouping;
 mod harness;
 mod keys;
 mod matrices;

@@ -28,7 +28,8 @@ pub struct Options {
     /// [default: all for `keys`; otherwise uniform integers and normal floats]
     #[arg(long, value_delimiter = ',')]
     pub distributions: Vec<Distribution>,
-    /// For the cases `rows`, `hinted-rows` and `rows-with-indices` [default: 32,256,1000,1024,4096,65536]
+    /// For the cases `rows`, `hinted-rows` and `rows-with-indices` [default: 32,256,1000,1024,4096,65536], and
+    /// as the runs' mean lengths for `grouping` [default: 4,4096]
     #[arg(long, value_delimiter = ',')]
     pub row_lengths: Vec<NonZeroUsize>,
     /// For the case `workloads`, those whose names start with one of these [default: all]
