@@ -23,7 +23,7 @@ macro_rules! functions {
 
 /// A weight picks each function in turn out of their sum, so that they all share two kernels.
 #[test]
-#[ignore = "slow in NVRTC; tests/run runs it without"]
+#[ignore = "slow in NVRTC; tests/slow runs it without"]
 fn each_function_has_the_hosts_value_and_the_right_derivative() -> Result<()> {
     let (dev, random) = (device(), &mut Rng::with_seed(1));
     let host = [(); 2].map(|()| draw(random, &[8], fraction));

@@ -1,4 +1,4 @@
-//! Kernels follow `overflow-checks`. `tests/run` also runs this where that is not `debug-assertions`.
+//! Kernels follow `overflow-checks`. `tests/slow` also runs this where that is not `debug-assertions`.
 
 use std::hint::black_box;
 

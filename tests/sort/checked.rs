@@ -1,6 +1,6 @@
 //! Each of the library's kernels, down each of its main paths, in the CPU device's checking mode.
 //!
-//! `tests/run` also gives that mode the tests of the block collectives and of the sort's last resort.
+//! `tests/slow` also gives that mode the tests of the block collectives and of the sort's last resort.
 
 use std::cmp::Ordering;
 
