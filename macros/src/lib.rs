@@ -19,6 +19,7 @@ mod lower;
 mod overflow;
 mod parse;
 mod runtime_path;
+mod rustc;
 mod spawn;
 mod std_macros;
 mod std_traits;

@@ -1,5 +1,4 @@
-//! Whether the crate being compiled checks for overflow. Stable Rust has no `cfg` for that, but a
-//! procedural macro runs inside rustc, and so sees its command line.
+//! Whether the crate being compiled checks for overflow. Stable Rust has no `cfg` for that.
 
 use std::sync::LazyLock;
 
@@ -8,20 +7,13 @@ use quote::quote;
 
 /// A constant expression that says so.
 pub fn checks() -> TokenStream {
-    static FLAG: LazyLock<Option<bool>> = LazyLock::new(|| {
-        flag(std::env::args_os().map(|argument| argument.to_string_lossy().into_owned()))
-    });
+    static FLAG: LazyLock<Option<bool>> =
+        LazyLock::new(|| flag(crate::rustc::ARGUMENTS.iter().cloned()));
     FLAG.map_or(quote!(::core::cfg!(debug_assertions)), |is_on| quote!(#is_on))
 }
 
 /// The value of the last `-C overflow-checks`.
-fn flag(arguments: impl Iterator<Item = String>) -> Option<bool> {
-    let mut arguments = arguments.flat_map(|argument| match argument.strip_prefix('@') {
-        Some(file) => {
-            std::fs::read_to_string(file).unwrap_or_default().lines().map(String::from).collect()
-        }
-        None => vec![argument],
-    });
+fn flag(mut arguments: impl Iterator<Item = String>) -> Option<bool> {
     let mut is_on = None;
     while let Some(argument) = arguments.next() {
         let Some(option) = codegen_option(&argument) else { continue };
@@ -58,14 +50,5 @@ mod tests {
             flag("rustc -C overflow-checks=on --codegen=overflow-checks=false"),
             Some(false)
         );
-    }
-
-    #[test]
-    fn a_file_of_arguments_is_read() {
-        let file = std::env::temp_dir().join(format!("warpsmith-arguments-{}", std::process::id()));
-        std::fs::write(&file, "-C\noverflow-checks=off\n").unwrap();
-        let found = super::flag([format!("@{}", file.display())].into_iter());
-        std::fs::remove_file(file).unwrap();
-        assert_eq!(found, Some(false));
     }
 }

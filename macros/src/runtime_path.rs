@@ -2,7 +2,6 @@
 //! user's crate may have the runtime only from another crate that re-exports it.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::{LazyLock, Mutex};
 
@@ -49,12 +48,11 @@ pub fn in_module(module: TokenStream) -> TokenStream {
 
 /// The crates on rustc's command line. An editor gives none.
 static LINKED: LazyLock<Vec<String>> = LazyLock::new(|| {
-    let arguments = Vec::from_iter(std::env::args_os());
-    let name = |pair: &[OsString]| {
-        let value = pair[1].to_str().filter(|_| pair[0] == "--extern")?;
+    let name = |pair: &[String]| {
+        let value = Some(&pair[1]).filter(|_| pair[0] == "--extern")?;
         Some(value.split('=').next()?.rsplit(':').next()?.to_owned())
     };
-    arguments.windows(2).filter_map(name).collect()
+    crate::rustc::ARGUMENTS.windows(2).filter_map(name).collect()
 });
 
 /// A path such as `library::warpsmith` in this file, the crate's root, or an earlier file.

@@ -9,6 +9,7 @@ use super::host_names::HostName;
 use super::place::Access;
 use super::scope::Key;
 use super::{Checked, Checker, Context, Hole};
+use crate::rustc::confirms_calls;
 use crate::spawn::{Spawn, called_before};
 use crate::std_traits;
 use crate::syntax::{bare_expr, hidden, is_capitalised, last_ident, name, start, twin_name};
@@ -59,12 +60,15 @@ impl Checker<'_> {
         }
         let (called, host_name) = (last_ident(&path.path), self.host_name(path));
         let (mut twin, name_span) = (self.twin(path, call.args.first()), called.span());
-        let (pair, mut original, origin) = self.original(path, &twin);
+        // Only the original gives a host name's twin its generic arguments.
+        let confirmed =
+            (confirms_calls() || host_name.is_some()).then(|| self.original(path, &twin));
         let (hole, mut as_call) = (self.hole_at(name_span), TokenStream::new());
+        let mut callable = None;
         let callee = match &host_name {
             Some(name @ HostName { what, .. }) => {
                 twin.path = name.twin(called, std_twin(&path.path, call.args.first()));
-                (original, as_call) = (quote!(#what.callable()), quote!(#what.call));
+                (callable, as_call) = (Some(quote!(#what.callable())), quote!(#what.call));
                 name.callee(hole, self)
             }
             None if self.outermost => self.fill("outermost_callee", &[hole], name_span),
@@ -72,8 +76,14 @@ impl Checker<'_> {
         };
         let (arguments, shadows) = self.parts(&call.args, Context::default());
 
-        // Both calls of the twin have one span, so that an error in them is shown once.
         let (twin, parentheses) = (twin.path, call.paren_token.span.join());
+        let Some((pair, original, origin)) = confirmed else {
+            let shadow = quote_spanned!(parentheses=> #twin(#(#shadows),*).result(#hole));
+            let form = Form::Call { callee, origin: None };
+            return self.checked(Kind::Apply(form, arguments), span, shadow);
+        };
+        // Both calls of the twin have one span, so that an error in them is shown once.
+        let original = callable.unwrap_or(original);
         let [host, device, result] =
             ["host", "twin", "call"].map(|name| self.temporary_name(name, span));
         let values: Vec<_> = (0..arguments.len())
@@ -121,9 +131,17 @@ impl Checker<'_> {
         let [subject, result, earlier, owner] =
             ["subject", "call", "earlier", "owner"].map(|name| self.temporary_name(name, span));
         let receiver = quote_spanned!(start(&call.receiver)=> __ws::receiver(&#receiver));
+        let parentheses = call.paren_token.span.join();
+        if !confirms_calls() {
+            let shadow = quote_spanned!(parentheses=> ({
+                #operator
+                #receiver.#twin #generics(#(#shadows),*).result_on(#hole, __ws::hole::<__ws::hiders::Opaque>())
+            }));
+            return self.checked(Kind::Apply(Form::Method(callee), operands), span, shadow);
+        }
         let search = quote_spanned!(span=> __ws::receivers::search(#subject, &#result, __decoys::Unused).__earlier());
         let decoys = self.decoys.call(method, &earlier);
-        let shadow = quote_spanned!(call.paren_token.span.join()=> ({
+        let shadow = quote_spanned!(parentheses=> ({
             #fallback
             #operator
             let mut #subject = #receiver;

@@ -3,7 +3,9 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::Lifetime;
-use syn::{Attribute, BinOp, Block, Expr, ExprForLoop, ExprIf, ExprMatch, Meta, RangeLimits};
+use syn::{
+    Attribute, BinOp, Block, Expr, ExprForLoop, ExprIf, ExprMatch, Meta, RangeLimits, parse_quote,
+};
 
 use super::{Checked, Checker, Context, unzip};
 use crate::syntax::{bare_expr, hidden, is_in_kernel_module, last_ident, start};
@@ -125,7 +127,8 @@ impl Checker<'_> {
         match (&attribute.meta, attribute.parse_args::<Expr>()) {
             (Meta::Path(_), _) => (Unroll::Fully, TokenStream::new()),
             (_, Ok(times)) => {
-                let (fill, shadow) = self.constant(quote!((#times) as u32), "", start(&times));
+                let (fill, shadow) =
+                    self.constant_value(&parse_quote!((#times) as u32), "", start(&times));
                 (Unroll::By(fill), quote!(#shadow;))
             }
             _ => (

@@ -3,7 +3,10 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprCast, ExprPath, ExprRange, ExprStruct, Lit, Type, UnOp};
+use syn::{
+    Expr, ExprCast, ExprPath, ExprRange, ExprStruct, GenericArgument, Lit, PathArguments, Type,
+    UnOp,
+};
 
 use super::place::Access;
 use super::{Checked, Checker, Context, Hole, unzip};
@@ -175,7 +178,7 @@ impl Checker<'_> {
         }
         let span = start(expr);
         let (hole, name) = (self.hole_at(span), name(last));
-        let fill = self.raw_fill(match self.is_declared_outside(path) {
+        let fill = self.raw_fill(match self.is_at_hand(expr) {
             true => quote_spanned!(span=> __ws::fill::named_value(#hole, #name, #expr)),
             false => quote_spanned!(span=> __ws::fill::named(#hole, #name)),
         });
@@ -183,11 +186,30 @@ impl Checker<'_> {
         self.checked(Kind::Constant(fill), span, shadow)
     }
 
-    /// Whether a fill, which is outside the body's scopes, can name this path too.
-    fn is_declared_outside(&self, ExprPath { qself, path, .. }: &ExprPath) -> bool {
-        qself.is_none()
-            && path.segments.iter().all(|segment| segment.arguments.is_none())
-            && !self.scopes.may_hide(&path.segments[0].ident)
+    /// Whether this is arithmetic on constants that a fill, which is outside the body's scopes, can name too.
+    pub(super) fn is_at_hand(&self, expr: &Expr) -> bool {
+        match bare_expr(expr) {
+            Expr::Path(ExprPath { qself: None, path, .. }) => self.is_outside(path),
+            Expr::Binary(binary) => self.is_at_hand(&binary.left) && self.is_at_hand(&binary.right),
+            Expr::Cast(cast) => self.is_type_outside(&cast.ty) && self.is_at_hand(&cast.expr),
+            expr => number(expr).is_some(),
+        }
+    }
+
+    fn is_outside(&self, path: &syn::Path) -> bool {
+        let are_outside = |segment: &syn::PathSegment| {
+            match &segment.arguments {
+            PathArguments::AngleBracketed(list) => list.args.iter().all(
+                |argument| matches!(argument, GenericArgument::Type(ty) if self.is_type_outside(ty)),
+            ),
+            others => others.is_none(),
+        }
+        };
+        path.segments.iter().all(are_outside) && !self.scopes.may_hide(&path.segments[0].ident)
+    }
+
+    fn is_type_outside(&self, ty: &Type) -> bool {
+        matches!(bare_type(ty), Type::Path(ty) if ty.qself.is_none() && self.is_outside(&ty.path))
     }
 
     fn cast(&mut self, cast: &ExprCast, context: Context<'_>) -> Checked {

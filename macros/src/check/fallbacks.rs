@@ -9,6 +9,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::Ident;
 
+use crate::rustc::confirms_calls;
 use crate::syntax::{name, private, twin_name};
 
 const ALLOCATING_METHODS: [&str; 6] =
@@ -56,6 +57,9 @@ impl Fallbacks {
     }
 
     fn worded(&mut self, twin: String, message: String, note: &str) -> TokenStream {
+        if !confirms_calls() {
+            return TokenStream::new();
+        }
         let fresh = format_ident!("__fallback{}", self.worded.len());
         let module = self.worded.entry((twin, message, note.to_owned())).or_insert(fresh);
         quote!(use #module::Fallback as _;)
@@ -64,6 +68,9 @@ impl Fallbacks {
 
 impl ToTokens for Fallbacks {
     fn to_tokens(&self, tokens: &mut TokenStream) {
+        if !confirms_calls() {
+            return;
+        }
         for ((twin, message, note), module) in &self.worded {
             let twin = format_ident!("{twin}");
             tokens.extend(quote! {

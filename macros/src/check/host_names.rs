@@ -6,7 +6,7 @@ use quote::{quote, quote_spanned};
 use syn::{ExprPath, Ident};
 
 use super::{Checker, Hole};
-use crate::syntax::{hidden, name};
+use crate::syntax::{KERNEL_MODULES, hidden, name};
 use crate::tree::Fill;
 
 /// Empty while the calls are being found.
@@ -26,7 +26,7 @@ impl Checker<'_> {
     pub(super) fn host_name(&mut self, path: &ExprPath) -> Option<HostName> {
         let names = self.setting.host_names.as_ref()?;
         let called = path.path.get_ident().filter(|_| path.qself.is_none())?;
-        if self.scopes.may_hide(called) {
+        if self.scopes.may_hide(called) || KERNEL_MODULES.iter().any(|module| called == module) {
             return None;
         }
         let known = names.calls.get(self.called_names.len()).cloned();

@@ -224,6 +224,21 @@ impl<'a> Checker<'a> {
         self.host_value(quote_spanned!(span=> const { #value }), name, span)
     }
 
+    /// The same for an expression, whose value goes straight into the fill if it can.
+    pub fn constant_value(
+        &mut self,
+        value: &syn::Expr,
+        name: &str,
+        span: Span,
+    ) -> (Fill, TokenStream) {
+        if !self.is_at_hand(value) {
+            return self.constant(value, name, span);
+        }
+        let hole = self.hole_at(span);
+        let fill = quote_spanned!(span=> __ws::fill::constant_value(#hole, #name, #value));
+        (self.raw_fill(fill), quote_spanned!(span=> __ws::constant(#hole, || const { #value })))
+    }
+
     /// The same for an expression that the linker evaluates, and that need not be `const`.
     fn host_value(&mut self, value: TokenStream, name: &str, span: Span) -> (Fill, TokenStream) {
         let hole = self.hole_at(span);
@@ -233,6 +248,10 @@ impl<'a> Checker<'a> {
 
     /// The fill for the struct or variant that `path` names, in the type of `hole`, and its shadow.
     fn variant(&mut self, hole: Hole, path: &syn::Path, span: Span) -> (Fill, TokenStream) {
+        // No import can make this the name of a variant.
+        if path.is_ident("Self") {
+            return (self.fill("aggregate", &[hole], span), TokenStream::new());
+        }
         let (probe, value) = (self.hole(), hidden("value"));
         let test = quote!(|#value| match #value { #path { .. } => true, _ => false });
         (self.fill("variant", &[hole, probe], span), quote!(__ws::probe(#hole, #probe, #test);))

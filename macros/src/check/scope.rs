@@ -7,7 +7,7 @@ use syn::{Ident, Item, Lifetime};
 
 use super::Hole;
 use super::spawn::Private;
-use crate::syntax::{KERNEL_MODULES, hidden, hygiene, name};
+use crate::syntax::{hidden, hygiene, name};
 use crate::tree::{Label, Local, LocalId, Use};
 
 /// A name, with what tells it from the same name written in another `macro_rules!`.
@@ -102,12 +102,11 @@ impl Scopes {
     /// Whether this name could mean something else outside the function's body.
     pub fn may_hide(&self, ident: &Ident) -> bool {
         let wanted = name(ident);
-        KERNEL_MODULES.contains(&wanted.as_str())
-            || self.entries.iter().any(|entry| match entry {
-                Entry::Variable(Key { name, .. }, _) | Entry::Item(name) => *name == wanted,
-                Entry::Import | Entry::OtherItem => true,
-                Entry::Target { .. } => false,
-            })
+        self.entries.iter().any(|entry| match entry {
+            Entry::Variable(Key { name, .. }, _) | Entry::Item(name) => *name == wanted,
+            Entry::Import | Entry::OtherItem => true,
+            Entry::Target { .. } => false,
+        })
     }
 
     pub fn resolve(&self, ident: &Ident) -> Option<Resolved> {

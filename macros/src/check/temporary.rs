@@ -40,7 +40,7 @@ impl Checker<'_> {
         if may_be_static && !is_scalar_receiver && self.is_constant(expr) {
             let (fill, shadow) = match is_hinted {
                 true => self.hinted_constant(&quote!(#expr), &quote!(const { #expr }), expr),
-                false => self.constant(expr, &name, start(expr)),
+                false => self.constant_value(expr, &name, start(expr)),
             };
             return Checked::new(Place::Static(fill, method), shadow);
         }

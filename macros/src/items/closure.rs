@@ -68,7 +68,7 @@ pub fn expand(input: TokenStream) -> Expansion {
         span,
         quote!(__ws::Kind::Helper { track_caller: false, inline: true }),
     );
-    descriptor.unspelt = quote!(#private::closure_types(&#list, #signature, (#(#sites.1,)*)));
+    descriptor.unspelt = Some(quote!(#private::closure_types(&#list, #signature, (#(#sites.1,)*))));
     let result = Output { kind: Returns::Typed(quote!((#all.1)(#(#arguments),*))), span };
     let code = Code {
         setting: Setting {

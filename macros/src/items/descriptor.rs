@@ -19,7 +19,7 @@ pub struct Descriptor {
     /// An expression of the runtime's `Receiver`.
     pub receiver: TokenStream,
     /// A `Hole` for the types that the shadow cannot spell, which it gets from `unspelt()`.
-    pub unspelt: TokenStream,
+    pub unspelt: Option<TokenStream>,
 }
 
 /// A function in the kernel language.
@@ -38,14 +38,7 @@ pub fn unspelt() -> TokenStream {
 
 impl Descriptor {
     pub fn new(name: String, span: Span, kind: TokenStream) -> Self {
-        let private = private();
-        Self {
-            name,
-            span,
-            kind,
-            receiver: quote!(__ws::Receiver::NONE),
-            unspelt: quote!(#private::hole::<()>()),
-        }
+        Self { name, span, kind, receiver: quote!(__ws::Receiver::NONE), unspelt: None }
     }
 
     /// Checks, lowers and emits `code`, and passes its descriptor to the runtime's function `to`.
@@ -59,11 +52,18 @@ impl Descriptor {
             errors.push(error);
             Body::Template(Default::default())
         });
-        self.finish(to, &body, findings)
+        self.finish(to, &body, findings, &imports)
     }
 
     /// The descriptor is a closure around a `const` block so that it sees the function's generics.
-    pub fn finish(&self, to: &str, body: &Body, findings: Findings) -> TokenStream {
+    /// The fills see the body's `imports`.
+    pub fn finish(
+        &self,
+        to: &str,
+        body: &Body,
+        findings: Findings,
+        imports: &TokenStream,
+    ) -> TokenStream {
         let Self { name, kind, receiver, unspelt, .. } = self;
         let (Findings { shadow, fills, files }, body) = (findings, emit::body(body));
         let (span, overflow_checks) = (self.span.unwrap(), crate::overflow::checks());
@@ -75,10 +75,23 @@ impl Descriptor {
             hidden("described"),
             Lifetime::new("'described", Span::mixed_site()),
         );
-        quote! {{
-            #allow_lints
-            let #result = #private::#to(#unspelt, || const {
-                use #private as __ws;
+        let function = quote! {
+            &__ws::Function {
+                name: #name,
+                module: ::core::module_path!(),
+                defined_at: __ws::Location { file: #file, line: #line, column: #column },
+                kind: #kind,
+                receiver: #receiver,
+                overflow_checks: #overflow_checks,
+                body: #body,
+                files: &[#(#files),*],
+                fills: { #imports &[#(#fills),*] },
+            }
+        };
+        let none = quote!(#private::NOTHING_UNSPELT);
+        let described = match unspelt {
+            None => quote!(#shadow __ws::Described { function: #function, unspelt: #none }),
+            Some(_) => quote! {
                 #label: {
                     let #hole = __ws::hole();
                     // Tells inference the unspelt types before the shadow needs them.
@@ -87,22 +100,14 @@ impl Descriptor {
                         break #label __ws::Described { function: __ws::dead(), unspelt: #hole };
                     }
                     #shadow
-                    __ws::Described {
-                        function: &__ws::Function {
-                            name: #name,
-                            module: ::core::module_path!(),
-                            defined_at: __ws::Location { file: #file, line: #line, column: #column },
-                            kind: #kind,
-                            receiver: #receiver,
-                            overflow_checks: #overflow_checks,
-                            body: #body,
-                            files: &[#(#files),*],
-                            fills: &[#(#fills),*],
-                        },
-                        unspelt: #hole,
-                    }
+                    __ws::Described { function: #function, unspelt: #hole }
                 }
-            });
+            },
+        };
+        let unspelt = unspelt.as_ref().unwrap_or(&none);
+        quote! {{
+            #allow_lints
+            let #result = #private::#to(#unspelt, || const { use #private as __ws; #described });
             #result
         }}
     }

@@ -50,7 +50,8 @@ pub fn expand(options: TokenStream, item: TokenStream, errors: &mut Errors) -> E
     }
     let (private, runtime, closures) =
         (private(), runtime(), Vec::from_iter(launcher.closures.iter().map(|own| &own.name)));
-    descriptor.unspelt = quote!(#private::hole_of(&(#(&#closures,)*)));
+    descriptor.unspelt =
+        (!closures.is_empty()).then(|| quote!(#private::hole_of(&(#(&#closures,)*))));
     let body = Expr::Block(syn::ExprBlock {
         attrs: Vec::new(),
         label: None,

@@ -130,7 +130,8 @@ pub fn describe(
             _ => {
                 let name = format_ident!("{word}", span = signature.ident.span());
                 if signature.generics.const_params().any(|parameter| parameter.ident == name) {
-                    let (fill, value) = checker.constant(&name, "", name.span());
+                    let (fill, value) =
+                        checker.constant_value(&syn::parse_quote!(#name), "", name.span());
                     shadow.extend(quote!(#value;));
                     Hole::Constant(fill).into()
                 } else {
@@ -147,7 +148,7 @@ pub fn describe(
         is_full_barrier: #is_full_barrier,
         gives: __ws::Gives::#gives,
     });
-    descriptor.finish(to, &Body::Template(code), checker.finish(&shadow))
+    descriptor.finish(to, &Body::Template(code), checker.finish(&shadow), &TokenStream::new())
 }
 
 /// The hole of `{fill}`, `{fill}0` or `items0` at the start of `piece`, and what follows that.

@@ -182,7 +182,8 @@ impl Function<'_> {
             inputs.push(Input { pattern, value, source, span: ty.span() });
         }
         let private = private();
-        descriptor.unspelt = quote!(#private::hole_of(&(#(#anonymous,)*)));
+        descriptor.unspelt =
+            (!anonymous.is_empty()).then(|| quote!(#private::hole_of(&(#(#anonymous,)*))));
 
         let own_path = match self.owner {
             Owner::Module => vec![name(&self.signature.ident)],

@@ -86,3 +86,12 @@ pub const fn named_value<T: Named<P>, F: Fn() -> T, P>(
     unsafe { (&raw const value).cast::<u8>().copy_to(bytes.as_mut_ptr(), size_of::<T>()) };
     Fill::Constant { name, ty: T::TYPE, value: Constant::Scalar(bytes) }
 }
+
+/// The same for a [`constant`].
+pub const fn constant_value<T: DeviceType, F: Fn() -> T>(
+    hole: Hole<F>,
+    name: &'static str,
+    value: T,
+) -> Fill {
+    named_value::<T, F, ()>(hole, name, value)
+}

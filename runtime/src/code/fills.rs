@@ -4,7 +4,7 @@
 //! A program has thousands of fills, so each costs as few functions as it can. A pointer to a closure
 //! would cost one more than a pointer to a function.
 
-pub use super::constants::{constant, named, named_value};
+pub use super::constants::{constant, constant_value, named, named_value};
 use super::flat::Reader;
 use super::function::{Fill, MethodCall};
 use super::hiders::Inherent;

@@ -111,6 +111,8 @@ pub struct Described<Unspelt> {
     pub unspelt: Hole<Unspelt>,
 }
 
+pub const NOTHING_UNSPELT: Hole<()> = hole();
+
 /// A type that stands for a descriptor.
 #[diagnostic::on_unimplemented(
     message = "this allocates, and a kernel has no heap",
