@@ -74,6 +74,15 @@ fn floats_are_in_the_order_of_the_sorts() -> Result<()> {
 }
 
 #[test]
+fn an_order_of_some_bits_ignores_the_others() -> Result<()> {
+    let dev = Device::auto()?;
+    let (first, second) = (dev.upload(&[0x71u8, 0x03])?, dev.upload(&[0x51, 0x42])?);
+    let merged = first.merge_with(&second, Order::ascending().bits(0..4))?;
+    assert_eq!(merged.to_vec()?, [0x71, 0x51, 0x42, 0x03]);
+    Ok(())
+}
+
+#[test]
 fn one_element_out_of_order_is_an_error_wherever_it_is() -> Result<()> {
     let (dev, random) = (Device::auto()?, &mut Rng::with_seed(1));
     let (sorted, tile) = (Vec::from_iter(1..20_000u32), 7936);

@@ -40,6 +40,21 @@ impl<T: DeviceData, const WARPS: usize, const WIDTH: usize, const ROWS: usize>
         blocked
     }
 
+    /// The tile of which each thread has loaded these vectors. It does not share its memory with a [`load`](Self::load).
+    pub fn from_striped(tile: Tile<WARPS, WIDTH, ROWS>, vectors: [[T; WIDTH]; ROWS]) -> Self {
+        // SAFETY: as in `load`.
+        let chunks =
+            unsafe { shared::uninit_array::<[[[T; WIDTH]; ROWS]; 32], WARPS, TILE_BYTES>() };
+        let staging = chunks.as_flattened_mut().as_flattened_mut().as_flattened_mut();
+        let mut blocked = Self { tile, staging };
+        #[unroll]
+        for row in 0..ROWS {
+            blocked.set_vector(tile.position(row), vectors[row]);
+        }
+        warp::sync();
+        blocked
+    }
+
     /// Writes the tile to its place in `items`.
     pub fn store(&self, items: &mut [T]) {
         warp::sync();

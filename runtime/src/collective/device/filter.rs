@@ -168,12 +168,14 @@ pub fn write_what_fits<T: DeviceData>(
     let skew = (mem::address(to) / size_of::<T>()) as u32 % warp::SIZE;
     #[unroll(1)]
     for row in (0..len + skew).step_by(COPY_ROWS * warp::SIZE as usize) {
+        // In 64 bits, the rows' addresses differ by constants.
+        let first = ((row + warp::lane()) as usize).wrapping_sub(skew as usize);
         #[unroll]
-        for i in 0..COPY_ROWS as u32 {
-            let at = (row + i * warp::SIZE + warp::lane()).wrapping_sub(skew);
-            if at < len {
-                // SAFETY: the slice has at least `len` elements.
-                unsafe { *to.get_unchecked_mut(at as usize) = element(at) };
+        for i in 0..COPY_ROWS {
+            let at = first.wrapping_add(i * warp::SIZE as usize);
+            if (at as u32) < len {
+                // SAFETY: the slice has at least `len` elements, and `at` is either small or has wrapped in 32 bits too.
+                unsafe { *to.get_unchecked_mut(at) = element(at as u32) };
             }
         }
     }

@@ -1,7 +1,6 @@
 //! The reductions, scans and filters of a [`Slice`].
 
 use super::filter;
-use super::operands::expect_small;
 use crate::{Buffer, DeviceData, DeviceFn, Result, Slice};
 
 /// Reductions, scans and filters. Their elements may have up to 256 bytes.
@@ -131,10 +130,7 @@ impl<T: DeviceData> Slice<T> {
         count: &mut Slice<usize>,
         keep: impl DeviceFn<fn(T) -> bool>,
     ) -> Result<()> {
-        let _one_call = self.device().transaction();
-        expect_small::<T>()?;
         self.expect_any_output(kept)?;
-        self.expect_output(count, 1)?;
-        if self.is_empty() { count.fill(0) } else { filter::run(self, keep, kept, count) }
+        self.count_into(count, |count| filter::run(self, keep, kept, count))
     }
 }

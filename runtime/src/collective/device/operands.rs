@@ -35,6 +35,18 @@ impl<T> Slice<T> {
         self.expect_output(output, output.len())
     }
 
+    /// Has `run` select some elements and write their `count`, unless there are none to select from.
+    pub(super) fn count_into(
+        &self,
+        count: &mut Slice<usize>,
+        run: impl FnOnce(&mut Slice<usize>) -> Result<()>,
+    ) -> Result<()> {
+        let _one_call = self.device().transaction();
+        expect_small::<T>()?;
+        self.expect_output(count, 1)?;
+        if self.is_empty() { count.fill(0) } else { run(count) }
+    }
+
     /// A new buffer on this device, of which `write` writes every element.
     pub(crate) fn result<U: DeviceData>(
         &self,

@@ -59,18 +59,19 @@ pub enum Holds {
     Elements,
     /// A thread has at most 32 elements, and flags them in a `u32`.
     Flags,
-    /// That, and shared memory holds both keys and values.
+    /// That, and shared memory holds both keys and values. An odd number of rows makes for fewer bank conflicts as
+    /// the threads pack them.
     Pairs,
 }
 
 impl Holds {
     pub const fn warps(self) -> usize {
-        if matches!(self, Self::Pairs) { 6 } else { 8 }
+        if matches!(self, Self::Pairs) { 7 } else { 8 }
     }
 
     /// The rows of a tile whose vectors have this width, out of the `most` that fit.
     pub const fn rows(self, width: usize, most: usize) -> usize {
-        let most = if matches!(self, Self::Pairs) { most * 3 / 4 } else { most };
+        let most = if matches!(self, Self::Pairs) { most * 5 / 8 } else { most };
         if matches!(self, Self::Elements) || width * most <= 32 { most } else { 32 / width }
     }
 }

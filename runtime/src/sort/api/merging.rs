@@ -66,7 +66,10 @@ impl<T: DeviceData> Slice<T> {
     ) -> Result<()> {
         let _one_call = self.device().transaction();
         let keys = self.checked_streams(other, merged, order)?;
-        two_way_merge::keys(keys, order.comparator(), CallSite::here())
+        match order.whole_comparator() {
+            Some(whole) => two_way_merge::keys(keys, whole, CallSite::here()),
+            None => two_way_merge::keys(keys, order.comparator(), CallSite::here()),
+        }
     }
 
     /// [`merge_pairs`](Self::merge_pairs) in this order.
@@ -102,7 +105,10 @@ impl<T: DeviceData> Slice<T> {
         self.expect_output(merged_values, self.len() + other.len())?;
         let keys = self.checked_streams(other, merged, order)?;
         let values = StreamsArgs { first: values, second: other_values, merged: merged_values };
-        two_way_merge::pairs(keys, values, order.comparator(), CallSite::here())
+        match order.whole_comparator() {
+            Some(whole) => two_way_merge::pairs(keys, values, whole, CallSite::here()),
+            None => two_way_merge::pairs(keys, values, order.comparator(), CallSite::here()),
+        }
     }
 
     fn checked_streams<'a>(

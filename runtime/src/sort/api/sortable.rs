@@ -40,6 +40,11 @@ pub trait Sorter<K> {
 
     fn comparator(order: KeyOrder) -> impl DeviceFn<fn(K, K) -> Ordering>;
 
+    /// A quicker one for orders that name no bits.
+    fn whole_comparator(order: KeyOrder) -> impl DeviceFn<fn(K, K) -> Ordering> {
+        Self::comparator(order)
+    }
+
     fn sort<T: DeviceData, S: KeyOf<T, Key = K>, J: Job<T>>(
         job: J,
         key: S,
@@ -53,6 +58,10 @@ impl<K: SortKey> Sorter<K> for Path<true> {
     fn comparator(order: KeyOrder) -> impl DeviceFn<fn(K, K) -> Ordering> {
         let Range { start, end } = order.bits_of(width::<K>());
         device_fn!(move |a: K, b: K| -> Ordering { compare_bits(a, b, start, end) })
+    }
+
+    fn whole_comparator(_: KeyOrder) -> impl DeviceFn<fn(K, K) -> Ordering> {
+        device_fn!(|a: K, b: K| -> Ordering { compare_bits(a, b, 0, const { width::<K>() }) })
     }
 
     fn sort<T: DeviceData, S: KeyOf<T, Key = K>, J: Job<T>>(
@@ -78,6 +87,12 @@ impl<K: KeyPart> Sorter<K> for Derived {
     fn comparator(order: KeyOrder) -> impl DeviceFn<fn(K, K) -> Ordering> {
         let Range { start, end } = order.bits_of(width::<(K,)>());
         device_fn!(move |a: K, b: K| -> Ordering { compare_bits((a,), (b,), start, end) })
+    }
+
+    fn whole_comparator(_: KeyOrder) -> impl DeviceFn<fn(K, K) -> Ordering> {
+        device_fn!(|a: K, b: K| -> Ordering {
+            compare_bits((a,), (b,), 0, const { width::<(K,)>() })
+        })
     }
 
     fn sort<T: DeviceData, S: KeyOf<T, Key = K>, J: Job<T>>(

@@ -8,7 +8,7 @@ use crate::prelude::*;
 pub trait Entry<T: DeviceData>: DeviceData {
     const PER_THREAD: usize = items_per_thread::<Self>();
 
-    fn new(item: T, position: u32) -> Self;
+    fn of_item(item: T, position: u32) -> Self;
 
     fn item(self, tile: Window<'_, T>) -> T;
 
@@ -27,7 +27,7 @@ pub struct Position(u32);
 
 #[device]
 impl<T: DeviceData> Entry<T> for Item<T> {
-    fn new(item: T, _: u32) -> Self {
+    fn of_item(item: T, _: u32) -> Self {
         Self(item)
     }
 
@@ -42,7 +42,7 @@ impl<T: DeviceData> Entry<T> for Item<T> {
 
 #[device]
 impl<T: DeviceData> Entry<T> for Numbered<T> {
-    fn new(item: T, position: u32) -> Self {
+    fn of_item(item: T, position: u32) -> Self {
         Self(item, position)
     }
 
@@ -60,7 +60,7 @@ impl<T: DeviceData> Entry<T> for Position {
     /// Each comparison loads large elements, and is inlined for each entry.
     const PER_THREAD: usize = 3;
 
-    fn new(_: T, position: u32) -> Self {
+    fn of_item(_: T, position: u32) -> Self {
         Self(position)
     }
 

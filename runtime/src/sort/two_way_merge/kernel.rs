@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::entry::{Entry, Window};
-use super::{Streams, THREADS, split};
+use super::{Streams, THREADS, is_among, search, splits_at};
 use crate::collective::block::{MAX_ITEMS_PER_THREAD, MergeSort};
 use crate::collective::device::indexed::CallSite;
 use crate::prelude::*;
@@ -45,15 +45,13 @@ pub fn merge_tiles<
     }
     // Two threads check the pairs that straddle the tile's start.
     let (slice, at) = if me == 0 { (first, from) } else { (second, start - from) };
-    let mut is_sorted = me > 1 || at == 0 || at == slice.len() || !before(slice[at], slice[at - 1]);
+    let starts_sorted = me > 1 || at == 0 || at == slice.len() || !before(slice[at], slice[at - 1]);
 
     // SAFETY: `stage` writes all that the block reads.
     let staging =
         unsafe { shared::uninit_array::<E, { THREADS * MAX_ITEMS_PER_THREAD }, TILE_BYTES>() };
     stage(tile, staging);
     let entry_before = |a: E, b: E| before(a.item(tile), b.item(tile));
-    is_sorted &= has_sorted_runs::<T, E>(staging, middle, &entry_before);
-    expect_sorted(is_sorted, call);
     let merge = MergeSort::<MAX_ITEMS_PER_THREAD> {
         rank: me,
         threads: THREADS as u32,
@@ -61,6 +59,8 @@ pub fn merge_tiles<
     };
     merge.merge(&mut staging[..len as usize], middle, &entry_before);
     block::sync();
+    // The merge keeps the order within each part, so both are sorted if its result is.
+    expect_sorted(starts_sorted & is_sorted::<T, E>(staging, len, &entry_before), call);
 
     store::<T, E, _>(staging, &mut merged[start..ends[1]], |entry: E| entry.item(tile));
     if staging[0].position().is_some()
@@ -98,7 +98,9 @@ fn own_splits<T: DeviceData>(
 ) -> [usize; 2] {
     let (splits, side) = (shared::array::<usize, 2>(), warp::id() as usize);
     if side < 2 {
-        let found = split::<T, 32>(slices, if side == 0 { ends[0] } else { ends[1] }, before);
+        let count = if side == 0 { ends[0] } else { ends[1] };
+        let found =
+            search::<32>(splits_at(slices, count), |at: usize| is_among(slices, count, at, before));
         if warp::lane() == 0 {
             splits[side] = found;
         }
@@ -114,10 +116,10 @@ fn stage<T: DeviceData, E: Entry<T>>(tile: Window<'_, T>, staging: &mut [E]) {
     let entries = if tile.len() == THREADS * E::PER_THREAD {
         own_items::<T, E, E>(|i| {
             // SAFETY: the tile is full.
-            E::new(unsafe { tile.get_unchecked(position(i)) }, position(i) as u32)
+            E::of_item(unsafe { tile.get_unchecked(position(i)) }, position(i) as u32)
         })
     } else {
-        own_items::<T, E, E>(|i| E::new(tile.get(position(i) as u32), position(i) as u32))
+        own_items::<T, E, E>(|i| E::of_item(tile.get(position(i) as u32), position(i) as u32))
     };
     #[unroll]
     for i in 0..E::PER_THREAD {
@@ -126,24 +128,24 @@ fn stage<T: DeviceData, E: Entry<T>>(tile: Window<'_, T>, staging: &mut [E]) {
     block::sync_all();
 }
 
-/// Whether this thread's entries are in order with those before them, on either side of `middle`.
+/// Whether this thread's share of the first `len` entries is in order with the entries before.
 #[device]
-fn has_sorted_runs<T: DeviceData, E: Entry<T>>(
+fn is_sorted<T: DeviceData, E: Entry<T>>(
     staging: &[E],
-    middle: u32,
+    len: u32,
     before: &impl Fn(E, E) -> bool,
 ) -> bool {
-    let first = thread::idx().x * E::PER_THREAD as u32;
-    let (mut previous, mut falls) = (staging[first.saturating_sub(1) as usize], 0u32);
-    #[unroll]
-    for i in 0..E::PER_THREAD as u32 {
-        let entry = staging[(first + i) as usize];
-        if before(entry, previous) {
-            falls |= 1 << i;
-        }
-        previous = entry;
+    if len < (THREADS * E::PER_THREAD) as u32 {
+        return block::stride(len as usize - 1).all(|at| !before(staging[at + 1], staging[at]));
     }
-    falls & !1u32.checked_shl(middle.wrapping_sub(first)).unwrap_or(0) == 0
+    let first = thread::idx().x as usize * E::PER_THREAD;
+    let (mut previous, mut falls) = (staging[first.saturating_sub(1)], false);
+    #[unroll]
+    for i in 0..E::PER_THREAD {
+        falls |= before(staging[first + i], previous);
+        previous = staging[first + i];
+    }
+    !falls
 }
 
 /// Writes what `element` makes of each entry.

@@ -7,6 +7,7 @@ mod entry;
 mod kernel;
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use self::entry::{Entry, Item, Numbered, Position};
 use self::kernel::merge_tiles;
@@ -21,7 +22,7 @@ const MAX_STAGED_BYTES: usize = 64;
 /// Up to this many blocks find their own splits, which saves a launch but takes many more loads.
 const MAX_SEARCHING_TILES: usize = 1024;
 /// Otherwise this many lanes of a launch beforehand find each.
-const SEARCH_LANES: usize = 4;
+const SEARCH_LANES: usize = 2;
 
 /// Two slices, and their merge.
 #[derive(DeviceType, Arguments)]
@@ -92,21 +93,40 @@ fn find_splits<T: DeviceData, K: DeviceData>(
 ) {
     let before = |a: T, b: T| goes_before((key(a), key(b)), &compare, descending);
     let tile = thread::global_id() / SEARCH_LANES;
-    let found = split::<T, SEARCH_LANES>(slices, tile * tile_len, &before);
+    let count = (tile * tile_len).min(slices[0].len() + slices[1].len());
+    let (mut range, is_among) =
+        (splits_at(slices, count), |at: usize| is_among(slices, count, at, &before));
+    // Every tile first probes the same few elements of both slices, so those come from the cache.
+    let steps = range.start.div_ceil(tile_len)..range.end.div_ceil(tile_len);
+    let step = search::<SEARCH_LANES>(steps, |step: usize| is_among(step * tile_len)) * tile_len;
+    range = range.start.max(step.saturating_sub(tile_len))..range.end.min(step);
+    let found = search::<SEARCH_LANES>(range, is_among);
     if tile < splits.len() && thread::global_id().is_multiple_of(SEARCH_LANES) {
         splits[tile] = found;
     }
 }
 
-/// How many of the merge's first `count` elements come from the first slice.
+/// Where the split after `count` elements of the merge can be.
 #[device]
-fn split<T: DeviceData, const LANES: usize>(
+fn splits_at<T: DeviceData>([first, second]: [&[T]; 2], count: usize) -> Range<usize> {
+    count.saturating_sub(second.len())..count.min(first.len())
+}
+
+/// Whether the first slice's element at an index in [`splits_at`] is among those `count`.
+#[device]
+fn is_among<T: DeviceData>(
     [first, second]: [&[T]; 2],
     count: usize,
+    at: usize,
     before: &impl Fn(T, T) -> bool,
-) -> usize {
-    let count = count.min(first.len() + second.len());
-    let least = count.saturating_sub(second.len());
-    let is_among = |more: usize| !before(second[count - least - more - 1], first[least + more]);
-    least + warp::partition_point::<LANES>(count.min(first.len()) - least, is_among)
+) -> bool {
+    !before(second[count - at - 1], first[at])
+}
+
+#[device]
+fn search<const LANES: usize>(range: Range<usize>, holds: impl Fn(usize) -> bool) -> usize {
+    range.start
+        + warp::partition_point::<LANES>(range.end - range.start, |at: usize| {
+            holds(range.start + at)
+        })
 }

@@ -6,13 +6,12 @@
 use crate::Result;
 use crate::collective::block::{LookBack, TileStatus};
 use crate::collective::device::filter::{Packed, copy_what_fits, count_earlier, write_what_fits};
-use crate::collective::device::operands::expect_small;
 use crate::collective::device::tile::Tile;
 use crate::collective::device::tuning::{resident_blocks, with_tile_shape};
 use crate::prelude::*;
 
-/// The most blocks that count. Each takes a *stretch* of neighbouring tiles.
-const MAX_STRETCHES: usize = 512;
+/// The most blocks that count. Each takes a *span* of neighbouring tiles.
+const MAX_SPANS: usize = 512;
 /// Without a look-back to wait for, so few blocks keep a multiprocessor's loads going.
 const RESIDENT_BLOCKS: usize = 4;
 
@@ -51,14 +50,10 @@ impl<T: DeviceData> Slice<T> {
         count: &mut Slice<usize>,
         keep: impl DeviceFn<fn(T) -> bool>,
     ) -> Result<()> {
-        let _one_call = self.device().transaction();
-        expect_small::<T>()?;
         self.expect_output(parts, self.len())?;
-        self.expect_output(count, 1)?;
-        if self.is_empty() {
-            return count.fill(0);
-        }
-        with_tile_shape!(Elements[T], into_one::<T>(self, keep, parts, count))
+        self.count_into(count, |count| {
+            with_tile_shape!(Elements[T], into_one::<T>(self, keep, parts, count))
+        })
     }
 
     /// A [`filter_into`](Self::filter_into) that also writes as many of the other elements as fit in `rest`. It
@@ -70,15 +65,11 @@ impl<T: DeviceData> Slice<T> {
         count: &mut Slice<usize>,
         keep: impl DeviceFn<fn(T) -> bool>,
     ) -> Result<()> {
-        let _one_call = self.device().transaction();
-        expect_small::<T>()?;
         self.expect_any_output(kept)?;
         self.expect_any_output(rest)?;
-        self.expect_output(count, 1)?;
-        if self.is_empty() {
-            return count.fill(0);
-        }
-        with_tile_shape!(Elements[T], into_two::<T>(self, keep, [kept, rest], count))
+        self.count_into(count, |count| {
+            with_tile_shape!(Elements[T], into_two::<T>(self, keep, [kept, rest], count))
+        })
     }
 }
 
@@ -101,21 +92,21 @@ fn into_one<T: DeviceData, const WARPS: usize, const WIDTH: usize, const ROWS: u
     count: &mut Slice<usize>,
 ) -> Result<()> {
     let (dev, tiles) = (items.device(), Tile::<WARPS, WIDTH, ROWS>::count(items.len()));
-    let each = tiles.div_ceil(if dev.is_gpu() { MAX_STRETCHES } else { 4 });
-    let stretches =
-        Stretches { tiles: tiles as u32, each: each as u32, count: tiles.div_ceil(each) as u32 };
+    let each = tiles.div_ceil(if dev.is_gpu() { MAX_SPANS } else { 4 });
+    let spans =
+        Spans { tiles: tiles as u32, each: each as u32, count: tiles.div_ceil(each) as u32 };
     // Where the words are kept for later launches, the sums are too small to pass for stamps.
     dev.with_stamped_words(tiles, |sums, _| {
         let sums = &mut *sums.cast_mut::<usize>()?;
-        count_kept::<T, WARPS, WIDTH, ROWS>(items, keep, stretches, sums)
-            .launch(dev, Grid::new(stretches.count, WARPS * 32))?;
-        partition_counted::<T, WARPS, WIDTH, ROWS>(items, keep, stretches, sums, parts, count)
+        count_kept::<T, WARPS, WIDTH, ROWS>(items, keep, spans, sums)
+            .launch(dev, Grid::new(spans.count, WARPS * 32))?;
+        partition_counted::<T, WARPS, WIDTH, ROWS>(items, keep, spans, sums, parts, count)
             .launch(dev, Grid::new(tiles, WARPS * 32))
     })
 }
 
 #[derive(Clone, Copy, DeviceType)]
-struct Stretches {
+struct Spans {
     tiles: u32,
     /// The tiles of each but the last.
     each: u32,
@@ -123,9 +114,9 @@ struct Stretches {
 }
 
 #[device]
-impl Stretches {
-    fn end(self, stretch: u32) -> u32 {
-        self.tiles.min((stretch + 1) * self.each)
+impl Spans {
+    fn end(self, span: u32) -> u32 {
+        self.tiles.min((span + 1) * self.each)
     }
 }
 
@@ -148,16 +139,16 @@ fn partition_apart<T: DeviceData, const WARPS: usize, const WIDTH: usize, const 
     chunk.write_rest(rest, chunk.start - earlier_kept);
 }
 
-/// For each tile, writes how many elements pass in its stretch, up to its end.
+/// For each tile, writes how many elements pass in its span, up to its end.
 #[kernel(threads = WARPS * 32, min_blocks = RESIDENT_BLOCKS)]
 fn count_kept<T: DeviceData, const WARPS: usize, const WIDTH: usize, const ROWS: usize>(
     items: &[T],
     keep: impl Fn(T) -> bool,
-    stretches: Stretches,
+    spans: Spans,
     sums: &mut [usize],
 ) {
-    let (stretch, mut sum) = (block::idx().x, 0);
-    for number in stretch * stretches.each..stretches.end(stretch) {
+    let (span, mut sum) = (block::idx().x, 0);
+    for number in span * spans.each..spans.end(span) {
         let mut own = 0;
         Tile::<WARPS, WIDTH, ROWS>::at(number, items.len()).read(
             items,
@@ -180,20 +171,20 @@ fn count_kept<T: DeviceData, const WARPS: usize, const WIDTH: usize, const ROWS:
 fn partition_counted<T: DeviceData, const WARPS: usize, const WIDTH: usize, const ROWS: usize>(
     items: &[T],
     keep: impl Fn(T) -> bool,
-    stretches: Stretches,
+    spans: Spans,
     sums: &[usize],
     parts: &mut [T],
     count: &mut [usize],
 ) {
     let number = block::idx().x;
-    let (stretch, in_stretch) = (number / stretches.each, number % stretches.each);
-    // Each thread adds up some stretches: those before this one, and all.
+    let (span, in_span) = (number / spans.each, number % spans.each);
+    // Each thread adds up some spans: those before this one, and all.
     let mut own = (0, 0);
-    for other in (thread::idx().x..stretches.count).step_by(WARPS * 32) {
-        let sum = sums[stretches.end(other) as usize - 1];
-        own = (own.0 + if other < stretch { sum } else { 0 }, own.1 + sum);
+    for other in (thread::idx().x..spans.count).step_by(WARPS * 32) {
+        let sum = sums[spans.end(other) as usize - 1];
+        own = (own.0 + if other < span { sum } else { 0 }, own.1 + sum);
     }
-    let earlier_tiles = if in_stretch > 0 { sums[number as usize - 1] } else { 0 };
+    let earlier_tiles = if in_span > 0 { sums[number as usize - 1] } else { 0 };
     let counted = sums[number as usize] - earlier_tiles;
     let tile = Tile::<WARPS, WIDTH, ROWS>::at(number, items.len());
     let of_warps = shared::array::<[usize; 2], WARPS>();
@@ -209,9 +200,8 @@ fn partition_counted<T: DeviceData, const WARPS: usize, const WIDTH: usize, cons
         in_tile as usize == counted,
         "a partition's test has given two answers for one element"
     );
-    let [earlier_stretches, total] =
-        [0, 1].map(|i| of_warps.iter().map(|sums| sums[i]).sum::<usize>());
-    let earlier_kept = earlier_stretches + earlier_tiles + earlier_chunks.unwrap_or(0) as usize;
+    let [earlier_spans, total] = [0, 1].map(|i| of_warps.iter().map(|sums| sums[i]).sum::<usize>());
+    let earlier_kept = earlier_spans + earlier_tiles + earlier_chunks.unwrap_or(0) as usize;
     copy_what_fits(chunk.packed.items(), parts, earlier_kept);
     chunk.write_rest(parts, total + chunk.start - earlier_kept);
     if number == 0 && thread::idx().x == 0 {

@@ -1,15 +1,15 @@
 //! Reductions and scans of the values in each run of keys.
 
-use super::heads::{Carry, KeyTile, carried, complete_first, scan_carries, to_blocked, total_runs};
+use super::heads::{Cursor, KeyTile, OwnHeads, to_blocked};
+use super::totals::{Carry, carried, complete_first, scan_carries, total_runs};
 use crate::Result;
-use crate::collective::block::{LookBack, TileStatus, append};
+use crate::collective::block::{LookBack, TileStatus};
 use crate::collective::device::Mapped;
 use crate::collective::device::blocked::BlockedTile;
 use crate::collective::device::filter::copy_what_fits;
 use crate::collective::device::scan::{Mode, scan_own};
 use crate::collective::device::tile::Tile;
 use crate::collective::device::tuning::resident_key_blocks;
-use crate::collective::warp::scan_lanes;
 use crate::prelude::*;
 
 /// The keys, and what the values are mapped from.
@@ -41,7 +41,7 @@ pub fn reduce<
     op: impl DeviceFn<fn(V, V) -> V>,
     groups: GroupsArgs<K, V>,
 ) -> Result<()> {
-    Tile::<WARPS, WIDTH, ROWS>::launch::<Carry<usize, V>>(keys, |status, grid| {
+    Tile::<WARPS, WIDTH, ROWS>::launch::<(usize, V)>(keys, |status, grid| {
         reduce_runs::<K, T, V, WARPS, WIDTH, ROWS>(
             ColumnsArgs { keys, items },
             same,
@@ -68,7 +68,7 @@ pub fn scan<
     (mode, op): (M, impl DeviceFn<fn(V, V) -> V>),
     scanned: &mut Slice<V>,
 ) -> Result<()> {
-    Tile::<WARPS, WIDTH, ROWS>::launch::<Carry<u32, V>>(keys, |status, grid| {
+    Tile::<WARPS, WIDTH, ROWS>::launch::<(u32, V)>(keys, |status, grid| {
         scan_runs::<K, T, V, M, WARPS, WIDTH, ROWS>(
             ColumnsArgs { keys, items },
             same,
@@ -103,34 +103,27 @@ fn reduce_runs<
     let tile = Tile::<WARPS, WIDTH, ROWS>::at(look_back.tile(), keys.len());
     let own_keys = KeyTile::load(tile, keys);
     let mut values = BlockedTile::load(tile, items, &map);
-    let striped = own_keys.heads(&same);
-    let (packed, heads) =
-        (own_keys.pack(striped, |_, _, _| {}), to_blocked::<WIDTH, ROWS>(striped));
+    let (OwnHeads { flags: heads, first: own_first, in_chunk }, mut packed) =
+        own_keys.pack_blocked(&same);
 
     // The totals take the values' place, packed as the keys are.
     let (own, valid) = (values.own(), values.valid());
-    let own_first =
-        scan_lanes(heads.count_ones(), warp::SIZE, &|a: u32, b: u32| a + b) - heads.count_ones();
     warp::sync();
-    let (closed, mut place) = (values.chunk(), own_first as usize);
+    let mut closed = Cursor::new(values.chunk(), own_first);
     let total = total_runs(own, (heads, valid), &op, |_: u32, total: V| {
-        // If a lane has panicked, the others can have any place.
-        if let Some(place) = closed.get_mut(place) {
-            *place = total;
-        }
-        place += 1;
+        // SAFETY: the chunk has a place for each head from the first on.
+        unsafe { closed.push(total) };
     });
 
     let (earlier_threads, in_tile) = scan_carries(&values, heads, total, &op);
     let aggregate = Carry { heads: in_tile.heads as usize, total: in_tile.total };
-    let join = |a: Carry<usize, V>, b: Carry<usize, V>| a.then(b, &op);
     // SAFETY: `reduce` made the status for this grid, and every tile shape has four warps or more.
-    let earlier_tiles = unsafe { look_back.exclusive_prefix(aggregate, &join) };
+    let earlier_tiles = unsafe { aggregate.of_earlier_tiles(look_back, 0, &op) };
     let earlier_chunks = warp::shuffle(earlier_threads.map_or(0, |carry| carry.heads), 0);
     let first = earlier_tiles.map_or(0, |carry| carry.heads) + earlier_chunks as usize;
 
-    copy_what_fits(packed.items(), firsts, first);
-    let closed = &mut values.chunk()[..packed.len() as usize];
+    copy_what_fits(&packed.chunk()[..in_chunk as usize], firsts, first);
+    let closed = &mut values.chunk()[..in_chunk as usize];
     if heads != 0 {
         complete_first(
             &mut closed[own_first as usize],
@@ -144,7 +137,7 @@ fn reduce_runs<
     let skipped = closed.len().min((first == 0) as usize);
     copy_what_fits(&closed[skipped..], totals, first.saturating_sub(1));
     if tile.is_last() && thread::idx().x == 0 {
-        let all = append(earlier_tiles, aggregate, &join);
+        let all = earlier_tiles.map_or(aggregate, |earlier| earlier.then(aggregate, &op));
         if let Some(last) = totals.get_mut(all.heads - 1) {
             *last = all.total;
         }
@@ -179,9 +172,8 @@ fn scan_runs<
         scan_carries(&values, heads, values.own_total(heads, &op), &op);
     // Counting a tile's heads as one keeps their sum within 32 bits.
     let aggregate = Carry { heads: in_tile.heads.min(1), ..in_tile };
-    let join = |a: Carry<u32, V>, b: Carry<u32, V>| a.then(b, &op);
     // SAFETY: `scan` made the status for this grid, and every tile shape has four warps or more.
-    let earlier_tiles = unsafe { look_back.exclusive_prefix(aggregate, &join) };
+    let earlier_tiles = unsafe { aggregate.of_earlier_tiles(look_back, 0, &op) };
     scan_own(&mut values, heads, mode, carried(earlier_tiles, earlier_threads), &op);
     values.store(scanned);
 }

@@ -1,11 +1,11 @@
-//! Finding the heads of a tile's runs, and totalling the values between them.
+//! Finding the heads of a tile's runs.
 //!
 //! A thread flags its elements in a `u32`, with its first in the lowest bit.
 
-use crate::collective::block::append;
 use crate::collective::device::blocked::BlockedTile;
 use crate::collective::device::filter::Packed;
 use crate::collective::device::tile::Tile;
+use crate::collective::warp::scan_lanes;
 use crate::prelude::*;
 
 /// A thread's striped part of a tile's keys, in registers.
@@ -50,8 +50,7 @@ impl<K: DeviceData, const WARPS: usize, const WIDTH: usize, const ROWS: usize>
             // A NaN differs even from the copies of it that pad the tile.
             let valid =
                 |row| self.tile.len.saturating_sub(self.tile.position(row)).min(WIDTH as u32);
-            heads &=
-                u32::MAX.checked_shl((0..ROWS).map(valid).sum()).map_or(u32::MAX, |past| !past);
+            heads &= first_flags((0..ROWS).map(valid).sum());
         }
         heads
     }
@@ -66,13 +65,65 @@ impl<K: DeviceData, const WARPS: usize, const WIDTH: usize, const ROWS: usize>
         #[unroll]
         for row in 0..ROWS {
             if in_any_lane >> (row * WIDTH) & ((1 << WIDTH) - 1) != 0 {
-                let passes = std::array::from_fn(|i| heads >> (row * WIDTH + i) & 1 == 1);
+                let passes = std::array::from_fn(|i| heads & 1 << (row * WIDTH + i) != 0);
                 let place = packed.push_row(self.vectors[row], passes);
                 also(place, std::array::from_fn(|i| self.tile.position(row) + i as u32), passes);
             }
         }
         packed
     }
+
+    /// Flags the heads among this thread's *blocked* keys, and packs them at the start of the warp's chunk.
+    pub fn pack_blocked(
+        &self,
+        same: &impl Fn(K, K) -> bool,
+    ) -> (OwnHeads, BlockedTile<K, WARPS, WIDTH, ROWS>) {
+        let mut keys = BlockedTile::from_striped(self.tile, self.vectors);
+        let own = keys.own();
+        let own = own.as_flattened();
+        let earlier_lane = warp::shuffle_up(own[WIDTH * ROWS - 1], 1);
+        let mut before = if warp::lane() == 0 { self.previous } else { earlier_lane };
+        let mut flags = (self.tile.start == 0 && thread::idx().x == 0) as u32;
+        #[unroll]
+        for number in 0..WIDTH * ROWS {
+            if !same(before, own[number]) {
+                flags |= 1 << number;
+            }
+            before = own[number];
+        }
+        // A NaN differs even from the copies of it that pad the tile.
+        flags &= first_flags(keys.valid());
+
+        let inclusive = scan_lanes(flags.count_ones(), warp::SIZE, &|a: u32, b: u32| a + b);
+        // If a lane has panicked, the others can have any sum.
+        let end = inclusive.clamp(flags.count_ones(), Tile::<WARPS, WIDTH, ROWS>::CHUNK);
+        let heads = OwnHeads {
+            flags,
+            first: end - flags.count_ones(),
+            in_chunk: warp::shuffle(end, warp::SIZE - 1),
+        };
+        warp::sync();
+        if heads.in_chunk > 0 {
+            let mut packed = Cursor::new(keys.chunk(), heads.first);
+            #[unroll]
+            for number in 0..WIDTH * ROWS {
+                if flags & 1 << number != 0 {
+                    // SAFETY: the chunk has a place for each flag from `first` on.
+                    unsafe { packed.push(own[number]) };
+                }
+            }
+        }
+        (heads, keys)
+    }
+}
+
+/// The heads among a thread's blocked keys.
+#[derive(Clone, Copy, DeviceType)]
+pub struct OwnHeads {
+    pub flags: u32,
+    /// How many come before them in the warp's chunk, which has room for all of them from there.
+    pub first: u32,
+    pub in_chunk: u32,
 }
 
 /// Turns the flags of a warp's striped elements into those of its blocked ones.
@@ -88,89 +139,30 @@ pub fn to_blocked<const WIDTH: usize, const ROWS: usize>(striped: u32) -> u32 {
     blocked
 }
 
-/// The aggregate of a range of values in a segmented scan.
-#[derive(Clone, Copy, DeviceType)]
-pub struct Carry<C: Int, V: DeviceData> {
-    pub heads: C,
-    /// Of the values from the last head on, or of all if there is none.
-    pub total: V,
+/// Flags a thread's first `count` elements.
+#[device]
+fn first_flags(count: u32) -> u32 {
+    u32::MAX.checked_shl(count).map_or(u32::MAX, |past| !past)
 }
 
+/// Writes one element after another. It moves a pointer, where an index would be scaled for each.
+#[derive(DeviceType)]
+pub struct Cursor<'a, T: DeviceData>(&'a mut [T]);
+
 #[device]
-impl<C: Int, V: DeviceData> Carry<C, V> {
-    /// The aggregate of this range and the `next`.
-    pub fn then(self, next: Self, op: &impl Fn(V, V) -> V) -> Self {
-        let total = if next.heads == C::ZERO { op(self.total, next.total) } else { next.total };
-        Self { heads: self.heads + next.heads, total }
+impl<'a, T: DeviceData> Cursor<'a, T> {
+    pub fn new(slice: &'a mut [T], start: u32) -> Self {
+        Self(&mut slice[start as usize..])
     }
-}
 
-/// The aggregates of the threads before this one, and of the whole tile. A block can call this only once.
-#[device]
-pub fn scan_carries<V: DeviceData, const WARPS: usize, const WIDTH: usize, const ROWS: usize>(
-    values: &BlockedTile<V, WARPS, WIDTH, ROWS>,
-    heads: u32,
-    total: V,
-    op: &impl Fn(V, V) -> V,
-) -> (Option<Carry<u32, V>>, Carry<u32, V>) {
-    let own = Carry { heads: heads.count_ones(), total };
-    values.scan_threads(own, &|a: Carry<u32, V>, b: Carry<u32, V>| a.then(b, op))
-}
-
-/// What reaches this thread's first element from earlier tiles and from earlier threads.
-#[device]
-pub fn carried<C: Int, V: DeviceData>(
-    tiles: Option<Carry<C, V>>,
-    threads: Option<Carry<u32, V>>,
-) -> [Option<V>; 2] {
-    let is_cut_off = threads.is_some_and(|threads| threads.heads > 0);
-    [tiles.filter(|_| !is_cut_off).map(|tiles| tiles.total), threads.map(|threads| threads.total)]
-}
-
-/// Totals this thread's first `valid` values from each of its `heads` to the next, and gives the last total.
-///
-/// `close` gets each head's number among the values, and the total of this thread's before it. For a head at its very
-/// first value, that is only a filler.
-#[device]
-pub fn total_runs<V: DeviceData, const WIDTH: usize, const ROWS: usize>(
-    own: [[V; WIDTH]; ROWS],
-    (heads, valid): (u32, u32),
-    op: &impl Fn(V, V) -> V,
-    mut close: impl FnMut(u32, V),
-) -> V {
-    let mut total = own[0][0];
-    #[unroll]
-    for row in 0..ROWS {
-        let is_plain = warp::all(
-            heads >> (row * WIDTH) & ((1 << WIDTH) - 1) == 0 && valid >= ((row + 1) * WIDTH) as u32,
-        );
-        if is_plain {
-            total = own[row].into_iter().skip((row == 0) as usize).fold(total, op);
-            continue;
+    /// # Safety
+    ///
+    /// The slice has room.
+    pub unsafe fn push(&mut self, value: T) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            *self.0.get_unchecked_mut(0) = value;
+            self.0 = std::mem::take(&mut self.0).get_unchecked_mut(1..);
         }
-        #[unroll]
-        for i in 0..WIDTH {
-            let number = (row * WIDTH + i) as u32;
-            if heads >> number & 1 == 1 {
-                close(number, total);
-                total = own[row][i];
-            } else if number > 0 && number < valid {
-                total = op(total, own[row][i]);
-            }
-        }
-    }
-    total
-}
-
-/// Puts what is carried in front of the total that [`total_runs`] gave for this thread's first head.
-#[device]
-pub fn complete_first<V: DeviceData>(
-    total: &mut V,
-    heads: u32,
-    [tiles, threads]: [Option<V>; 2],
-    op: &impl Fn(V, V) -> V,
-) {
-    if let Some(earlier) = threads.map(|threads| append(tiles, threads, op)).or(tiles) {
-        *total = if heads & 1 == 1 { earlier } else { op(earlier, *total) };
     }
 }

@@ -52,12 +52,10 @@ impl<K: DeviceData + PartialEq> Slice<K> {
 
     /// [`unique`](Self::unique) into existing memory.
     pub fn unique_into(&self, firsts: &mut Slice<K>, count: &mut Slice<usize>) -> Result<()> {
-        let _one_call = self.device().transaction();
-        self.expect_runs_outputs(firsts, count)?;
-        if self.is_empty() {
-            return count.fill(0);
-        }
-        with_tile_shape!(Flags[K], select::<K>(self, same(), firsts, count))
+        self.expect_any_output(firsts)?;
+        self.count_into(count, |count| {
+            with_tile_shape!(Flags[K], select::<K>(self, same(), firsts, count))
+        })
     }
 
     /// The first element of each run, and each run's length.
@@ -72,15 +70,13 @@ impl<K: DeviceData + PartialEq> Slice<K> {
         lengths: &mut Slice<usize>,
         count: &mut Slice<usize>,
     ) -> Result<()> {
-        let _one_call = self.device().transaction();
-        self.expect_runs_outputs(firsts, count)?;
+        self.expect_any_output(firsts)?;
         self.expect_any_output(lengths)?;
-        if self.is_empty() {
-            return count.fill(0);
-        }
-        with_tile_shape!(Pairs[K], measure::<K>(self, same(), (firsts, lengths), count))?;
-        lengths.forget_lineage();
-        Ok(())
+        self.count_into(count, |count| {
+            with_tile_shape!(Pairs[K], measure::<K>(self, same(), (firsts, lengths), count))?;
+            lengths.forget_lineage();
+            Ok(())
+        })
     }
 
     /// The first key of each run, and the run's `values` combined in order.
@@ -144,12 +140,6 @@ impl<K: DeviceData + PartialEq> Slice<K> {
         values.unmapped().exclusive_scan_runs_into(scanned, self, identity, op)
     }
 
-    fn expect_runs_outputs(&self, firsts: &Slice<K>, count: &Slice<usize>) -> Result<()> {
-        expect_small::<K>()?;
-        self.expect_any_output(firsts)?;
-        self.expect_output(count, 1)
-    }
-
     /// The keys and values that `write` gives for the runs, whose number it also writes.
     fn for_each_run<V: DeviceData>(
         &self,
@@ -184,17 +174,15 @@ impl<T: DeviceData, V: DeviceData, F: DeviceFn<fn(T) -> V>> Mapped<'_, T, V, F> 
         keys: &Slice<K>,
         op: impl DeviceFn<fn(V, V) -> V>,
     ) -> Result<()> {
-        let _one_call = keys.device().transaction();
         keys.expect_operand(self.items, keys.len(), "the slice of values")?;
-        keys.expect_runs_outputs(firsts, count)?;
+        keys.expect_any_output(firsts)?;
         self.check(totals, totals.len())?;
         let bytes = size_of::<K>() + size_of::<V>();
         expect_at_most::<(K, V)>(bytes, MAX_PAIR_BYTES, "reductions by key")?;
-        if keys.is_empty() {
-            return count.fill(0);
-        }
-        let groups = GroupsArgs { firsts, totals, count };
-        with_tile_shape!(Pairs[K, T, V], reduce::<K, T, V>((keys, same()), self, op, groups))
+        keys.count_into(count, |count| {
+            let groups = GroupsArgs { firsts, totals, count };
+            with_tile_shape!(Pairs[K, T, V], reduce::<K, T, V>((keys, same()), self, op, groups))
+        })
     }
 
     /// [`Slice::inclusive_scan_by_key`] of these `keys`.

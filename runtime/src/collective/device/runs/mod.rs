@@ -8,4 +8,5 @@ mod by_key;
 mod heads;
 mod methods;
 mod segments;
+mod totals;
 mod unique;

@@ -38,6 +38,18 @@ pub trait OrderOf<T>: Copy {
         impl DeviceFn<fn(Self::Key, Self::Key) -> Ordering>,
     >;
 
+    /// A quicker [`comparator`](Self::comparator), unless the order names bits.
+    #[doc(hidden)]
+    #[allow(clippy::type_complexity, reason = "an alias cannot hold `impl`")]
+    fn whole_comparator(
+        self,
+    ) -> Option<
+        Comparator<
+            impl DeviceFn<fn(T) -> Self::Key>,
+            impl DeviceFn<fn(Self::Key, Self::Key) -> Ordering>,
+        >,
+    >;
+
     #[doc(hidden)]
     fn run(self, job: impl Job<T>) -> Result<()>;
 
@@ -81,6 +93,19 @@ impl<T: DeviceData, K: KeyOf<T>, C: Compare<K::Key>, const CHOOSES: bool> OrderO
             compare: compare.function(key_order),
             descending: key_order.descending,
         }
+    }
+
+    fn whole_comparator(
+        self,
+    ) -> Option<
+        Comparator<impl DeviceFn<fn(T) -> K::Key>, impl DeviceFn<fn(K::Key, K::Key) -> Ordering>>,
+    > {
+        let Self { key, compare, key_order, .. } = self;
+        key_order.bits.is_none().then(|| Comparator {
+            key: key.function(),
+            compare: compare.whole(key_order),
+            descending: key_order.descending,
+        })
     }
 
     fn run(self, job: impl Job<T>) -> Result<()> {
@@ -139,6 +164,11 @@ pub trait Compare<K>: Copy {
 
     fn function(self, key_order: KeyOrder) -> impl DeviceFn<fn(K, K) -> Ordering>;
 
+    /// The function for an order that names no bits.
+    fn whole(self, key_order: KeyOrder) -> impl DeviceFn<fn(K, K) -> Ordering> {
+        self.function(key_order)
+    }
+
     fn sort<T: DeviceData>(
         self,
         job: impl Job<T>,
@@ -152,6 +182,10 @@ impl<K: Sortable> Compare<K> for Natural {
 
     fn function(self, key_order: KeyOrder) -> impl DeviceFn<fn(K, K) -> Ordering> {
         K::Sorter::comparator(key_order)
+    }
+
+    fn whole(self, key_order: KeyOrder) -> impl DeviceFn<fn(K, K) -> Ordering> {
+        K::Sorter::whole_comparator(key_order)
     }
 
     fn sort<T: DeviceData>(

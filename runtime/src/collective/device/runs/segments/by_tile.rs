@@ -12,7 +12,7 @@ use crate::collective::device::Mapped;
 use crate::collective::device::blocked::BlockedTile;
 use crate::collective::device::indexed::IndexType;
 use crate::collective::device::indexed::offsets::{self, expect_ends, expect_rise};
-use crate::collective::device::runs::heads::{
+use crate::collective::device::runs::totals::{
     Carry, carried, complete_first, scan_carries, total_runs,
 };
 use crate::collective::device::tile::Tile;
@@ -40,7 +40,7 @@ pub fn launch<
         offsets::check(segments.offsets, segments.len, segments.call)?;
         totals.fill(identity)?;
     }
-    Tile::<WARPS, WIDTH, ROWS>::launch::<Carry<u32, V>>(items, |status, grid| {
+    Tile::<WARPS, WIDTH, ROWS>::launch::<(u32, V)>(items, |status, grid| {
         reduce_segments_by_tile::<T, V, I, WARPS, WIDTH, ROWS>(
             items, map, segments, identity, op, status, totals,
         )
@@ -83,11 +83,10 @@ fn reduce_segments_by_tile<
         complete_first(first, heads, carried::<u32, V>(None, earlier_threads), &op);
     }
     let aggregate = Carry { heads: in_tile.heads.min(1), ..in_tile };
-    let join = |a: Carry<u32, V>, b: Carry<u32, V>| a.then(b, &op);
     let reaches_back = if ending.is_empty() { tile.start } else { first_start.min(tile.start) };
     let first_tile = (reaches_back / Tile::<WARPS, WIDTH, ROWS>::CAPACITY) as u32;
     // SAFETY: `launch` made the status for this grid, and every tile shape has four warps or more.
-    let earlier_tiles = unsafe { look_back.prefix_since(first_tile, aggregate, &join) };
+    let earlier_tiles = unsafe { aggregate.of_earlier_tiles(look_back, first_tile, &op) };
 
     segments.for_each(tile, ending, |segment: usize| {
         let (start, end) = (segments.start(segment), segments.start(segment + 1));
