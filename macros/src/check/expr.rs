@@ -197,13 +197,13 @@ impl Checker<'_> {
     }
 
     fn is_outside(&self, path: &syn::Path) -> bool {
-        let are_outside = |segment: &syn::PathSegment| {
-            match &segment.arguments {
-            PathArguments::AngleBracketed(list) => list.args.iter().all(
-                |argument| matches!(argument, GenericArgument::Type(ty) if self.is_type_outside(ty)),
-            ),
+        let is_type = |argument: &GenericArgument| match argument {
+            GenericArgument::Type(ty) => self.is_type_outside(ty),
+            _ => false,
+        };
+        let are_outside = |segment: &syn::PathSegment| match &segment.arguments {
+            PathArguments::AngleBracketed(list) => list.args.iter().all(is_type),
             others => others.is_none(),
-        }
         };
         path.segments.iter().all(are_outside) && !self.scopes.may_hide(&path.segments[0].ident)
     }

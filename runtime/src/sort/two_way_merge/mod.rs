@@ -123,10 +123,9 @@ fn is_among<T: DeviceData>(
     !before(second[count - at - 1], first[at])
 }
 
+/// The first index of `range` for which `holds` is false, which that many lanes find together.
 #[device]
 fn search<const LANES: usize>(range: Range<usize>, holds: impl Fn(usize) -> bool) -> usize {
-    range.start
-        + warp::partition_point::<LANES>(range.end - range.start, |at: usize| {
-            holds(range.start + at)
-        })
+    let Range { start, end } = range;
+    start + warp::partition_point::<LANES>(end - start, |at: usize| holds(start + at))
 }
