@@ -44,6 +44,8 @@ self_checking! {
     sampling: "drew the tokens",
     softmax: "8 rows",
     #[ignore = "needs a GPU"]
+    with_cublas: "peaks at [5, 10, 15]",
+    #[ignore = "needs a GPU"]
     with_cudarc: "sorted 1000000 keys",
 }
 

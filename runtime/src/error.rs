@@ -114,6 +114,9 @@ pub enum Error {
     /// A download held bits that are no value of its type.
     InvalidValue { element: &'static str, index: usize },
 
+    /// Another program's memory or tensor cannot be used as it was asked for.
+    Foreign { problem: String },
+
     /// The CUDA driver reported an error.
     Driver { action: &'static str, message: String },
 }
@@ -123,6 +126,10 @@ impl Error {
         Self::Array {
             problem: format!("the shape {shape:?} has more elements than a `usize` can count"),
         }
+    }
+
+    pub(crate) fn foreign(problem: impl Into<String>) -> Self {
+        Self::Foreign { problem: problem.into() }
     }
 
     pub(crate) fn setup(problem: impl Into<String>, fix: impl Into<String>) -> Self {
@@ -170,7 +177,7 @@ impl fmt::Display for Error {
             ),
             Self::Capture { call } => write!(
                 f,
-                "cannot {call} while capturing a graph; do that before or after `capture`"
+                "cannot {call} while capturing a graph; do that before or after the capture"
             ),
             Self::NotLent { access, bytes, address } => write!(
                 f,
@@ -194,7 +201,7 @@ impl fmt::Display for Error {
             Self::Broadcast { left, right } => {
                 write!(f, "cannot broadcast shapes {left:?} and {right:?} together")
             }
-            Self::Array { problem } => write!(f, "{problem}"),
+            Self::Array { problem } | Self::Foreign { problem } => write!(f, "{problem}"),
             Self::Gradient { problem } => write!(f, "cannot take the gradient: {problem}"),
             Self::Pairs { keys, values } => {
                 write!(f, "cannot sort {keys} keys with {values} values")

@@ -28,6 +28,7 @@
 //! | Sort, scan or filter | The methods of [`Slice`], and [`Order`] |
 //! | Compute with whole arrays | [`Array`] and [`Expr`] |
 //! | Overlap or replay work | [`Device::new_stream`], [`Event`] and [`Graph`] |
+//! | Run inside another program | [`Device::from_raw_stream`], [`Device::borrow_raw`] and [`Device::from_cudarc`] |
 //! | Find out what is wrong | [`Error`], [`Device::cpu_checked`], [`Launch::inspect`] and [`doctor()`] |
 //!
 //! The manual is in the package's `docs` folder, and starts at `tutorial.md`.
@@ -39,6 +40,8 @@
 //! | `sort` | Yes | Sorting, selection and searching of slices, with [`Order`] and [`SortKey`] |
 //! | `array` | Yes | [`Array`], [`Expr`] and gradients. It needs `sort` |
 //! | `ndarray` | No | Copies to and from that crate's arrays. It needs `array` |
+//! | `dlpack` | No | Tensors to and from PyTorch, NumPy, CuPy and others, without a copy. It needs `array` |
+//! | `candle` | No | Kernels and sorts on that crate's tensors, likewise |
 //! | `glam` | No | That crate's vectors, matrices and quaternions, in buffers and kernels |
 //! | `num-complex` | No | That crate's `Complex`, likewise |
 //! | `rand` | No | Makes [`random::Philox`] an `Rng` on the host |
@@ -77,9 +80,14 @@ pub mod prelude;
 mod sort;
 #[allow(missing_docs, reason = "public only for the macros")]
 mod sort_path;
+#[cfg(any(feature = "candle", feature = "dlpack"))]
+mod tensor;
 
 /// The version of cudarc that [`Device::from_cudarc`] takes streams of.
 pub use cudarc;
+/// The version of dlpark whose DLPack tensors can be imported and exported.
+#[cfg(feature = "dlpack")]
+pub use dlpark;
 /// The version of glam whose vectors, matrices and quaternions kernels can use.
 #[cfg(feature = "glam")]
 pub use glam;
@@ -118,6 +126,10 @@ pub use sort::api::{
     search::Side,
     sortable::Sortable,
 };
+#[cfg(feature = "dlpack")]
+pub use tensor::dlpack::Export;
+#[cfg(any(feature = "candle", feature = "dlpack"))]
+pub use tensor::{Element, Strided, Tensor};
 // rustc names it in the error about its recursion limit.
 #[doc(hidden)]
 pub use warpsmith_macros::expand_macros;

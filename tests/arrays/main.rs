@@ -19,6 +19,7 @@ mod making;
 mod rearranging;
 mod running_sums;
 mod shapes;
+mod strides;
 mod support;
 mod sweep;
 mod updates;

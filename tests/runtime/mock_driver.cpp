@@ -66,6 +66,7 @@ GIVES_HANDLE(cuMemPoolCreate)
 GIVES_HANDLE(cuModuleGetFunction)
 GIVES_HANDLE(cuStreamCreate)
 
+SUCCEEDS(cuThreadExchangeStreamCaptureMode)
 SUCCEEDS(cuCtxSetCurrent)
 SUCCEEDS(cuCtxSynchronize)
 SUCCEEDS(cuDevicePrimaryCtxRelease_v2)

@@ -107,7 +107,7 @@ fn offsets_that_do_not_cut_the_slice() -> Result<()> {
     let dev = &device();
     let (mut keys, mut values) = (dev.upload(&KEYS)?, dev.upload(&KEYS)?);
     let message = "bad segment offsets: there are none, and they must run from 0 to 6";
-    assert_refused(keys.sort_segments(&dev.zeros(0)?, UP), message);
+    assert_refused(keys.sort_segments(&dev.zeros::<usize>(0)?, UP), message);
     for (offsets, problem) in [
         (&[0][..], "they run from 0 to 0, not from 0 to 6"),
         (&[1, 6], "they run from 1 to 6, not from 0 to 6"),

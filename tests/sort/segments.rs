@@ -161,3 +161,28 @@ fn a_graph_sorts_whatever_segments_it_finds() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn offsets_and_indices_have_any_index_type() -> Result<()> {
+    fn check<I: IndexType>() -> Result<()> {
+        let (dev, order) = (device(), Order::ascending());
+        let of =
+            |numbers: &[i64]| Vec::from_iter(numbers.iter().map(|&number| I::cast_from(number)));
+        let (mut keys, offsets) =
+            (dev.upload(&[5u8, 4, 9, 7, 8])?, dev.upload(&of(&[0, 2, 2, 5]))?);
+        let mut indices = dev.upload(&of(&[9; 5]))?;
+        keys.argsort_segments_into(&mut indices, &offsets, order)?;
+        assert!(indices.to_vec()? == of(&[1, 0, 1, 2, 0]));
+        keys.sort_pairs_segments(&mut indices, &offsets, order)?;
+        assert_eq!(keys.to_vec()?, [4, 5, 7, 8, 9]);
+        keys.sort_and_argsort_into(&mut indices, Order::descending())?;
+        assert!(indices.to_vec()? == of(&[4, 3, 2, 1, 0]));
+
+        keys.sort_segments(&dev.upload(&of(&[0, -1, 5]))?, order)?;
+        let error = dev.sync().unwrap_err().to_string();
+        assert!(error.contains("they fall") && error.contains(file!()), "{error}");
+        assert_eq!(keys.to_vec()?, [9, 8, 7, 5, 4]);
+        Ok(())
+    }
+    check::<i32>().and(check::<u32>()).and(check::<i64>()).and(check::<u64>())
+}

@@ -10,6 +10,7 @@ mod display;
 mod eval;
 mod grad;
 mod graph;
+pub mod layout;
 #[cfg(feature = "ndarray")]
 mod ndarray;
 mod numbers;
@@ -33,7 +34,7 @@ use std::ops::{Deref, DerefMut};
 use crate::host::Capture;
 use crate::host::memory::lineage::Lineage;
 use crate::host::memory::view::or_panic;
-use crate::{Buffer, DeviceData, Error, Result, Slice, View, ViewMut};
+use crate::{Borrowed, BorrowedRef, Buffer, DeviceData, Error, Result, Slice, View, ViewMut};
 
 /// Elements on a device in a row-major shape of any rank. It dereferences to the [`Slice`] of all of
 /// them, but sorts, selects and searches along an axis: the last, unless the order names another.
@@ -57,7 +58,7 @@ pub struct Array<T, S = Buffer<T>> {
     element: PhantomData<T>,
 }
 
-/// What holds an [`Array`]'s elements: a [`Buffer`], a [`View`] or a [`ViewMut`].
+/// What holds an [`Array`]'s elements: a [`Buffer`], a view of one, or another program's memory.
 pub trait Storage<T>: Deref<Target = Slice<T>> {}
 
 /// [`Storage`] whose elements can be changed.
@@ -66,6 +67,9 @@ pub trait StorageMut<T>: Storage<T> + DerefMut {}
 impl<T> Storage<T> for Buffer<T> {}
 impl<T> Storage<T> for View<'_, T> {}
 impl<T> Storage<T> for ViewMut<'_, T> {}
+impl<T> Storage<T> for BorrowedRef<'_, T> {}
+impl<T> Storage<T> for Borrowed<'_, T> {}
+impl<T> StorageMut<T> for Borrowed<'_, T> {}
 impl<T> StorageMut<T> for Buffer<T> {}
 impl<T> StorageMut<T> for ViewMut<'_, T> {}
 
@@ -128,7 +132,7 @@ impl<T, S: Storage<T>> Array<T, S> {
         Ok(Self { elements, shape: shape.to_vec(), element: PhantomData })
     }
 
-    fn of(elements: S, shape: &[usize]) -> Result<Self> {
+    pub(crate) fn of(elements: S, shape: &[usize]) -> Result<Self> {
         Self::try_of(elements, shape)
             .map_err(|elements| Error::Reshape { len: elements.len(), shape: shape.to_vec() })
     }

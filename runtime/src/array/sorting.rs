@@ -243,6 +243,24 @@ impl<T: DeviceData, S: Storage<T>> Array<T, S> {
         along_axis::argsort_into(Keys::Read(self), (&self.shape, ALL_RANKS), order, indices)
     }
 
+    /// [`sort_and_argsort_with`](Self::sort_and_argsort_with) into an array of this shape.
+    pub fn sort_and_argsort_into<I: IndexType>(
+        &mut self,
+        indices: &mut Array<I, impl StorageMut<I>>,
+        order: impl OrderOf<T>,
+    ) -> Result<()>
+    where
+        S: StorageMut<T>,
+    {
+        expect_shape(indices, &self.shape)?;
+        along_axis::argsort_into(
+            Keys::Sort(&mut self.elements),
+            (&self.shape, ALL_RANKS),
+            order,
+            indices,
+        )
+    }
+
     /// [`top_k_with`](Self::top_k_with) into two arrays of this shape, but with `k` on the axis.
     pub fn top_k_into<I: IndexType>(
         &self,

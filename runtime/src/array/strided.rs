@@ -16,12 +16,19 @@ use crate::{NdView, NdViewMut};
 /// It has the views of an [`Expr`] but for `broadcast_to`, so no two indices name the same element.
 /// The call that writes returns any error in the axes or ranges.
 #[must_use = "a view does nothing until it is assigned to or given to a kernel"]
-pub struct StridedMut<'a, T>(pub(super) Expr<'a, T>, PhantomData<&'a mut [T]>);
+pub struct StridedMut<'a, T>(pub(super) Expr<'a, T>, pub(super) PhantomData<&'a mut [T]>);
 
 impl<T: DeviceData, S: StorageMut<T>> Array<T, S> {
     /// All of the array, as the start of a view to write through.
     pub fn view_mut(&mut self) -> StridedMut<'_, T> {
         StridedMut(Expr::from(&*self), PhantomData)
+    }
+}
+
+#[cfg(any(feature = "candle", feature = "dlpack"))]
+impl<T> StridedMut<'_, T> {
+    pub(crate) fn failed(error: crate::Error) -> Self {
+        Self(Expr::failed(error), PhantomData)
     }
 }
 

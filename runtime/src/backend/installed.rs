@@ -1,5 +1,6 @@
 //! Finds programs and libraries on this machine.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::ffi::{CStr, OsStr, OsString, c_void};
 use std::mem::MaybeUninit;
@@ -38,6 +39,21 @@ pub fn named_toolkits() -> impl Iterator<Item = PathBuf> {
 pub fn usual_toolkits() -> impl Iterator<Item = PathBuf> {
     let of_nvcc = program("nvcc").and_then(|nvcc| Some(nvcc.parent()?.parent()?.to_owned()));
     of_nvcc.into_iter().chain(["/usr/local/cuda".into(), "/opt/cuda".into()])
+}
+
+/// The folders of Python packages from which this process has loaded libraries, PyTorch's first.
+pub fn python_packages() -> Vec<PathBuf> {
+    let maps = std::fs::read("/proc/self/maps").unwrap_or_default();
+    let files = maps.split(|&byte| byte == b'\n').filter_map(|line| {
+        Some(Path::new(OsStr::from_bytes(&line[line.iter().position(|&byte| byte == b'/')?..])))
+    });
+    let is_packages =
+        |folder: &&Path| folder.ends_with("site-packages") || folder.ends_with("dist-packages");
+    let folders: BTreeSet<_> =
+        files.filter_map(|file| file.ancestors().find(is_packages)).collect();
+    let mut folders = Vec::from_iter(folders.into_iter().map(Path::to_owned));
+    folders.sort_by_key(|folder| !folder.join("torch").is_dir());
+    folders
 }
 
 /// The file from which a function was loaded.

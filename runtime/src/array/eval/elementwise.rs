@@ -103,7 +103,14 @@ fn places_of(view: &Rc<Node>) -> Rc<Node> {
         views.push((node.shape.clone(), axis_maps.clone()));
         node = &node.inputs[0];
     }
-    let indices = Node::indices(node.shape.clone());
+    let indices = match &node.kind {
+        Kind::Strided { start, strides } => {
+            let kind = Kind::Strided { start: *start, strides: strides.clone() };
+            let all = Node::indices(node.inputs[0].shape.clone());
+            Node::new(node.shape.clone(), vec![all], kind, Rule::Zero)
+        }
+        _ => Node::indices(node.shape.clone()),
+    };
     views.into_iter().rfold(indices, |input, (shape, axis_maps)| input.view(shape, axis_maps))
 }
 

@@ -69,7 +69,7 @@ impl<'e> Listing<'e> {
                 }
                 Step::Map(function.clone(), listed)
             } else {
-                listing.loads.push(Load::new(evaluation.stored(node), &node.shape, &key.1, rank));
+                listing.loads.push(Load::new(evaluation.stored(node), node, &key.1, rank));
                 Step::Load(listing.loads.len() - 1)
             };
             if listing.steps.len() == MAX_STEPS {
@@ -117,21 +117,21 @@ impl<'e> Load<'e> {
         let (node, index_map) = compose_views(view, (0..rank).map(AxisMap::along).collect());
         let Kind::Array(array, _) = node.unshaped().kind else { return None };
         // SAFETY: the caller's promise.
-        Some(Self::new(Some(unsafe { &*array }), &node.shape, &index_map, rank))
+        Some(Self::new(Some(unsafe { &*array }), node, &index_map, rank))
     }
 
-    fn new(
-        from: Option<&'e dyn Stored>,
-        shape: &[usize],
-        index_map: &IndexMap,
-        rank: usize,
-    ) -> Self {
-        let mut load = Self { from, len: 1, start: 0, strides: vec![0; rank] };
-        for (&extent, axis_map) in shape.iter().zip(index_map).rev() {
+    fn new(from: Option<&'e dyn Stored>, node: &Node, index_map: &IndexMap, rank: usize) -> Self {
+        let (start, own_strides) = match &node.kind {
+            Kind::Strided { start, strides } => (*start, &strides[..]),
+            _ => (0, &[][..]),
+        };
+        let mut load = Self { from, len: 1, start, strides: vec![0; rank] };
+        for (own_axis, (&extent, axis_map)) in node.shape.iter().zip(index_map).enumerate().rev() {
+            let stride = own_strides.get(own_axis).copied().unwrap_or(load.len as isize);
             // A view without elements may start anywhere.
-            load.start = load.start.wrapping_add(axis_map.start.wrapping_mul(load.len));
+            load.start = load.start.wrapping_add(axis_map.start.wrapping_mul(stride as usize));
             if let Some((axis, step)) = axis_map.along {
-                load.strides[axis] = step.wrapping_mul(load.len as isize);
+                load.strides[axis] = step.wrapping_mul(stride);
             }
             load.len *= extent;
         }

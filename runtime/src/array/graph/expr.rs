@@ -45,6 +45,11 @@ impl<'a, T> Expr<'a, T> {
         Self { node, borrows: PhantomData }
     }
 
+    #[cfg(any(feature = "candle", feature = "dlpack"))]
+    pub(crate) fn failed(error: Error) -> Self {
+        Self::of(Node::failed(error))
+    }
+
     /// The shape that the result will have.
     ///
     /// # Errors
@@ -118,7 +123,7 @@ pub fn caller() -> Location {
 }
 
 impl<'a, T: DeviceData> Expr<'a, T> {
-    fn of_slice(elements: &'a Slice<T>, shape: Vec<usize>) -> Self {
+    pub(in crate::array) fn of_slice(elements: &'a Slice<T>, shape: Vec<usize>) -> Self {
         let kind = Kind::Array(elements.span() as &dyn Stored, elements.source());
         Self::of(Node::new(shape, Vec::new(), kind, Rule::Zero))
     }

@@ -30,6 +30,8 @@ pub enum Kind {
     View(Vec<AxisMap>),
     /// The elements of the input, which is an array, a stage or another of these, in the same order.
     Reshape,
+    /// The elements of the input, which is an array or indices, at these places.
+    Strided { start: usize, strides: Vec<isize> },
     /// An operation that cannot be fused with its users, and so stores its result.
     Stage(Box<StageFn<'static>>),
     /// An error, which evaluating this node or any of its users returns.
@@ -140,7 +142,7 @@ impl Node {
     /// Whether it is an array, or a view of one.
     pub fn is_stored(&self) -> bool {
         let mut node = self;
-        while let Kind::View(_) | Kind::Reshape = node.kind {
+        while let Kind::View(_) | Kind::Reshape | Kind::Strided { .. } = node.kind {
             node = &node.inputs[0];
         }
         matches!(node.kind, Kind::Array(..))
@@ -164,10 +166,10 @@ impl Node {
         Self::new(shape.to_vec(), vec![self.contiguous::<T>()], Kind::Reshape, Rule::Reshape)
     }
 
-    /// The first node under any reshapes.
+    /// The first node under any reshapes and strides.
     pub fn unshaped(self: &Rc<Self>) -> &Rc<Self> {
         let mut node = self;
-        while let Kind::Reshape = node.kind {
+        while let Kind::Reshape | Kind::Strided { .. } = node.kind {
             node = &node.inputs[0];
         }
         node

@@ -2,10 +2,12 @@
 
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use cudarc::driver::CudaContext;
+use cudarc::driver::result::stream;
+use cudarc::driver::{CudaContext, CudaStream};
 
 use super::doorbells::Doorbells;
 use super::driver::During;
+use super::make_current;
 use super::pool::Pool;
 use crate::backend::Limits;
 use crate::error::Result;
@@ -13,6 +15,7 @@ use crate::error::Result;
 pub struct Context {
     pub pool: Pool,
     pub doorbells: Arc<Doorbells>,
+    aside: Mutex<Option<Arc<CudaStream>>>,
     // Last, so that it outlives the pool.
     cudarc: Arc<CudaContext>,
 }
@@ -29,9 +32,33 @@ impl Context {
         let context = Arc::new(Self {
             pool: Pool::new(cudarc.ordinal(), limits.memory_bytes).during("make a memory pool")?,
             doorbells: Doorbells::new(cudarc),
+            aside: Mutex::default(),
             cudarc: Arc::clone(cudarc),
         });
         open.push(Arc::downgrade(&context));
         Ok(context)
+    }
+
+    /// A stream that follows no other. cudarc's own first one would wait for the whole context.
+    pub fn aside(&self) -> Result<Arc<CudaStream>> {
+        let mut aside = self.aside.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(stream) = &*aside {
+            return Ok(Arc::clone(stream));
+        }
+        make_current(&self.cudarc)?;
+        let handle = stream::create(stream::StreamKind::NonBlocking).during("make a stream")?;
+        // SAFETY: the stream is new, and whoever uses it keeps this context.
+        Ok(Arc::clone(aside.insert(unsafe { self.cudarc.wrap_borrowed_stream(handle) })))
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        if let Ok(Some(aside)) = self.aside.get_mut()
+            && make_current(&self.cudarc).is_ok()
+        {
+            // SAFETY: the handle is not used again, and the driver lets pending frees finish.
+            let _ = unsafe { stream::destroy(aside.cu_stream()) };
+        }
     }
 }

@@ -15,8 +15,8 @@ use crate::code::Program;
 use crate::error::{Error, Result};
 
 const FILE: &str = "libcudadevrt.a";
-const FIX: &str = "install a CUDA toolkit, or NVIDIA's `nvidia-cuda-runtime` Python package beside \
-                   `nvidia-cuda-nvrtc` and of the same version, or set WARPSMITH_CUDADEVRT to the file";
+const FIX: &str = "install a CUDA toolkit, or for CUDA 13 NVIDIA's `nvidia-cuda-runtime` Python package \
+                   beside `nvidia-cuda-nvrtc` and of the same version, or set WARPSMITH_CUDADEVRT to the file";
 const LIMIT: sys::CUlimit = sys::CUlimit::CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT;
 /// What the driver sets aside for each grid within the limit, as seen on an H200.
 const GRID_BYTES: u128 = 9 << 10;

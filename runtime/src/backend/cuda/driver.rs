@@ -10,10 +10,12 @@ use cudarc::driver::sys::CUresult;
 use cudarc::driver::{CudaContext, DriverError};
 use libloading::Library;
 
-use super::nvrtc::{Nvrtc, OLDEST};
+use super::nvrtc::{self, Nvrtc};
 use crate::backend::installed;
 use crate::error::{Error, Result};
 
+/// Any driver for CUDA 12 loads the machine code of any NVRTC 12.
+const OLDEST: (c_int, c_int) = (12, 0);
 /// In the order in which cudarc tries them, so that both load the same.
 const NAMES: [&str; 2] = ["libcuda.so", "libcuda.so.1"];
 /// What is called before the version is known to be recent.
@@ -86,7 +88,7 @@ impl Driver {
         let supports = format!("the driver ({path}) supports only CUDA {major}.{minor}");
         if driver.version < OLDEST {
             let problem = format!("{supports}, but {}.{} is needed", OLDEST.0, OLDEST.1);
-            return Err(Error::setup(problem, "update the driver to release 580 or later"));
+            return Err(Error::setup(problem, "update the driver to release 525 or later"));
         }
         Ok(driver)
     }
@@ -101,7 +103,7 @@ impl Driver {
                 format!(
                     "NVRTC is version {major}.{minor}, but the driver supports only CUDA {a}.{b}"
                 ),
-                format!("update the driver, or set WARPSMITH_NVRTC to an NVRTC of version {a}"),
+                format!("update the driver, or {}", nvrtc::fix()),
             ));
         }
         Ok(nvrtc)

@@ -1,9 +1,10 @@
 //! Opens and describes GPUs.
 
+use std::ptr::null_mut;
 use std::sync::Arc;
 use std::thread;
 
-use cudarc::driver::sys::CUdevice_attribute as Attribute;
+use cudarc::driver::sys::{self, CUdevice_attribute as Attribute};
 use cudarc::driver::{CudaContext, CudaStream, DriverError, result};
 
 use super::Nvrtc;
@@ -11,8 +12,8 @@ use super::driver::{Driver, During, gpu_count};
 use crate::backend::{Limits, Properties};
 use crate::error::{Error, Result};
 
-/// A new stream on a GPU.
-pub fn open(ordinal: usize) -> Result<Arc<CudaStream>> {
+/// A GPU's primary context, which CUDA's runtime library uses too.
+fn primary_context(ordinal: usize) -> Result<Arc<CudaContext>> {
     let count = gpu_count()?;
     if ordinal >= count {
         let fix = match Driver::get()? {
@@ -31,7 +32,12 @@ pub fn open(ordinal: usize) -> Result<Arc<CudaStream>> {
         (CudaContext::new(ordinal), driver.nvrtc())
     });
     nvrtc?;
-    let context = context.during("open the GPU")?;
+    context.during("open the GPU")
+}
+
+/// A new stream on a GPU.
+pub fn open(ordinal: usize) -> Result<Arc<CudaStream>> {
+    let context = primary_context(ordinal)?;
     // cudarc would wait for the whole context, on behalf of slices made before its first stream.
     // SAFETY: this wrapper of the context is new, so it has no slices yet.
     let stream = unsafe {
@@ -41,6 +47,30 @@ pub fn open(ordinal: usize) -> Result<Arc<CudaStream>> {
         stream
     };
     stream.during("open the GPU")
+}
+
+/// Another program's stream on a GPU.
+///
+/// # Safety
+///
+/// The handle is of a stream that outlives the result.
+pub unsafe fn wrap(ordinal: usize, handle: u64) -> Result<Arc<CudaStream>> {
+    let (context, handle, mut own) = (primary_context(ordinal)?, stream_handle(handle), null_mut());
+    // SAFETY: the caller's promise.
+    unsafe { sys::cuStreamGetCtx(handle, &mut own) }.during("find the stream's context")?;
+    if own != context.cu_ctx() {
+        return Err(Error::setup(
+            format!("the stream {handle:?} is not of the primary context of GPU {ordinal}"),
+            "name the stream's own GPU, or wrap it with cudarc and use `Device::from_cudarc`",
+        ));
+    }
+    // SAFETY: the caller's promise, and it is of that context.
+    Ok(unsafe { context.wrap_borrowed_stream(handle) })
+}
+
+/// The legacy default stream has two handles, and cudarc knows it by the null one.
+pub fn stream_handle(handle: u64) -> sys::CUstream {
+    if handle == 1 { null_mut() } else { handle as sys::CUstream }
 }
 
 /// A new stream in the same context.

@@ -1,5 +1,6 @@
 //! The GPU back end: one CUDA stream.
 
+mod capture;
 mod context;
 mod device_runtime;
 mod disassemble;
@@ -13,19 +14,23 @@ mod module;
 mod nvrtc;
 mod pool;
 
+use std::any::Any;
 use std::mem::MaybeUninit;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use cudarc::driver::sys::{self, CUresult};
 use cudarc::driver::{CudaContext, CudaStream, DriverError, result};
 
+pub use self::capture::Capture;
+use self::capture::{BesideCaptures, Captures};
 use self::context::Context;
 pub use self::device_runtime::device_runtime;
 pub use self::disassemble::{disassemble, disassembler};
 use self::driver::During;
 pub use self::driver::{Driver, gpu_count};
 pub use self::event::GpuEvent;
-pub use self::gpu::{describe, open};
+pub use self::gpu::{describe, open, wrap};
 use self::graph::Graph;
 use self::module::Module;
 pub use self::module::resident_blocks;
@@ -45,16 +50,23 @@ pub struct Cuda {
     properties: Properties,
     nvrtc: &'static Nvrtc,
     context: Arc<Context>,
+    /// Whether another program has the stream, and so may capture it.
+    is_shared: AtomicBool,
+    captures: Mutex<Captures>,
 }
 
 impl Cuda {
+    pub fn of(backend: &dyn Backend) -> Option<&Self> {
+        (backend as &dyn Any).downcast_ref()
+    }
+
     pub fn new(stream: Arc<CudaStream>) -> Result<Self> {
         let nvrtc = Driver::recent()?.nvrtc()?;
         let context = stream.context();
         if *stream == *context.per_thread_stream() {
             return Err(Error::setup(
                 "the per-thread stream is another stream in each thread, and a device is one queue",
-                "give it a stream from `new_stream` or `default_stream`",
+                "give it the default stream, or one that the program has made",
             ));
         }
         enter(&stream)?;
@@ -72,8 +84,76 @@ impl Cuda {
                 "{name} has no stream-ordered memory pools, as some virtual GPUs"
             ));
         }
+        let _allowed = BesideCaptures::allow();
         let context = Context::of(context, &properties.limits)?;
-        Ok(Self { stream, properties, nvrtc, context })
+        Ok(Self::on(stream, properties, nvrtc, context))
+    }
+
+    fn on(
+        stream: Arc<CudaStream>,
+        properties: Properties,
+        nvrtc: &'static Nvrtc,
+        context: Arc<Context>,
+    ) -> Self {
+        Self {
+            stream,
+            properties,
+            nvrtc,
+            context,
+            is_shared: false.into(),
+            captures: Mutex::default(),
+        }
+    }
+
+    /// The stream, for a program that may use it in any way.
+    pub fn share(&self) -> &Arc<CudaStream> {
+        self.is_shared.store(true, Relaxed);
+        &self.stream
+    }
+
+    /// The same GPU on a stream that nobody captures, and on which no kernel runs.
+    fn aside(&self) -> Result<Arc<Self>> {
+        let (properties, context) = (self.properties.clone(), Arc::clone(&self.context));
+        Ok(Arc::new(Self::on(context.aside()?, properties, self.nvrtc, context)))
+    }
+
+    /// Loads a kernel here, to be launched in captures of another's stream.
+    pub fn load_for(
+        &self,
+        captured: &Self,
+        program: &'static Program,
+        binding: Binding,
+    ) -> Result<Box<dyn Kernel>> {
+        let module = self.module(program, binding)?.for_captures_of(&captured.stream);
+        self.wait().map(|()| Box::new(module) as _)
+    }
+
+    fn module(&self, program: &'static Program, binding: Binding) -> Result<Module> {
+        let image = self.nvrtc.image(program, self.limits())?;
+        self.enter()?;
+        let _allowed = BesideCaptures::allow();
+        let linked = program.spawns().then(|| device_runtime::link(program, image)).transpose()?;
+        let image = linked.as_deref().unwrap_or(image);
+        let limits = self.nvrtc.compiled_for(self.limits());
+        Module::load(&self.stream, &limits, image, program, binding)
+    }
+
+    /// Returns once all the streams of the context are empty.
+    pub fn wait_for_context(&self) -> Result<()> {
+        self.enter()?;
+        result::ctx::synchronize().during("finish queued work")
+    }
+
+    /// Another program's stream, unless it is this one.
+    ///
+    /// # Safety
+    ///
+    /// The handle is of a stream that outlives the result.
+    pub unsafe fn other_stream(&self, handle: u64) -> Option<Arc<CudaStream>> {
+        let handle = gpu::stream_handle(handle);
+        // SAFETY: the caller's promise.
+        (handle != self.stream.cu_stream())
+            .then(|| unsafe { self.stream.context().wrap_borrowed_stream(handle) })
     }
 
     fn enter(&self) -> Result<sys::CUstream> {
@@ -97,6 +177,7 @@ fn enter(stream: &CudaStream) -> Result<sys::CUstream> {
 }
 
 fn wait(stream: &CudaStream) -> Result<()> {
+    let _allowed = BesideCaptures::allow();
     // SAFETY: the stream is live.
     unsafe { result::stream::synchronize(enter(stream)?) }.during("finish queued work")
 }
@@ -118,12 +199,19 @@ impl Backend for Cuda {
     }
 
     fn allocate(&self, bytes: usize) -> Result<Option<Address>> {
+        if let Some(capture) = self.capture()? {
+            return capture.allocate(bytes);
+        }
+        let _allowed = BesideCaptures::allow();
         // SAFETY: the stream is live, and of the pool's context.
         unless_out_of_memory(unsafe { self.context.pool.allocate(bytes, self.enter()?) })
     }
 
     unsafe fn free(&self, address: Address, bytes: usize) {
-        if let Ok(stream) = self.enter() {
+        if let Ok(Some(capture)) = self.capture() {
+            self.free_after(capture, (address, bytes));
+        } else if let Ok(stream) = self.enter() {
+            let _allowed = BesideCaptures::allow();
             // SAFETY: the caller gives up the allocation. Only a broken context fails to free it,
             // and the next call reports that.
             let _ = unsafe { self.context.pool.free(address, bytes, stream) };
@@ -136,6 +224,7 @@ impl Backend for Cuda {
     }
 
     unsafe fn upload(&self, to: Address, from: &[MaybeUninit<u8>]) -> Result<()> {
+        self.refuse_capture("upload")?;
         // SAFETY: the caller vouches for the range, and keeps `from` until the copy has ended.
         unsafe { result::memcpy_htod_async(to, from, self.enter()?) }.during("upload")
     }
@@ -152,16 +241,12 @@ impl Backend for Cuda {
     }
 
     fn load(&self, program: &'static Program, binding: Binding) -> Result<Box<dyn Kernel>> {
-        let image = self.nvrtc.image(program, self.limits())?;
-        self.enter()?;
-        let linked = program.spawns().then(|| device_runtime::link(program, image)).transpose()?;
-        let image = linked.as_deref().unwrap_or(image);
-        let limits = self.nvrtc.compiled_for(self.limits());
-        Ok(Box::new(Module::load(&self.stream, &limits, image, program, binding)?))
+        Ok(Box::new(self.module(program, binding)?))
     }
 
     fn doorbell(&self) -> Result<MappedDoorbell> {
         self.enter()?;
+        let _allowed = BesideCaptures::allow();
         self.context.doorbells.take()
     }
 
@@ -170,10 +255,12 @@ impl Backend for Cuda {
     }
 
     fn wait(&self) -> Result<()> {
-        wait(&self.stream)
+        self.refuse_capture("wait for the device")?;
+        wait(&self.stream).map(|()| self.settle_captures())
     }
 
     fn sibling(&self) -> Result<Arc<dyn Backend>> {
+        self.refuse_capture("make a stream")?;
         Ok(Arc::new(Self::new(gpu::beside(&self.stream)?)?))
     }
 
@@ -192,6 +279,7 @@ impl Backend for Cuda {
     }
 
     fn mark(&self) -> Result<Marker> {
+        self.refuse_capture("record an event")?;
         GpuEvent::record(&self.stream).map(Marker::Gpu)
     }
 

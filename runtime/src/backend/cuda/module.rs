@@ -18,6 +18,8 @@ use crate::error::Result;
 
 pub struct Module {
     stream: Arc<CudaStream>,
+    /// The stream that it is launched in instead, to be recorded. The graphs then keep it loaded.
+    captured: Option<Arc<CudaStream>>,
     module: sys::CUmodule,
     pub function: sys::CUfunction,
     resources: Resources,
@@ -53,6 +55,7 @@ impl Module {
         unsafe {
             let mut loaded = Self {
                 stream: Arc::clone(stream),
+                captured: None,
                 module: result::module::load_data(cubin.as_ptr().cast()).during(LOAD)?,
                 function: null_mut(),
                 resources: Resources { static_shared_bytes: 0, local_bytes: 0, max_threads: 0 },
@@ -74,6 +77,12 @@ impl Module {
             result::memcpy_htod_async(constant, binding, stream.cu_stream()).during(LOAD)?;
             Ok(loaded)
         }
+    }
+
+    /// A graph's kernels do not start early, whoever makes it.
+    pub fn for_captures_of(mut self, stream: &Arc<CudaStream>) -> Self {
+        (self.captured, self.early) = (Some(Arc::clone(stream)), None);
+        self
     }
 }
 
@@ -106,7 +115,8 @@ impl Kernel for Module {
     }
 
     unsafe fn launch(&self, shape: &Shape, arguments: &mut [*mut c_void]) -> Result<()> {
-        let (function, stream) = (self.function, super::enter(&self.stream)?);
+        let stream = self.captured.as_ref().unwrap_or(&self.stream);
+        let (function, stream) = (self.function, super::enter(stream)?);
         let (blocks, threads, shared) =
             (shape.blocks.into(), shape.threads.into(), shape.shared_bytes);
         // SAFETY: the caller vouches for the arguments.

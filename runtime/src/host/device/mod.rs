@@ -104,7 +104,7 @@ impl Device {
     ///
     /// If the GPU, its driver or NVRTC is missing or too old.
     pub fn cuda(ordinal: usize) -> Result<Self> {
-        Self::from_cudarc(cuda::open(ordinal)?)
+        Self::new(Arc::new(Cuda::new(cuda::open(ordinal)?)?))
     }
 
     /// The number of GPUs, which is zero without a driver.
@@ -184,6 +184,12 @@ impl Device {
         self.as_cuda().is_some()
     }
 
+    /// The number of its GPU.
+    #[cfg(any(feature = "candle", feature = "dlpack"))]
+    pub(crate) fn ordinal(&self) -> Option<usize> {
+        self.as_cuda().map(|cuda| cuda.stream.context().ordinal())
+    }
+
     /// What this device allows.
     pub fn limits(&self) -> &Limits {
         self.backend().limits()
@@ -208,6 +214,22 @@ impl Device {
         self.queue().check_caller(&point)
     }
 
+    /// Returns a panic that has happened already, as [`sync`](Self::sync) would. It waits only if a kernel
+    /// has panicked or printed, and does nothing during a capture.
+    ///
+    /// # Errors
+    ///
+    /// Those of `sync`.
+    pub fn poll(&self) -> Result<()> {
+        if self.queue().has_news() && !self.is_captured() { self.sync() } else { Ok(()) }
+    }
+
+    /// Whether the work that this thread gives now is recorded, and not run: by [`capture`](Self::capture), or by
+    /// another program that shares the stream.
+    pub fn is_captured(&self) -> bool {
+        recording::is_on(self) || self.as_cuda().is_some_and(Cuda::is_captured)
+    }
+
     pub(in crate::host) fn budget(&self) -> &Arc<Budget> {
         &self.0.budget
     }
@@ -229,7 +251,7 @@ impl Device {
     }
 
     pub(in crate::host) fn as_cuda(&self) -> Option<&Cuda> {
-        (self.backend() as &dyn std::any::Any).downcast_ref()
+        Cuda::of(self.backend())
     }
 
     pub(in crate::host) fn queue(&self) -> &Queue {

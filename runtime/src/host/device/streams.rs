@@ -20,7 +20,8 @@ impl Device {
     }
 
     pub(in crate::host) fn is_sibling(&self, other: &Self) -> bool {
-        let [ours, theirs] = [self, other].map(|dev| dev.cudarc_stream().map(|s| s.context()));
+        let [ours, theirs] =
+            [self, other].map(|dev| dev.as_cuda().map(|cuda| cuda.stream.context()));
         ours == theirs
     }
 

@@ -60,7 +60,7 @@ fn run(
         }
     }
 
-    if RECORDING.with_borrow(Option::is_some) {
+    if RECORDING.with_borrow(Option::is_some) || device.is_captured() {
         return Err(Error::Capture { call: "start another capture" });
     }
     RECORDING.set(Some(Recording {
@@ -112,7 +112,7 @@ pub fn is_dry_run(device: &Device) -> bool {
 
 /// For calls that a graph cannot hold.
 pub fn refuse(device: &Device, call: &'static str) -> Result<()> {
-    if is_on(device) { Err(Error::Capture { call }) } else { Ok(()) }
+    if device.is_captured() { Err(Error::Capture { call }) } else { Ok(()) }
 }
 
 impl Recording {

@@ -1,14 +1,15 @@
-//! Sharing a stream and its memory with a cudarc program.
+//! Memory and streams that belong to another program.
 
+mod raw;
+mod with_cudarc;
+
+use std::any::type_name;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use cudarc::driver::{
-    CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DeviceSlice, SyncOnDrop,
-};
+use cudarc::driver::SyncOnDrop;
 
-use crate::backend::Address;
-use crate::backend::cuda::Cuda;
-use crate::code::AnyBits;
+use crate::backend::cuda::{Capture, Cuda};
+use crate::backend::{ALIGNMENT, Address};
 use crate::error::{Error, Result};
 use crate::host::Device;
 use crate::host::device::WeakDevice;
@@ -16,95 +17,39 @@ use crate::host::memory::Region;
 use crate::host::memory::buffer::check_element;
 use crate::host::memory::slice::{Span, dereferences_to_slice};
 
-/// A cudarc program's memory, as a [`Slice`](crate::Slice). Dropping it tells cudarc of the work
-/// that was queued on it, so that other streams wait for that.
+/// Another program's memory, as a [`Slice`](crate::Slice). If it is cudarc's, dropping this tells cudarc of the
+/// work that was queued on it, so that other streams wait for that.
 pub struct Borrowed<'a, T> {
     span: Span<T>,
-    _on_drop: SyncOnDrop<'a>,
+    _on_drop: Option<SyncOnDrop<'a>>,
 }
 
 /// As [`Borrowed`], to read only.
 pub struct BorrowedRef<'a, T> {
     span: Span<T>,
-    _on_drop: SyncOnDrop<'a>,
+    _on_drop: Option<SyncOnDrop<'a>>,
 }
 
 dereferences_to_slice!(mut Borrowed<'_, T>);
 dereferences_to_slice!(BorrowedRef<'_, T>);
 
-/// Anyone can implement cudarc's traits, with any address and length, so only these types are trusted.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be lent to a device",
-    note = "lend a `CudaSlice`, a `CudaView` or a `CudaViewMut`"
-)]
-pub trait Trusted {}
-
-impl<T> Trusted for CudaSlice<T> {}
-impl<T> Trusted for CudaView<'_, T> {}
-impl<T> Trusted for CudaViewMut<'_, T> {}
-
 impl Device {
-    /// A device whose work goes into a cudarc program's stream.
-    ///
-    /// # Errors
-    ///
-    /// If NVRTC is missing, or it, the driver or the GPU is too old; or if this is the per-thread
-    /// stream, which is no single queue.
-    pub fn from_cudarc(stream: Arc<CudaStream>) -> Result<Self> {
-        Self::new(Arc::new(Cuda::new(stream)?))
-    }
-
-    /// The stream that this device's work goes into, if it is a GPU.
-    pub fn cudarc_stream(&self) -> Option<&Arc<CudaStream>> {
-        self.as_cuda().map(|cuda| &cuda.stream)
-    }
-
-    /// Lends a `CudaSlice` or `CudaViewMut` to kernels and sorts, without a copy.
-    ///
-    /// # Errors
-    ///
-    /// If the memory is of another stream, unless that has the same `CudaContext` and cudarc
-    /// tracks events for it.
-    pub fn borrow_mut<'a, T: AnyBits>(
-        &'a self,
-        memory: &'a mut (impl DevicePtrMut<T> + Trusted),
-    ) -> Result<Borrowed<'a, T>> {
-        let (stream, len) = (self.stream_for(memory)?, memory.len());
-        let (address, on_drop) = memory.device_ptr_mut(stream);
-        Ok(Borrowed { span: self.span_at(address, len)?, _on_drop: on_drop })
-    }
-
-    /// Lends a `CudaSlice` or `CudaView` to kernels that only read it, without a copy.
-    ///
-    /// # Errors
-    ///
-    /// As for [`borrow_mut`](Self::borrow_mut).
-    pub fn borrow_ref<'a, T: AnyBits>(
-        &'a self,
-        memory: &'a (impl DevicePtr<T> + Trusted),
-    ) -> Result<BorrowedRef<'a, T>> {
-        let (address, on_drop) = memory.device_ptr(self.stream_for(memory)?);
-        Ok(BorrowedRef { span: self.span_at(address, memory.len())?, _on_drop: on_drop })
-    }
-
-    /// This device's stream, if cudarc orders its use of the memory against every other.
-    fn stream_for<T>(&self, memory: &impl DeviceSlice<T>) -> Result<&CudaStream> {
-        check_element::<T>()?;
-        let theirs = memory.stream();
-        let stream = self.cudarc_stream().filter(|&ours| {
-            let context = ours.context();
-            let same_context = Arc::ptr_eq(context, theirs.context());
-            ours == theirs || same_context && context.is_managing_stream_synchronization()
-        });
-        Ok(stream.ok_or_else(|| Error::WrongDevice { what: "the cudarc slice".into() })?)
+    /// The capture that the program which shares the stream is making.
+    pub(in crate::host) fn foreign_capture(&self) -> Result<Option<(&Cuda, Arc<Capture>)>> {
+        let Some(cuda) = self.as_cuda() else { return Ok(None) };
+        Ok(cuda.capture()?.map(|capture| (cuda, capture)))
     }
 
     /// The memory has no owner to hand it over. So this waits for each other borrower whose writes
     /// to it may yet be lost, and hears of that.
     fn span_at<T>(&self, address: Address, len: usize) -> Result<Span<T>> {
-        let region = Region::foreign(address, len * size_of::<T>());
-        for other in self.other_borrowers().iter().filter(|other| other.queue().may_lose(&region)) {
-            self.wait_for(&other.record()?)?;
+        let region = foreign_region::<T>(address, len)?;
+        // Work that is recorded by another program runs when that program says.
+        let is_recorded = |dev: &Self| dev.as_cuda().is_some_and(Cuda::is_captured);
+        for other in self.other_borrowers() {
+            if other.queue().may_lose(&region) && !is_recorded(self) && !is_recorded(&other) {
+                self.wait_for(&other.record()?)?;
+            }
         }
         Ok(Span::new(self, region, len))
     }
@@ -118,4 +63,24 @@ impl Device {
         *borrowers = others.iter().chain([self]).map(Self::downgrade).collect();
         others
     }
+}
+
+fn foreign_region<T>(address: Address, len: usize) -> Result<Region> {
+    check_element::<T>()?;
+    if len == 0 {
+        return Ok(Region::foreign(ALIGNMENT as Address, 0));
+    }
+    let bytes = len.checked_mul(size_of::<T>()).filter(|&bytes| isize::try_from(bytes).is_ok());
+    let problem = match bytes.filter(|&bytes| address.checked_add(bytes as Address).is_some()) {
+        _ if address == 0 => "the address is null".into(),
+        _ if !address.is_multiple_of(align_of::<T>() as Address) => {
+            format!("the address is not aligned to {} bytes", align_of::<T>())
+        }
+        None => "they do not fit in the address space".into(),
+        Some(bytes) => return Ok(Region::foreign(address, bytes)),
+    };
+    let element = type_name::<T>();
+    Err(Error::foreign(format!(
+        "cannot borrow {len} elements of `{element}` at {address:#x}: {problem}"
+    )))
 }

@@ -92,6 +92,12 @@ impl Launch<'_> {
         if !self.arguments.tables.is_empty() {
             table::prepare(device)?;
         }
+        if let Some((cuda, capture)) = device.foreign_capture()? {
+            return device
+                .queue()
+                .load_for_capture((cuda, &capture), self.program()?, Role::Work)
+                .map(drop);
+        }
         device.kernel(self.program()?, Role::Work).map(drop)
     }
 
@@ -140,7 +146,13 @@ impl Launch<'_> {
         let Some(shape) = grid.resolve(program, arguments.each, device.limits())? else {
             return Ok(());
         };
-        let kernel = device.kernel(program, role)?;
+        let foreign = if is_recorded { None } else { device.foreign_capture()? };
+        let kernel = match &foreign {
+            None => device.kernel(program, role)?,
+            Some((cuda, capture)) => {
+                device.queue().load_for_capture((cuda, capture), program, role)?
+            }
+        };
         check_resources(name, kernel.resources(), &shape, device.limits())?;
         let uses = arguments.slices.iter().map(|slice| (slice.region, slice.access));
         if is_library || uses.clone().any(|(_, access)| access == Access::Overwrite) {
@@ -157,7 +169,8 @@ impl Launch<'_> {
         let pointers = &mut arguments.parameters.pointers();
         // SAFETY: the macro gave the arguments that the kernel takes, the shape has been checked,
         // and the slices are this device's, which frees nothing before the work queued on it.
-        device.queue().submit(work, uses, || unsafe { kernel.launch(&shape, pointers) })
+        let mut launch = || unsafe { kernel.launch(&shape, pointers) };
+        if foreign.is_some() { launch() } else { device.queue().submit(work, uses, launch) }
     }
 
     pub(in crate::host) fn program(&self) -> Result<&'static Program> {

@@ -51,7 +51,7 @@ impl Device {
             return buffer.start_as_copies_of(&zero).map(|()| buffer);
         }
         // By the second replay, the user's buffer holds data that a skipped fill must spare.
-        if recording::is_on(self)
+        if self.is_captured()
             && !recording::is_dry_run(self)
             && transaction::current(self.queue()).is_none()
         {
@@ -97,7 +97,7 @@ impl<T: DeviceData> Slice<T> {
     pub fn to_buffer(&self) -> Result<Buffer<T>> {
         let (device, _one_call) = (self.device(), self.device().transaction());
         let mut copy = device.uninit(self.len())?;
-        if self.is_empty() || recording::is_on(device) {
+        if self.is_empty() || device.is_captured() {
             return copy.copy_from(self).map(|()| copy);
         }
         // Behind a panic the copy is an unwritten result, whatever it holds.

@@ -80,7 +80,7 @@ fn fill_elements<T: DeviceData, const N: usize>(value: T, to: &mut [T]) {
 impl Device {
     /// Whether the driver may do a copy that is given now, in this transaction.
     pub(in crate::host) fn can_transfer(&self) -> bool {
-        !recording::is_on(self) && (!self.is_gpu() || self.queue().is_clear())
+        !self.is_captured() && (!self.is_gpu() || self.queue().is_clear())
     }
 
     /// The CPU device copies and fills with kernels only in a graph, so a dry run needs none.

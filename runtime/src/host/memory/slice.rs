@@ -139,7 +139,7 @@ impl<T> Slice<T> {
 
     /// Refuses a result that was never written, for a call that changes other data before reading it.
     pub(crate) fn expect_written(&self) -> Result<()> {
-        if recording::is_on(self.device()) {
+        if self.device().is_captured() {
             return Ok(());
         }
         self.device().queue().expect_written(self.region())

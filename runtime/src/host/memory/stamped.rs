@@ -8,7 +8,7 @@ use crate::backend::{Address, Backend};
 use crate::error::Result;
 use crate::host::memory::Region;
 use crate::host::memory::slice::Span;
-use crate::host::{Device, Slice, graph::recording};
+use crate::host::{Device, Slice};
 
 /// What a device keeps. Like its status block, that is outside the memory limit.
 const KEPT_BYTES: usize = 64 << 10;
@@ -46,8 +46,7 @@ impl Device {
         // A graph would use its stamp again at each replay. And the lock's holder may be waiting for
         // this thread's transaction.
         if len <= KEPT_BYTES / size_of::<u64>()
-            && !recording::is_on(self)
-            && !self.cudarc_stream().is_some_and(|stream| is_captured(stream))
+            && !self.is_captured()
             && let Ok(mut kept) = self.stamped().try_lock()
         {
             if kept.as_ref().is_none_or(|kept| kept.last_stamp == u32::MAX) {
@@ -68,12 +67,6 @@ impl Device {
             *kept = None;
         }
     }
-}
-
-/// Whether the program that shares the stream may be making a graph of it.
-fn is_captured(stream: &cudarc::driver::CudaStream) -> bool {
-    use cudarc::driver::sys::CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE;
-    stream.capture_status() != Ok(CU_STREAM_CAPTURE_STATUS_NONE)
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use std::ops::RangeBounds;
 
 use super::columns::Columns;
 use super::search;
-use super::segmented::{self, Layout};
+use super::segmented::{self, Layout, with_offsets};
 use super::select;
 use crate::Result;
 use crate::collective::device::indexed::CallSite;
@@ -218,6 +218,15 @@ impl<T: DeviceData> Slice<T> {
         segmented::argsort_into(Keys::Read(self), (Layout::Whole, ALL_RANKS), order, indices)
     }
 
+    /// [`sort_and_argsort_with`](Self::sort_and_argsort_with) into a slice of this length.
+    pub fn sort_and_argsort_into(
+        &mut self,
+        indices: &mut Slice<impl IndexType>,
+        order: impl OrderOf<T>,
+    ) -> Result<()> {
+        segmented::argsort_into(Keys::Sort(self), (Layout::Whole, ALL_RANKS), order, indices)
+    }
+
     /// [`top_k_with`](Self::top_k_with) into two slices, whose length is `k`.
     pub fn top_k_into(
         &self,
@@ -248,7 +257,7 @@ impl<T: DeviceData> Slice<T> {
 
 /// # Sorting segments
 ///
-/// Segment `i` is `offsets[i]..offsets[i + 1]`. The segments can have any lengths.
+/// Segment `i` is `offsets[i]..offsets[i + 1]`. The segments can have any lengths, and the offsets any [`IndexType`].
 ///
 /// # Errors
 ///
@@ -258,23 +267,39 @@ impl<T: DeviceData> Slice<T> {
 impl<T: DeviceData> Slice<T> {
     /// Sorts each segment by itself.
     #[track_caller]
-    pub fn sort_segments(&mut self, offsets: &Slice<usize>, order: impl OrderOf<T>) -> Result<()> {
-        segmented::sort(self, Layout::Offsets(offsets, CallSite::here()), ALL_RANKS, order)
+    pub fn sort_segments(
+        &mut self,
+        offsets: &Slice<impl IndexType>,
+        order: impl OrderOf<T>,
+    ) -> Result<()> {
+        with_offsets(self.extent(), offsets, CallSite::here(), |layout| {
+            segmented::sort(self, layout, ALL_RANKS, order)
+        })
     }
 
     /// An [`argsort`](Self::argsort) of each segment, with indices that count from its start.
     #[track_caller]
     pub fn argsort_segments(
         &self,
-        offsets: &Slice<usize>,
+        offsets: &Slice<impl IndexType>,
         order: impl OrderOf<T>,
     ) -> Result<Buffer<usize>> {
-        segmented::argsort(
-            Keys::Read(self),
-            Layout::Offsets(offsets, CallSite::here()),
-            ALL_RANKS,
-            order,
-        )
+        with_offsets(self.extent(), offsets, CallSite::here(), |layout| {
+            segmented::argsort(Keys::Read(self), layout, ALL_RANKS, order)
+        })
+    }
+
+    /// [`argsort_segments`](Self::argsort_segments) into a slice of this length, whose type could number all of it.
+    #[track_caller]
+    pub fn argsort_segments_into(
+        &self,
+        indices: &mut Slice<impl IndexType>,
+        offsets: &Slice<impl IndexType>,
+        order: impl OrderOf<T>,
+    ) -> Result<()> {
+        with_offsets(self.extent(), offsets, CallSite::here(), |layout| {
+            segmented::argsort_into(Keys::Read(self), (layout, ALL_RANKS), order, indices)
+        })
     }
 
     /// Sorts each segment of these keys, and moves a value with each.
@@ -282,10 +307,12 @@ impl<T: DeviceData> Slice<T> {
     pub fn sort_pairs_segments<V: DeviceData>(
         &mut self,
         values: &mut Slice<V>,
-        offsets: &Slice<usize>,
+        offsets: &Slice<impl IndexType>,
         order: impl OrderOf<T>,
     ) -> Result<()> {
-        segmented::sort_pairs(self, values, Layout::Offsets(offsets, CallSite::here()), order)
+        with_offsets(self.extent(), offsets, CallSite::here(), |layout| {
+            segmented::sort_pairs(self, values, layout, order)
+        })
     }
 
     /// Sorts each segment of these keys, and moves an element of each column with each.
@@ -293,10 +320,15 @@ impl<T: DeviceData> Slice<T> {
     pub fn sort_together_segments<'a>(
         &mut self,
         columns: impl Columns<'a>,
-        offsets: &Slice<usize>,
+        offsets: &Slice<impl IndexType>,
         order: impl OrderOf<T>,
     ) -> Result<()> {
-        let layout = Layout::Offsets(offsets, CallSite::here());
-        segmented::sort_together(self, columns, (layout, None), order)
+        with_offsets(self.extent(), offsets, CallSite::here(), |layout| {
+            segmented::sort_together(self, columns, (layout, None), order)
+        })
+    }
+
+    fn extent(&self) -> (Device, usize) {
+        (self.device().clone(), self.len())
     }
 }

@@ -19,7 +19,8 @@ pub const MOVING_VALUES: &str = "move values with their keys";
 #[derive(Clone, Copy)]
 pub enum Layout<'a> {
     Whole,
-    Offsets(&'a Slice<usize>, CallSite),
+    /// They have been [checked](with_offsets).
+    Offsets(&'a Slice<usize>),
     /// An array in which the segments of this axis are rows.
     Rows(Axis),
 }
@@ -35,15 +36,33 @@ impl<'a> Layout<'a> {
         let number = order.checked_axis()?;
         let segments = match self {
             Self::Whole => Axis::of(&[keys.len()], number)?.rows(),
-            Self::Offsets(offsets, call) => {
+            Self::Offsets(offsets) => {
                 Axis::of(&[keys.len()], number)?;
-                keys.expect_beside(offsets, "the slice of offsets")?;
-                offsets::check(offsets, keys.len(), call)?;
                 Segments::Ragged { offsets, len: keys.len() }
             }
             Self::Rows(axis) => axis.rows(),
         };
         Ok(if keys.is_empty() || segments.count() == 0 { None } else { Some(segments) })
+    }
+}
+
+/// Queues a check of the offsets for `len` keys on `dev`, and gives `sort` the layout. The algorithms read only `usize`s.
+pub fn with_offsets<I: IndexType, R>(
+    (dev, len): (Device, usize),
+    offsets: &Slice<I>,
+    call: CallSite,
+    sort: impl FnOnce(Layout) -> Result<R>,
+) -> Result<R> {
+    if *offsets.device() != dev {
+        return Err(Error::WrongDevice { what: "the slice of offsets".into() });
+    }
+    let _one_call = dev.transaction();
+    offsets::check(offsets, len, call)?;
+    if const { size_of::<I>() == size_of::<usize>() } {
+        sort(Layout::Offsets(&offsets.cast()?))
+    } else {
+        // Behind the check, this is skipped along with the sort.
+        sort(Layout::Offsets(&offsets.map(device_fn!(|offset: I| -> usize { offset.cast() }))?))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Finds NVRTC, and calls it.
+//! Loads NVRTC, and calls it.
 //!
 //! cudarc's own binding can only search the loader's path, and panics when that fails.
 
@@ -7,15 +7,9 @@ use std::path::{Path, PathBuf};
 use std::ptr::{null, null_mut};
 
 use crate::backend::installed;
-use crate::error::{Error, Result};
 
-/// The oldest that is known to take our choice of optimiser.
-pub const OLDEST: (c_int, c_int) = (13, 0);
-pub const FIX: &str = "install a CUDA toolkit of version 13.0 or later, or NVIDIA's \
-                       `nvidia-cuda-nvrtc` Python package, and set WARPSMITH_NVRTC to the folder \
-                       that holds libnvrtc.so";
-/// The old ones are looked for so that the error can name them.
-const NAMES: [&str; 4] = ["libnvrtc.so.13", "libnvrtc.so", "libnvrtc.so.12", "libnvrtc.so.11.2"];
+/// The first that has the optimiser which kernels need.
+const OLDEST: (c_int, c_int) = (12, 8);
 
 type Handle = *mut c_void;
 type Text = *const c_char;
@@ -41,9 +35,9 @@ pub struct Library {
 }
 
 /// Why a file is not the NVRTC that we need.
-enum Unfit {
+pub enum Unfit {
     NoNvrtc(libloading::Error),
-    TooOld(Error),
+    TooOld(String),
 }
 
 impl From<libloading::Error> for Unfit {
@@ -53,33 +47,7 @@ impl From<libloading::Error> for Unfit {
 }
 
 impl Library {
-    /// The one that the variable names, or else the first that will do.
-    pub fn find() -> Result<Self> {
-        if let Some(given) = installed::variable("WARPSMITH_NVRTC").map(PathBuf::from) {
-            let path = libraries_in(&given).next().unwrap_or(given.clone());
-            return Self::open(&path).map_err(|unfit| match unfit {
-                Unfit::TooOld(error) => error,
-                Unfit::NoNvrtc(error) => {
-                    let (given, why) = (given.display(), installed::loader_message(&error));
-                    let problem = format!("WARPSMITH_NVRTC is {given}, which is no NVRTC ({why})");
-                    Error::setup(problem, FIX)
-                }
-            });
-        }
-        let mut too_old = None;
-        let named = installed::named_toolkits().flat_map(|toolkit| libraries_in(&toolkit));
-        let usual = installed::usual_toolkits().flat_map(|toolkit| libraries_in(&toolkit));
-        for path in named.chain(NAMES.map(PathBuf::from)).chain(usual) {
-            match Self::open(&path) {
-                Ok(library) => return Ok(library),
-                Err(Unfit::TooOld(error)) => too_old = too_old.or(Some(error)),
-                Err(Unfit::NoNvrtc(_)) => {}
-            }
-        }
-        Err(too_old.unwrap_or_else(|| Error::setup("NVRTC, the CUDA compiler, was not found", FIX)))
-    }
-
-    fn open(path: &Path) -> Result<Self, Unfit> {
+    pub fn open(path: &Path) -> Result<Self, Unfit> {
         // SAFETY: NVRTC's initialisers are harmless, and each symbol is given the type that
         // nvrtc.h declares. The pointers stay valid because `_loaded` is kept with them.
         unsafe {
@@ -93,7 +61,7 @@ impl Library {
                 let (path, (a, b)) = (path.display(), OLDEST);
                 let problem =
                     format!("NVRTC ({path}) is version {major}.{minor}, but {a}.{b} is needed");
-                return Err(Unfit::TooOld(Error::setup(problem, FIX)));
+                return Err(Unfit::TooOld(problem));
             }
             // NVRTC asks for this by bare name, which outside the loader's path works only once it
             // is loaded.
@@ -156,11 +124,4 @@ fn architectures(nvrtc: &libloading::Library) -> Option<Vec<(u32, u32)>> {
         (get_list(numbers.as_mut_ptr()) == 0).then_some(())?;
         Some(numbers.into_iter().map(|number| (number as u32 / 10, number as u32 % 10)).collect())
     }
-}
-
-/// `folder` may also be a whole toolkit.
-fn libraries_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let folders = [folder.to_owned(), folder.join("lib64"), folder.join("lib")];
-    let paths = folders.into_iter().flat_map(|folder| NAMES.map(|name| folder.join(name)));
-    paths.filter(|path| path.exists())
 }

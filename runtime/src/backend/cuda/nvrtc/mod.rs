@@ -2,14 +2,15 @@
 
 mod library;
 mod output;
+mod search;
 
 use std::ffi::c_int;
 use std::path::Path;
 use std::sync::LazyLock;
 
 use self::library::Library;
-pub use self::library::OLDEST;
 use self::output::MachineCode;
+pub use self::search::fix;
 use crate::backend::cache::{self, CacheKey};
 use crate::backend::refusal::{refusal, too_much_shared};
 use crate::backend::{Limits, OnceMap, installed};
@@ -18,14 +19,18 @@ use crate::error::{Error, Result};
 
 /// Without `-default-device`, NVRTC takes a generic lambda for a host function.
 const LANGUAGE: [&str; 4] = ["-std=c++20", "-default-device", "--device-int128", "-w"];
-/// Below sm_100, NVRTC 13.0 defaults to NVVM 7, which runs `for (x = t; x < n; x++) { if (x < t) break; .. }`
+/// Below sm_100, NVRTC defaults to NVVM 7, which runs `for (x = t; x < n; x++) { if (x < t) break; .. }`
 /// only once for an unsigned `x`. Overflow and range checks make just that loop. This undocumented
 /// option picks the optimiser that newer targets get.
 const OPTIMISER: &str = "-nvvm-version=nvvm-latest";
+/// The oldest that is known to be right. An NVRTC can accept that option and ignore it.
+const OLDEST_NVVM: u32 = 20;
 /// For code that is yet to be linked with the device runtime.
 const RELOCATABLE: &str = "-rdc=true";
-/// A log of the kernel's needs, which NVRTC's own cache would lose.
-const REPORTS: [&str; 2] = ["-Xptxas=-v", "--no-cache"];
+/// A log of the kernel's needs.
+const REPORT: &str = "-Xptxas=-v";
+/// NVRTC's own cache would lose that log. It has one from this version on.
+const NO_CACHE: (&str, (c_int, c_int)) = ("--no-cache", (12, 9));
 /// For NVIDIA's tools. NVRTC then writes the working folder into the PTX, where ptxas stops at a quote.
 const LINES: &str = "-lineinfo";
 
@@ -42,7 +47,7 @@ pub struct Nvrtc {
 impl Nvrtc {
     pub fn get() -> Result<&'static Self> {
         static NVRTC: LazyLock<Result<Nvrtc>> = LazyLock::new(|| {
-            let library = Library::find()?;
+            let library = search::find()?;
             let identity =
                 format!("{:?} {}", library.version, installed::fingerprint(&library.path));
             Ok(Nvrtc { library, identity, made: OnceMap::new() })
@@ -82,17 +87,31 @@ impl Nvrtc {
         let linking: &[&str] = if program.spawns() { &[RELOCATABLE] } else { &[] };
         let folder = std::env::current_dir().unwrap_or_default();
         let lines: &[&str] = if folder.to_string_lossy().contains('"') { &[] } else { &[LINES] };
-        let options = &[&LANGUAGE[..], lines, &REPORTS, &chosen, linking].concat();
+        let caching: &[&str] = if self.version() < NO_CACHE.1 { &[] } else { &[NO_CACHE.0] };
+        let options = &[&LANGUAGE[..], lines, &[REPORT], caching, &chosen, linking].concat();
         let source = &super::source(program);
         let key =
             CacheKey { kernel: program.name, compiler: &self.identity, target, options, source };
         self.made.get_or_make(key.digest(), || {
             let outputs = cache::get_or_compile(key, || match self.library.run(source, options) {
-                (0, outputs) => Ok(outputs),
+                (0, outputs) => self.check_optimiser(&outputs[1]).map(|()| outputs),
                 (code, outputs) => Err(self.explain(program, target, code, &outputs.into())),
             })?;
             Ok(outputs.into())
         })
+    }
+
+    fn check_optimiser(&self, ptx: &[u8]) -> Result<()> {
+        let optimiser = match output::nvvm_version(ptx) {
+            Some(OLDEST_NVVM..) => return Ok(()),
+            Some(old) => format!("NVVM {old}, which miscompiles some loops"),
+            None => "an unknown optimiser".into(),
+        };
+        let ((major, minor), path) = (self.version(), self.path().display());
+        Err(Error::setup(
+            format!("NVRTC {major}.{minor} ({path}) compiles with {optimiser}"),
+            fix(),
+        ))
     }
 
     fn explain(&self, program: &Program, target: &str, code: c_int, made: &MachineCode) -> Error {
@@ -106,7 +125,7 @@ impl Nvrtc {
             );
         }
         if code == BUILTINS_MISSING {
-            return Error::setup(format!("{compiler} is incomplete ({first_line})"), library::FIX);
+            return Error::setup(format!("{compiler} is incomplete ({first_line})"), fix());
         }
         let shared = too_much_shared(program, &log);
         if let Some((file, line)) = made.refused_rust_line() {

@@ -68,6 +68,11 @@ impl MachineCode {
     }
 }
 
+/// The major version of the optimiser that the PTX's header names.
+pub fn nvvm_version(ptx: &[u8]) -> Option<u32> {
+    text(ptx).split_once("\n// Based on NVVM ")?.1.split('.').next()?.parse().ok()
+}
+
 fn text(output: &[u8]) -> String {
     String::from_utf8_lossy(output).trim_end_matches('\0').to_owned()
 }

@@ -70,5 +70,6 @@ impl Queue {
         }
         let _ = self.settle(&mut state);
         show(&std::mem::take(&mut state.printed));
+        self.show_replays_panic();
     }
 }

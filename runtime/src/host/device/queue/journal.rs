@@ -1,5 +1,6 @@
 //! What the work that may yet turn out to be lost writes and waits for, and whose it is.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
@@ -94,9 +95,15 @@ impl Journal {
     /// Bounds the journal of a program that never waits, by the memory that it holds.
     fn compact(&mut self) {
         self.writes.retain(|write| write.allocation.strong_count() > 0);
+        // Other programs' memory counts as one allocation, in which a loop writes a few places by turns.
+        let place = |write: &Write| {
+            let Write { allocation, bytes, caller, initialises, .. } = write;
+            (allocation.as_ptr(), *caller, *initialises, bytes.start, bytes.end)
+        };
+        self.writes.sort_unstable_by_key(|write| (place(write), Reverse(write.position)));
+        self.writes.dedup_by_key(|write| place(write));
         if self.writes.len() >= MOST_WRITES {
             let key = |write: &Write| (write.allocation.as_ptr(), write.caller, write.initialises);
-            self.writes.sort_by_key(key);
             self.writes.dedup_by(|write, kept| {
                 let is_merged = key(write) == key(kept);
                 if is_merged {

@@ -11,13 +11,14 @@ mod exit;
 mod failure;
 mod journal;
 mod poison;
+mod replays;
 mod reporting;
 mod reports;
 mod settling;
 
 use std::io::{self, Write};
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 pub use self::caller::fresh_id;
 use self::caller::{Caller, CallerId, Witness};
@@ -26,9 +27,11 @@ use self::epoch::{Epoch, Position};
 use self::failure::Loss;
 use self::journal::Journal;
 pub use self::poison::{Allocation, Poison};
+use self::replays::Replays;
 use self::reports::Reports;
 use super::transaction;
-use crate::backend::status::{Binding, MappedDoorbell};
+use crate::backend::cuda::Cuda;
+use crate::backend::status::MappedDoorbell;
 use crate::backend::{Backend, Kernel};
 use crate::code::Program;
 use crate::error::{Error, Result};
@@ -71,8 +74,7 @@ pub struct Queue {
     this: Weak<Self>,
     backend: Arc<dyn Backend>,
     reports: Reports,
-    /// By the numbers with which they sign their reports.
-    programs: Mutex<Vec<&'static Program>>,
+    replays: OnceLock<Arc<Replays>>,
     state: Mutex<State>,
     released: Condvar,
 }
@@ -102,13 +104,15 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Queue {
     pub fn new(backend: Arc<dyn Backend>) -> Result<Arc<Self>> {
         let doorbell = backend.doorbell()?;
-        let reports = Reports::new(backend.clone(), &doorbell)?;
+        let capture = Cuda::of(&*backend).map(Cuda::capture).transpose()?.flatten();
+        let maker = capture.map_or(backend.clone(), |capture| capture.aside.clone());
+        let reports = Reports::new(maker, &doorbell)?.handed_to(backend.clone());
         let queue = Arc::new_cyclic(|this| Self {
             id: fresh_id(),
             this: this.clone(),
             backend,
             reports,
-            programs: Mutex::default(),
+            replays: OnceLock::new(),
             state: Mutex::new(State {
                 epoch: Epoch::new(doorbell, this.clone()),
                 position: 0,
@@ -172,15 +176,7 @@ impl Queue {
     }
 
     pub fn load(&self, program: &'static Program, role: Role) -> Result<Box<dyn Kernel>> {
-        let mut programs = lock(&self.programs);
-        let known = programs.iter().position(|&known| std::ptr::eq(known, program));
-        let kernel = known.unwrap_or_else(|| {
-            programs.push(program);
-            programs.len() - 1
-        }) as u64;
-        drop(programs);
-        let (status, spawns) = (self.reports.status(role), program.spawns().into());
-        self.backend.load(program, Binding { status, kernel, spawns })
+        self.backend.load(program, self.reports.binding(program, role))
     }
 
     /// The work given so far. A transaction that asks is about to wait, and lets others in.

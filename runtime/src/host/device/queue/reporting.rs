@@ -56,7 +56,13 @@ impl Queue {
     /// Every synchronising call starts with this, once the device has passed `point`.
     fn check(&self, point: &Point) -> Result<()> {
         point.confirm();
-        self.collect()?.map_or(Ok(()), |failure| Err(self.report(&failure)))
+        self.collect()?.map_or_else(|| self.check_replays(), |failure| Err(self.report(&failure)))
+    }
+
+    /// Whether a kernel has panicked or printed, and no call has said so yet.
+    pub fn has_news(&self) -> bool {
+        let epoch = &self.state().epoch;
+        epoch.doorbell.rung.load(Relaxed) != 0 || epoch.has_failed() || self.has_news_of_replays()
     }
 
     /// For a call that has waited for all work: it fails if any of this thread's was lost.

@@ -1,11 +1,11 @@
 //! Owns a device's status block, and turns what kernels left there into text.
 
 use std::mem::MaybeUninit;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use super::Role;
+use super::{Role, lock};
 use crate::backend::status::{
-    BUILT_IN, Header, LOG_WORDS, MappedDoorbell, PANIC_WORDS, PanicRecord, Status,
+    BUILT_IN, Binding, Header, LOG_WORDS, MappedDoorbell, PANIC_WORDS, PanicRecord, Status,
 };
 use crate::backend::{Address, Backend};
 use crate::code::Program;
@@ -20,6 +20,8 @@ const BYTES: usize = CLEANUP_AT + size_of::<Status>();
 pub struct Reports {
     backend: Arc<dyn Backend>,
     address: Address,
+    /// By the numbers with which they sign their reports.
+    programs: Mutex<Vec<&'static Program>>,
 }
 
 impl Reports {
@@ -28,7 +30,7 @@ impl Reports {
             bytes: BYTES as u128,
             place: backend.name().into(),
         })?;
-        let reports = Self { backend, address };
+        let reports = Self { backend, address, programs: Mutex::default() };
         // Should a cleanup panic after all, it rings in the last words of its own block.
         let unheard = reports.at(BYTES - size_of_val(&***doorbell));
         // SAFETY: the block starts with a `Status`.
@@ -42,18 +44,31 @@ impl Reports {
         self.address + offset as Address
     }
 
-    pub fn status(&self, role: Role) -> Address {
+    /// Makes the block with one back end, for the use of another on the same GPU.
+    pub fn handed_to(mut self, backend: Arc<dyn Backend>) -> Self {
+        self.backend = backend;
+        self
+    }
+
+    /// What a kernel needs in order to report here.
+    pub fn binding(&self, program: &'static Program, role: Role) -> Binding {
+        let mut programs = lock(&self.programs);
+        let known = programs.iter().position(|&known| std::ptr::eq(known, program));
+        let kernel = known.unwrap_or_else(|| {
+            programs.push(program);
+            programs.len() - 1
+        }) as u64;
+        Binding { status: self.status(role), kernel, spawns: program.spawns().into() }
+    }
+
+    fn status(&self, role: Role) -> Address {
         self.at(if role == Role::Cleanup { CLEANUP_AT } else { 0 })
     }
 
     /// Waits for the queue, which nobody may add to meanwhile, and empties the block. Gives what
-    /// was printed, and the panic if there was one. `programs` are by their numbers. With `next`,
-    /// launches are counted afresh and ring that doorbell.
-    pub fn take(
-        &self,
-        programs: &[&Program],
-        next: Option<&MappedDoorbell>,
-    ) -> Result<(String, Option<Panic>)> {
+    /// was printed, and the panic if there was one. With `next`, launches are counted afresh
+    /// and ring that doorbell.
+    pub fn take(&self, next: Option<&MappedDoorbell>) -> Result<(String, Option<Panic>)> {
         // SAFETY: the block starts with a `Status`, which is all integers.
         let Status { header, panic } = unsafe { self.read::<Status>(0, 1)? }.remove(0);
         // SAFETY: this is no more than the log, which is all integers.
@@ -62,6 +77,7 @@ impl Reports {
             next.map_or((header.launches, header.doorbell), |next| (0, next.address()));
         self.write(Role::Work, Header { launches, doorbell, ..Header::default() })?;
 
+        let programs = &lock(&self.programs).clone();
         let mut printed = decode_log(&log, programs);
         if header.lines_dropped > 0 {
             let lines = header.lines_dropped;

@@ -27,8 +27,7 @@ impl Queue {
         }
         self.backend.wait()?;
         let next = epoch.has_failed().then(|| self.backend.doorbell()).transpose()?;
-        let programs = lock(&self.programs).clone();
-        let (printed, panic) = self.reports.take(&programs, next.as_ref())?;
+        let (printed, panic) = self.reports.take(next.as_ref())?;
         epoch.doorbell.rung.store(0, Relaxed);
         state.printed += &printed;
         if let Some((panic, next)) = panic.zip(next) {
@@ -57,7 +56,7 @@ impl Queue {
         self.settle(&mut state)?;
         if !state.epoch.has_failed() {
             let next = self.backend.doorbell()?;
-            self.reports.take(&[], Some(&next))?;
+            self.reports.take(Some(&next))?;
             state.point().confirm();
             state.position += 1;
             state.epoch.doorbell.failed_at.store(state.position, Relaxed);
@@ -135,6 +134,7 @@ impl Drop for Queue {
         }
         state.point().confirm();
         show(&state.printed);
+        self.show_replays_panic();
         // Failures that waited for each other keep each other alive until they are traced.
         if let Some(failure) = state.failure() {
             let _ = failure.trace();
