@@ -126,6 +126,7 @@ pages! {
     language "docs/language.md"
     generics "docs/generics.md"
     grouping "docs/grouping.md"
+    interop "docs/interop.md"
     macros "docs/macros.md"
     methods "docs/methods.md"
     numerics "docs/numerics.md"

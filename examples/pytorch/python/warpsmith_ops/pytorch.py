@@ -1,0 +1,177 @@
+"""The operations as PyTorch's operators, which are also in `torch.ops.warpsmith_ops`.
+
+They run on the current stream, have gradients, and work under `torch.compile` and in CUDA graphs.
+`torch.library.custom_op` would be shorter, but takes the host longer than a launch does.
+"""
+
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import torch
+from torch import Tensor
+from torch.utils.dlpack import to_dlpack
+
+from . import _native
+from ._shapes import with_k
+
+Pair = tuple[Tensor, Tensor]
+
+
+def sort(x: Tensor, dim: int = -1, descending: bool = False) -> Pair:
+    """As `torch.sort(x, dim, descending, stable=True)`."""
+    values, indices = _SORT(x, dim, descending)
+    return values, indices
+
+
+def topk(x: Tensor, k: int, dim: int = -1, largest: bool = True) -> Pair:
+    """As `torch.topk`. Of equal values, those with lower indices come first."""
+    values, indices = _TOPK(x, k, dim, largest)
+    return values, indices
+
+
+def cross_entropy(logits: Tensor, targets: Tensor, wait: bool = True) -> Tensor:
+    """The loss of each row of logits, given its class.
+
+    It waits for the GPU, to raise `KernelPanic` if a target is no class. With `wait=False` and in a
+    CUDA graph, a later call or `synchronize` raises that, and until then our results are void.
+    """
+    losses, _ = _CROSS_ENTROPY(logits, targets, wait)
+    return losses
+
+
+def _stream(x: Tensor) -> int | None:
+    # What Triton and Inductor call. `torch.cuda.current_stream` takes as long as a launch.
+    stream: int | None = torch._C._cuda_getCurrentRawStream(x.get_device()) if x.is_cuda else None
+    return stream
+
+
+def _with_scratch(run: Callable[..., None], x: Tensor, results: Pair, *options: int) -> Pair:
+    values, indices = results
+    try:
+        run(_stream(x), to_dlpack(x), to_dlpack(values), to_dlpack(indices), *options)
+    except MemoryError:
+        # PyTorch may be keeping the rest of the card for itself.
+        torch.cuda.empty_cache()
+        run(_stream(x), to_dlpack(x), to_dlpack(values), to_dlpack(indices), *options)
+    return results
+
+
+def _new_sorted(x: Tensor, dim: int, descending: bool) -> Pair:
+    values = torch.empty_like(x, memory_format=torch.contiguous_format)
+    return values, torch.empty_like(values, dtype=torch.int64)
+
+
+def _sort(x: Tensor, dim: int, descending: bool) -> Pair:
+    return _with_scratch(_native.sort, x, _new_sorted(x, dim, descending), dim, descending)
+
+
+def _new_top(x: Tensor, k: int, dim: int, largest: bool) -> Pair:
+    values = x.new_empty(with_k(x.shape, dim, k))
+    return values, torch.empty_like(values, dtype=torch.int64)
+
+
+def _topk(x: Tensor, k: int, dim: int, largest: bool) -> Pair:
+    return _with_scratch(_native.topk, x, _new_top(x, k, dim, largest), dim, largest)
+
+
+def _save_indices(ctx: Any, inputs: tuple[Any, ...], output: Pair) -> None:
+    ctx.save_for_backward(output[1])
+    ctx.shape, ctx.dim, ctx.options = inputs[0].shape, inputs[-2], len(inputs) - 1
+
+
+def _unsort(ctx: Any, of_values: Tensor, _: Tensor) -> tuple[Tensor | None, ...]:
+    of_x = of_values.new_zeros(ctx.shape).scatter(ctx.dim, ctx.saved_tensors[0], of_values)
+    return of_x, *[None] * ctx.options
+
+
+def _new_losses(logits: Tensor, targets: Tensor, wait: bool) -> Pair:
+    losses = logits.new_empty(logits.shape[:1])
+    sums = torch.float64 if logits.dtype == torch.float64 else torch.float32
+    return losses, torch.empty_like(losses, dtype=sums)
+
+
+def _cross_entropy(logits: Tensor, targets: Tensor, wait: bool) -> Pair:
+    losses, log_sums = _new_losses(logits, targets, wait)
+    inputs = to_dlpack(logits), to_dlpack(targets)
+    _native.cross_entropy(_stream(logits), *inputs, to_dlpack(losses), to_dlpack(log_sums), wait)
+    return losses, log_sums
+
+
+def _save_log_sums(ctx: Any, inputs: tuple[Any, ...], output: Pair) -> None:
+    ctx.save_for_backward(inputs[0], inputs[1], output[1])
+    ctx.mark_non_differentiable(output[1])
+
+
+def _of_logits(ctx: Any, of_losses: Tensor, _: Tensor) -> tuple[Tensor | None, ...]:
+    return _BACKWARD(*ctx.saved_tensors, of_losses), None, None
+
+
+def _new_gradient(logits: Tensor, *_: Tensor) -> Tensor:
+    return torch.empty_like(logits, memory_format=torch.contiguous_format)
+
+
+def _backward(logits: Tensor, targets: Tensor, log_sums: Tensor, of_losses: Tensor) -> Tensor:
+    of_logits = _new_gradient(logits)
+    tensors = logits, targets, log_sums, of_losses, of_logits
+    _native.cross_entropy_backward(_stream(logits), *map(to_dlpack, tensors))
+    return of_logits
+
+
+def _no_second_derivative(*_: Any) -> NoReturn:
+    raise NotImplementedError("cross_entropy has no second derivative")
+
+
+_LIBRARY = torch.library.Library("warpsmith_ops", "DEF")
+
+
+def _define(
+    schema: str,
+    run: Callable[..., Any],
+    new_results: Callable[..., Any],
+    backward: Callable[..., Any],
+    save: Callable[..., None] | None = None,
+) -> Callable[..., Any]:
+    name = _LIBRARY.define(schema)
+    for device in "CPU", "CUDA":
+        _LIBRARY.impl(name, run, device)
+    operator: Callable[..., Any] = getattr(torch.ops.warpsmith_ops, name).default
+    torch.library.register_fake(operator, new_results, lib=_LIBRARY)
+    torch.library.register_autograd(operator, backward, setup_context=save, lib=_LIBRARY)
+
+    def call(x: Tensor, *others: Any) -> Any:
+        if x.requires_grad or torch.compiler.is_compiling():
+            return operator(x, *others)
+        # Only the first argument has a gradient, so autograd's layer would only take time.
+        with torch._C._AutoDispatchBelowAutograd():
+            return operator(x, *others)
+
+    return call
+
+
+_SORT = _define(
+    "sort(Tensor x, int dim, bool descending) -> (Tensor, Tensor)",
+    _sort,
+    _new_sorted,
+    _unsort,
+    _save_indices,
+)
+_TOPK = _define(
+    "topk(Tensor x, SymInt k, int dim, bool largest) -> (Tensor, Tensor)",
+    _topk,
+    _new_top,
+    _unsort,
+    _save_indices,
+)
+_CROSS_ENTROPY = _define(
+    "cross_entropy(Tensor logits, Tensor targets, bool wait) -> (Tensor, Tensor)",
+    _cross_entropy,
+    _new_losses,
+    _of_logits,
+    _save_log_sums,
+)
+_BACKWARD = _define(
+    "cross_entropy_backward(Tensor logits, Tensor targets, Tensor sums, Tensor grad) -> Tensor",
+    _backward,
+    _new_gradient,
+    _no_second_derivative,
+)

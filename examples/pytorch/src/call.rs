@@ -1,0 +1,126 @@
+//! What every function does around its work: finds the device, imports the tensors and raises the errors.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::sync::{Mutex, PoisonError};
+
+use dlpark::ffi::{DLDevice, DLDeviceType};
+use dlpark::python::{ImportedDlpack, from_dlpack};
+use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+use warpsmith::cudarc::driver::{result::ctx, sys::CUcontext};
+use warpsmith::{Device, Error, Result, Tensor};
+
+pyo3::create_exception!(warpsmith_ops, KernelPanic, PyRuntimeError, "A kernel panicked.");
+
+/// The default stream, as DLPack numbers it.
+const DEFAULT_STREAM: u64 = 1;
+
+/// By their GPU and stream. They are kept, since each has loaded its own kernels.
+static DEVICES: Mutex<BTreeMap<Option<(usize, u64)>, Device>> = Mutex::new(BTreeMap::new());
+
+pub type Capsule<'py> = Bound<'py, PyAny>;
+
+/// Gives `work` the tensors, on the device of the first, with the GIL released.
+///
+/// `stream` is the one on which the caller uses them, and is never destroyed. Without one, they are
+/// ready for the default stream, and this waits for the work.
+pub fn call<const N: usize, R: Send>(
+    stream: Option<u64>,
+    capsules: [Capsule<'_>; N],
+    work: impl FnOnce(&Device, [Tensor<'_>; N]) -> Result<R> + Send,
+) -> PyResult<R> {
+    let take = |capsule: &Capsule<'_>| from_dlpack(capsule.as_borrowed(), None, None);
+    let tensors = capsules.iter().map(take).collect::<PyResult<Vec<_>>>()?;
+    let first = tensors[0].validate().map_err(|error| PyValueError::new_err(error.to_string()))?;
+    let gpu = gpu_of(first.device());
+    let run = || {
+        let _context = gpu.and_then(|_| CallersContext::save());
+        let dev = device(gpu.map(|ordinal| (ordinal, stream.unwrap_or(0).max(DEFAULT_STREAM))))?;
+        if !dev.is_captured() {
+            devices().iter().try_for_each(Device::poll)?;
+        }
+        // SAFETY: the Python half passes new arrays for all that is written, and that stream.
+        let import = |tensor| unsafe {
+            match tensor {
+                ImportedDlpack::Legacy(tensor) => dev.import_dlpack(tensor, stream),
+                ImportedDlpack::Versioned(tensor) => dev.import_dlpack(tensor, stream),
+            }
+        };
+        let tensors = tensors.into_iter().map(import).collect::<Result<Vec<_>>>()?;
+        work(&dev, tensors.try_into().expect("each capsule has given one"))
+    };
+    capsules[0].py().detach(run).map_err(exception)
+}
+
+/// Waits for all our work, and raises any panic of it. Call it after the replay of a CUDA graph.
+#[pyfunction]
+pub fn synchronize(py: Python<'_>) -> PyResult<()> {
+    on_each_device(py, Device::sync)
+}
+
+/// Gives back the scratch memory that is kept for later calls.
+#[pyfunction]
+pub fn empty_cache(py: Python<'_>) -> PyResult<()> {
+    on_each_device(py, Device::trim)
+}
+
+fn on_each_device(py: Python<'_>, work: fn(&Device) -> Result<()>) -> PyResult<()> {
+    let run = |dev: &Device| {
+        let _context = dev.is_gpu().then(CallersContext::save);
+        work(dev)
+    };
+    py.detach(|| devices().iter().try_for_each(run)).map_err(exception)
+}
+
+pub fn exception(error: Error) -> PyErr {
+    let message = error.to_string();
+    match error {
+        Error::Panic(_) | Error::Skipped(_) => KernelPanic::new_err(message),
+        Error::OutOfMemory { .. } => PyMemoryError::new_err(message),
+        Error::Axis { .. }
+        | Error::Foreign { .. }
+        | Error::ShapeMismatch { .. }
+        | Error::Array { .. }
+        | Error::TopK { .. } => PyValueError::new_err(message),
+        _ => PyRuntimeError::new_err(message),
+    }
+}
+
+fn gpu_of(place: DLDevice) -> Option<usize> {
+    let is_gpu = [DLDeviceType::CUDA, DLDeviceType::CUDAMANAGED].contains(&place.device_type);
+    is_gpu.then_some(place.device_id as usize)
+}
+
+fn device(place: Option<(usize, u64)>) -> Result<Device> {
+    let mut devices = DEVICES.lock().unwrap_or_else(PoisonError::into_inner);
+    let dev = match (devices.entry(place), place) {
+        (Entry::Occupied(known), _) => known.into_mut(),
+        (Entry::Vacant(new), Some((gpu, stream))) => {
+            // SAFETY: PyTorch never destroys its streams, nor anyone the default one.
+            new.insert(unsafe { Device::from_raw_stream(gpu, stream) }?)
+        }
+        (Entry::Vacant(new), None) => new.insert(Device::cpu()?),
+    };
+    Ok(dev.clone())
+}
+
+fn devices() -> Vec<Device> {
+    DEVICES.lock().unwrap_or_else(PoisonError::into_inner).values().cloned().collect()
+}
+
+/// PyTorch and CuPy take the thread's CUDA context for their current device, and our calls change it.
+struct CallersContext(CUcontext);
+
+impl CallersContext {
+    fn save() -> Option<Self> {
+        ctx::get_current().ok().flatten().map(Self)
+    }
+}
+
+impl Drop for CallersContext {
+    fn drop(&mut self) {
+        // SAFETY: it was current a moment ago.
+        let _ = unsafe { ctx::set_current(self.0) };
+    }
+}
