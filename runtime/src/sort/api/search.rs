@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::order::OrderOf;
 use crate::collective::device::indexed::expect_room_in;
 use crate::prelude::*;
-use crate::sort::common::axis::{Axis, Strided, StridedArgs};
+use crate::sort::common::axis::{AlongAxis, AlongAxisArgs, Axis};
 use crate::sort::common::job::{Comparator, goes_before};
 use crate::{Error, Result};
 
@@ -27,7 +27,7 @@ pub fn is_sorted<T: DeviceData>(
     let Comparator { key, compare, descending } = order.comparator();
     let _one_call = dev.transaction();
     let mut flag = dev.zeros::<u32>(1)?;
-    find_inversion(StridedArgs { elements: keys, axis }, key, compare, descending, &mut flag)
+    find_inversion(AlongAxisArgs { elements: keys, axis }, key, compare, descending, &mut flag)
         .launch(dev, keys.len())?;
     Ok(flag.to_vec()? == [0])
 }
@@ -63,8 +63,8 @@ pub fn searchsorted_into<T: DeviceData, I: IndexType>(
     expect_room_in::<I>(axis.len + 1)?;
     let Comparator { key, compare, descending } = order.comparator();
     let (right, _one_call) = (side == Side::Right, dev.transaction());
-    let keys = StridedArgs { elements: keys, axis };
-    let sought = StridedArgs { elements: needles, axis: Axis { len: per_segment, ..axis } };
+    let keys = AlongAxisArgs { elements: keys, axis };
+    let sought = AlongAxisArgs { elements: needles, axis: Axis { len: per_segment, ..axis } };
     binary_search(keys, sought, right, key, compare, descending, places)
         .launch(dev, needles.len())?;
     places.forget_lineage();
@@ -74,7 +74,7 @@ pub fn searchsorted_into<T: DeviceData, I: IndexType>(
 /// Sets the flag if any element goes before the previous one in its segment.
 #[kernel]
 fn find_inversion<T: DeviceData, K: DeviceData>(
-    Strided { elements: keys, axis }: Strided<'_, T>,
+    AlongAxis { elements: keys, axis }: AlongAxis<'_, T>,
     key: impl Fn(T) -> K,
     compare: impl Fn(K, K) -> Ordering,
     descending: bool,
@@ -93,8 +93,8 @@ fn find_inversion<T: DeviceData, K: DeviceData>(
 /// A thread for each needle makes a binary search.
 #[kernel]
 fn binary_search<T: DeviceData, K: DeviceData, I: IndexType>(
-    Strided { elements: keys, axis }: Strided<'_, T>,
-    needles: Strided<'_, T>,
+    AlongAxis { elements: keys, axis }: AlongAxis<'_, T>,
+    needles: AlongAxis<'_, T>,
     right: bool,
     key: impl Fn(T) -> K,
     compare: impl Fn(K, K) -> Ordering,

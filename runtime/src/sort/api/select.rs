@@ -6,7 +6,7 @@ use super::order::OrderOf;
 use super::{along_axis, segmented};
 use crate::host::resolve_range;
 use crate::prelude::*;
-use crate::sort::common::axis::{Axis, Strided, StridedArgs};
+use crate::sort::common::axis::{AlongAxis, AlongAxisArgs, Axis};
 use crate::sort::common::job::{ALL_RANKS, Keys};
 use crate::sort::common::moves::tabulate;
 use crate::sort::top_k;
@@ -101,7 +101,7 @@ fn find_first<T: DeviceData, I: IndexType, O: OrderOf<T>>(
         (along_axis::argsort(Keys::Read(keys), shape, ranks, order)?, axis)
     };
     let (keys, found) =
-        (StridedArgs { elements: keys, axis }, StridedArgs { elements: &found, axis: layout });
+        (AlongAxisArgs { elements: keys, axis }, AlongAxisArgs { elements: &found, axis: layout });
     gather_first(keys, found, k, values, positions).launch(dev, len)?;
     positions.forget_lineage();
     Ok(())
@@ -110,8 +110,8 @@ fn find_first<T: DeviceData, I: IndexType, O: OrderOf<T>>(
 /// A thread for each element of the result takes its position from those `found`, and the key there.
 #[kernel]
 fn gather_first<T: DeviceData, I: IndexType>(
-    keys: Strided<'_, T>,
-    found: Strided<'_, usize>,
+    keys: AlongAxis<'_, T>,
+    found: AlongAxis<'_, usize>,
     k: usize,
     values: &mut [T],
     positions: &mut [I],

@@ -65,13 +65,13 @@ impl Axis {
 
 /// An array with the axis that its segments lie along.
 #[derive(Clone, Copy, DeviceType, Arguments)]
-pub struct Strided<'a, T: DeviceData> {
+pub struct AlongAxis<'a, T: DeviceData> {
     pub elements: &'a [T],
     pub axis: Axis,
 }
 
 #[device]
-impl<T: DeviceData> Strided<'_, T> {
+impl<T: DeviceData> AlongAxis<'_, T> {
     pub fn get(self, segment: usize, position: usize) -> T {
         self.elements[self.axis.place(segment, position)]
     }
