@@ -110,8 +110,8 @@ pub use collective::device::indexed::IndexType;
 pub use doctor::{Diagnosis, Piece, doctor};
 pub use error::{Error, Panic, Refusal, Result};
 pub use host::{
-    Arguments, Borrowed, BorrowedRef, Buffer, Device, DeviceFn, Event, Extent, Graph, Grid,
-    Inspection, Launch, NdView, NdViewMut, Occupancy, Pinned, Replay, Slice, View, ViewMut,
+    Allocator, Arguments, Borrowed, BorrowedRef, Buffer, Device, DeviceFn, Event, Extent, Graph,
+    Grid, Inspection, Launch, NdView, NdViewMut, Occupancy, Pinned, Replay, Slice, View, ViewMut,
 };
 pub use lang::gpu::{Dim3, atomic, grid, mem, shared, thread};
 pub use lang::random;

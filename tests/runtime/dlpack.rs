@@ -48,6 +48,14 @@ fn any_strides_are_read_and_written_in_place() -> Result<()> {
 }
 
 #[test]
+fn a_negative_stride_as_cupy_gives_it() -> Result<()> {
+    let (dev, stride) = (&device(), (-12i64 as u64 / 4) as i64);
+    let backwards = import(dev, tensor_of(&counting(dev)?, (10, &[4], &[stride]), |_| ()))?;
+    assert_eq!(backwards.strided::<u32>()?.view().eval()?.to_vec()?, [10, 7, 4, 1]);
+    Ok(())
+}
+
+#[test]
 fn a_scalar_and_an_empty_tensor_with_no_address() -> Result<()> {
     let dev = &device();
     let owner = counting(dev)?;

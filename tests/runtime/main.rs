@@ -1,5 +1,6 @@
 //! Devices, memory, launches and the GPU's own operations, on whichever device is present.
 
+mod allocators;
 mod arguments;
 mod atomics;
 mod blocks;

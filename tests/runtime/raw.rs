@@ -107,6 +107,7 @@ mod captured {
     use warpsmith::cudarc::driver::{CudaGraph, CudaStream};
 
     use super::*;
+    use crate::allocators::Theirs;
     use crate::support::{in_process, pool_bytes};
 
     /// That mode restricts all of a process's threads.
@@ -199,6 +200,27 @@ mod captured {
             let lost = source.gather(&index)?;
             take_panic(&dev);
             assert_error(lost.to_vec(), &["never written"]);
+            Ok(())
+        });
+    }
+
+    #[test]
+    #[ignore = "needs a GPU"]
+    fn the_graph_holds_what_came_from_their_allocator() {
+        alone(|stream| {
+            let dev = Device::from_cudarc(stream.clone())?;
+            let theirs = Theirs::serve(&dev)?;
+            let (constant, mut x) = (dev.upload(&[7u32; 2000])?, dev.zeros(2000)?);
+            let graph =
+                capture(stream, || x.copy_from(&constant.to_buffer()?).map(|()| drop(constant)));
+            graph.launch()?;
+            assert_eq!((x.to_vec()?, theirs.live_and_freed()), (vec![7; 2000], (2, 0)));
+            drop(graph);
+            let start = Instant::now();
+            while theirs.live_and_freed() != (1, 1) {
+                assert!(start.elapsed() < Duration::from_secs(20), "it was never given back");
+                dev.sync()?;
+            }
             Ok(())
         });
     }

@@ -11,19 +11,24 @@ use pyo3::prelude::*;
 use warpsmith::cudarc::driver::{result::ctx, sys::CUcontext};
 use warpsmith::{Device, Error, Result, Tensor};
 
+use crate::allocator::CachingAllocator;
+
 pyo3::create_exception!(warpsmith_ops, KernelPanic, PyRuntimeError, "A kernel panicked.");
 
 /// The default stream, as DLPack numbers it.
 const DEFAULT_STREAM: u64 = 1;
 
-/// By their GPU and stream. They are kept, since each has loaded its own kernels.
-static DEVICES: Mutex<BTreeMap<Option<(usize, u64)>, Device>> = Mutex::new(BTreeMap::new());
+/// A GPU, and PyTorch's stream if that is the caller. `None` is the CPU.
+type Place = Option<(usize, Option<u64>)>;
+
+/// They are kept, since each has loaded its own kernels.
+static DEVICES: Mutex<BTreeMap<Place, Device>> = Mutex::new(BTreeMap::new());
 
 pub type Capsule<'py> = Bound<'py, PyAny>;
 
 /// Gives `work` the tensors, on the device of the first, with the GIL released.
 ///
-/// `stream` is the one on which the caller uses them, and is never destroyed. Without one, they are
+/// `stream` is the one on which PyTorch uses them, and is never destroyed. Without one, they are
 /// ready for the default stream, and this waits for the work.
 pub fn call<const N: usize, R: Send>(
     stream: Option<u64>,
@@ -36,7 +41,7 @@ pub fn call<const N: usize, R: Send>(
     let gpu = gpu_of(first.device());
     let run = || {
         let _context = gpu.and_then(|_| CallersContext::save());
-        let dev = device(gpu.map(|ordinal| (ordinal, stream.unwrap_or(0).max(DEFAULT_STREAM))))?;
+        let dev = device(gpu.map(|ordinal| (ordinal, stream)))?;
         if !dev.is_captured() {
             devices().iter().try_for_each(Device::poll)?;
         }
@@ -92,13 +97,18 @@ fn gpu_of(place: DLDevice) -> Option<usize> {
     is_gpu.then_some(place.device_id as usize)
 }
 
-fn device(place: Option<(usize, u64)>) -> Result<Device> {
+fn device(place: Place) -> Result<Device> {
     let mut devices = DEVICES.lock().unwrap_or_else(PoisonError::into_inner);
     let dev = match (devices.entry(place), place) {
         (Entry::Occupied(known), _) => known.into_mut(),
         (Entry::Vacant(new), Some((gpu, stream))) => {
             // SAFETY: PyTorch never destroys its streams, nor anyone the default one.
-            new.insert(unsafe { Device::from_raw_stream(gpu, stream) }?)
+            let dev = unsafe { Device::from_raw_stream(gpu, stream.unwrap_or(DEFAULT_STREAM)) }?;
+            if let Some(stream) = stream {
+                // SAFETY: it works in the order of that stream.
+                unsafe { dev.set_allocator(CachingAllocator { gpu, stream }) }?;
+            }
+            new.insert(dev)
         }
         (Entry::Vacant(new), None) => new.insert(Device::cpu()?),
     };

@@ -1,5 +1,6 @@
 //! The native half of the package. Each function takes DLPack capsules, and the caller's stream if it has one.
 
+mod allocator;
 mod call;
 mod cross_entropy;
 mod exported;

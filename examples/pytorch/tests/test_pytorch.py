@@ -6,6 +6,8 @@ import pytest
 
 torch = pytest.importorskip("torch", reason="needs PyTorch")
 
+from torch.fx.experimental.proxy_tensor import make_fx
+
 from warpsmith_ops import KernelPanic, empty_cache, synchronize
 from warpsmith_ops import pytorch as ops
 
@@ -137,15 +139,27 @@ def test_a_panic_is_an_exception_with_its_rust_line(device):
     assert ops.cross_entropy(logits, targets).isfinite().all()
 
 
+def test_pytorchs_tracers_and_lazy_views_see_the_operators():
+    x = torch.tensor([1.0, 3.0, 2.0])
+    negated = torch.complex(x, x).conj().imag
+    assert ops.sort(negated)[0].tolist() == [-3, -2, -1]
+    assert ops.topk(x.to("meta"), 2)[0].shape == (2,)
+    assert torch.vmap(ops.sort)(x.expand(2, 3))[1].tolist() == [[0, 2, 1]] * 2
+    for traced in make_fx(lambda x: ops.sort(x))(x), torch.jit.trace(ops.sort, x):
+        assert traced(-x)[1].tolist() == [1, 2, 0]
+
+
 @needs_gpu
 def test_work_goes_in_order_on_side_streams():
     streams, results = [torch.cuda.Stream(), torch.cuda.Stream()], []
+    shuffled = torch.randperm(1 << 24, device="cuda")
+    torch.cuda.synchronize()
     for turn in range(6):
         with torch.cuda.stream(streams[turn % 2]):
-            torch.cuda._sleep(20_000_000)
-            shuffled = torch.randperm(1 << 22, device="cuda")
-            results.append(ops.sort(shuffled)[0].diff().eq(1).all())
+            torch.cuda._sleep(2_000_000_000)
+            values = ops.sort(shuffled + turn)[0]
             assert turn < 2 or not streams[turn % 2].query(), "the host has waited"
+            results.append(values.diff().eq(1).all() & (values[0] == turn))
     torch.cuda.synchronize()
     assert all(results)
 

@@ -13,7 +13,7 @@ pub(crate) use device::transaction::Transaction;
 pub use graph::{Graph, Replay};
 pub use inspect::Inspection;
 pub use inspect::occupancy::Occupancy;
-pub use interop::{Borrowed, BorrowedRef};
+pub use interop::{Allocator, Borrowed, BorrowedRef};
 pub use launch::Launch;
 pub use launch::argument_list::ArgumentList;
 pub use launch::arguments::{Arguments, HostArguments};

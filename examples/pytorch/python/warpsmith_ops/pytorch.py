@@ -8,7 +8,8 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 import torch
-from torch import Tensor
+from torch import _C, Tensor
+from torch.overrides import has_torch_function
 from torch.utils.dlpack import to_dlpack
 
 from . import _native
@@ -41,7 +42,7 @@ def cross_entropy(logits: Tensor, targets: Tensor, wait: bool = True) -> Tensor:
 
 def _stream(x: Tensor) -> int | None:
     # What Triton and Inductor call. `torch.cuda.current_stream` takes as long as a launch.
-    stream: int | None = torch._C._cuda_getCurrentRawStream(x.get_device()) if x.is_cuda else None
+    stream: int | None = _C._cuda_getCurrentRawStream(x.get_device()) if x.is_cuda else None
     return stream
 
 
@@ -50,7 +51,7 @@ def _with_scratch(run: Callable[..., None], x: Tensor, results: Pair, *options: 
     try:
         run(_stream(x), to_dlpack(x), to_dlpack(values), to_dlpack(indices), *options)
     except MemoryError:
-        # PyTorch may be keeping the rest of the card for itself.
+        # Small scratch is from Warpsmith's pool, and PyTorch may be keeping the rest of the card.
         torch.cuda.empty_cache()
         run(_stream(x), to_dlpack(x), to_dlpack(values), to_dlpack(indices), *options)
     return results
@@ -85,7 +86,7 @@ def _unsort(ctx: Any, of_values: Tensor, _: Tensor) -> tuple[Tensor | None, ...]
 
 
 def _new_losses(logits: Tensor, targets: Tensor, wait: bool) -> Pair:
-    losses = logits.new_empty(logits.shape[:1])
+    losses = torch.empty_like(targets, dtype=logits.dtype, memory_format=torch.contiguous_format)
     sums = torch.float64 if logits.dtype == torch.float64 else torch.float32
     return losses, torch.empty_like(losses, dtype=sums)
 
@@ -121,6 +122,23 @@ def _no_second_derivative(*_: Any) -> NoReturn:
     raise NotImplementedError("cross_entropy has no second derivative")
 
 
+# The dispatch keys of dense tensors and of eager mode, none of which does anything to our calls.
+_PLAIN_KEYS = 0
+for _key in "CPU", "CUDA", "AutogradCPU", "AutocastCPU", "AutocastCUDA", "ADInplaceOrView":
+    _PLAIN_KEYS |= _C.DispatchKeySet(getattr(_C.DispatchKey, _key)).raw_repr()
+_PLAIN_KEYS |= _C.DispatchKeySet(_C.DispatchKey.BackendSelect).raw_repr()
+
+
+def _is_plain(x: Tensor, second: Any) -> bool:
+    """Whether the dispatcher would only call us back, which takes as long as the rest of a call."""
+    if torch.compiler.is_compiling() or x.requires_grad or has_torch_function((x, second)):
+        return False
+    keys: int = _C._dispatch_keys(x).raw_repr() | _C._dispatch_tls_local_include_set().raw_repr()
+    if isinstance(second, Tensor):
+        keys |= _C._dispatch_keys(second).raw_repr()
+    return not keys & ~_PLAIN_KEYS
+
+
 _LIBRARY = torch.library.Library("warpsmith_ops", "DEF")
 
 
@@ -139,11 +157,7 @@ def _define(
     torch.library.register_autograd(operator, backward, setup_context=save, lib=_LIBRARY)
 
     def call(x: Tensor, *others: Any) -> Any:
-        if x.requires_grad or torch.compiler.is_compiling():
-            return operator(x, *others)
-        # Only the first argument has a gradient, so autograd's layer would only take time.
-        with torch._C._AutoDispatchBelowAutograd():
-            return operator(x, *others)
+        return (run if _is_plain(x, others[0]) else operator)(x, *others)
 
     return call
 

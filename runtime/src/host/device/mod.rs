@@ -7,7 +7,7 @@ mod streams;
 pub mod transaction;
 
 use std::any::TypeId;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::Instant;
 use std::{env, fmt};
 
@@ -22,6 +22,7 @@ use crate::host::device::budget::Budget;
 use crate::host::device::queue::{Queue, Role};
 use crate::host::graph::recording;
 use crate::host::inspect::dump::dump;
+use crate::host::interop::Allocator;
 use crate::host::memory::stamped::Stamped;
 
 /// A place to keep data and run kernels: a stream on a GPU, or the CPU.
@@ -56,6 +57,7 @@ struct Shared {
     /// The closures that have had a dry run.
     prepared: OnceMap<TypeId, ()>,
     budget: Arc<Budget>,
+    allocator: OnceLock<Arc<dyn Allocator>>,
     stamped: Mutex<Option<Stamped>>,
     backend: Arc<dyn Backend>,
 }
@@ -169,6 +171,7 @@ impl Device {
             kernels: OnceMap::new(),
             prepared: OnceMap::new(),
             budget,
+            allocator: OnceLock::new(),
             stamped: Mutex::default(),
             backend,
         })))
@@ -232,6 +235,10 @@ impl Device {
 
     pub(in crate::host) fn budget(&self) -> &Arc<Budget> {
         &self.0.budget
+    }
+
+    pub(in crate::host) fn allocator(&self) -> &OnceLock<Arc<dyn Allocator>> {
+        &self.0.allocator
     }
 
     pub(in crate::host) fn downgrade(&self) -> WeakDevice {

@@ -41,9 +41,14 @@ impl<T> Buffer<T> {
     ///
     /// # Errors
     ///
-    /// If `device` is no sibling, the buffer would exceed its memory limit, or either is being
-    /// captured. The buffer then stays where it is.
+    /// If `device` is no sibling, the buffer would exceed its memory limit or is from an
+    /// [`Allocator`](crate::Allocator), or either is being captured. The buffer then stays where it is.
     pub fn move_to(&mut self, device: &Device) -> Result<()> {
+        if self.region().allocation.is_in_block() && self.device() != device {
+            return Err(Error::foreign(
+                "cannot move a buffer from another program's allocator to another stream; lend it",
+            ));
+        }
         let shares_budget = Arc::ptr_eq(self.device().budget(), device.budget());
         let bytes = if shares_budget { 0 } else { self.bytes() };
         if bytes > 0 {

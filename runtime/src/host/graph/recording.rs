@@ -157,23 +157,19 @@ impl Recording {
         true
     }
 
-    pub fn allocate(&mut self, bytes: u128) -> Result<Region> {
-        if let Some(at) = self.scratch.iter().position(|region| region.bytes as u128 == bytes) {
-            self.reused.insert(self.scratch[at].allocation_id());
-            return Ok(self.scratch.swap_remove(at));
-        }
-        let region = self.device.allocate_now(bytes)?;
+    pub fn reuse(&mut self, bytes: u128) -> Option<Region> {
+        let at = self.scratch.iter().position(|region| region.bytes as u128 == bytes)?;
+        self.reused.insert(self.scratch[at].allocation_id());
+        Some(self.scratch.swap_remove(at))
+    }
+
+    /// Notes an allocation that has just been made, and takes it over if this fails.
+    pub fn add_new(&mut self, region: &Region) -> Result<()> {
         self.new.insert(region.allocation_id(), region.clone());
         // A buffer that outlives the capture can be read before any replay has written it.
         // SAFETY: the region is new.
         let cleared = unsafe { self.device.backend().zero(region.address, region.bytes) };
-        cleared.inspect_err(|_| self.keep(region.clone())).map(|()| region)
-    }
-
-    pub fn allocate_constant(&mut self, bytes: usize) -> Result<Region> {
-        self.device
-            .allocate_now(bytes as u128)
-            .inspect(|region| self.constants.push(region.clone()))
+        cleared.inspect_err(|_| self.keep(region.clone()))
     }
 
     /// Takes over an allocation that has been dropped, since the steps may use it.

@@ -1,7 +1,10 @@
 //! Memory and streams that belong to another program.
 
+mod allocator;
 mod raw;
 mod with_cudarc;
+
+pub use allocator::{Allocator, ForeignBlock};
 
 use std::any::type_name;
 use std::sync::{Arc, Mutex, PoisonError};

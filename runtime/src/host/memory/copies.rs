@@ -147,9 +147,9 @@ impl Device {
         from: &[MaybeUninit<u8>],
     ) -> Result<()> {
         // A graph keeps the values on the device, and copies them from there.
-        if let Some(kept) = recording::with(self, |recording| recording.allocate_constant(to.bytes))
-        {
-            let kept = kept?;
+        if recording::is_on(self) {
+            let kept = self.allocate_now(to.bytes as u128)?;
+            recording::with(self, |recording| recording.keep(kept.clone()));
             // SAFETY: the caller vouches for `to`, and the other region is new and as long.
             return unsafe {
                 self.upload_new(&kept, from).and_then(|()| self.copy_region(to, &kept))

@@ -17,6 +17,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use crate::backend::{Address, Step};
 use crate::error::{Error, Result};
 use crate::host::device::queue::Allocation;
+use crate::host::interop::ForeignBlock;
 use crate::host::{Device, device::transaction, graph::recording};
 
 /// Some bytes of one allocation, which differs from a later one at the same address.
@@ -31,6 +32,10 @@ impl Region {
     /// All of a new allocation.
     pub fn whole(address: Address, bytes: usize) -> Self {
         Self { allocation: Allocation::new(bytes), address, bytes }
+    }
+
+    fn in_block(block: ForeignBlock, bytes: usize) -> Self {
+        Self { address: block.address, allocation: Allocation::in_block(block, bytes), bytes }
     }
 
     /// Memory that was not allocated here.
@@ -91,8 +96,15 @@ impl Eq for Region {}
 impl Device {
     /// `bytes` is not zero.
     pub(in crate::host) fn allocate_region(&self, bytes: u128) -> Result<Region> {
-        let region = recording::with(self, |recording| recording.allocate(bytes))
-            .unwrap_or_else(|| self.allocate_now(bytes))?;
+        let region = match recording::with(self, |recording| recording.reuse(bytes)).flatten() {
+            Some(region) => region,
+            None => {
+                // Another program's allocator may come back to us, so the recording is not borrowed.
+                let region = self.allocate_now(bytes)?;
+                recording::with(self, |recording| recording.add_new(&region)).transpose()?;
+                region
+            }
+        };
         region.allocation.maker.store(transaction::current(self.queue()).unwrap_or(0), Relaxed);
         Ok(region)
     }
@@ -104,8 +116,13 @@ impl Device {
         }
         let bytes = bytes as usize;
         self.charge(bytes)?;
-        let address = self.backend().allocate(bytes).and_then(|found| found.ok_or_else(too_much));
-        address.map(|address| Region::whole(address, bytes)).inspect_err(|_| self.refund(bytes))
+        let region = match self.allocator_for(bytes) {
+            Some(allocator) => ForeignBlock::new(allocator, bytes)
+                .map(|found| found.map(|block| Region::in_block(block, bytes))),
+            None => (self.backend().allocate(bytes))
+                .map(|found| found.map(|address| Region::whole(address, bytes))),
+        };
+        region.and_then(|found| found.ok_or_else(too_much)).inspect_err(|_| self.refund(bytes))
     }
 
     /// # Safety
@@ -122,8 +139,11 @@ impl Device {
     ///
     /// As for [`free_region`](Self::free_region), and no graph uses it.
     pub(in crate::host) unsafe fn free_now(&self, region: &Region) {
-        // SAFETY: the caller vouches for it.
-        unsafe { self.backend().free(region.address, region.bytes) };
+        match region.allocation.take_block() {
+            Some(block) => self.give_back(block),
+            // SAFETY: the caller vouches for it.
+            None => unsafe { self.backend().free(region.address, region.bytes) },
+        }
         self.refund(region.bytes);
     }
 

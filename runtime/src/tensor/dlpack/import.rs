@@ -37,7 +37,8 @@ impl Device {
         let element_type = element_type(described.dtype())?;
         let shape = described.shape().iter().map(|&extent| extent as usize).collect();
         let strides = described.strides_or_compact().map_err(malformed)?;
-        let strides = strides.iter().map(|&stride| stride as isize).collect();
+        let size = described.dtype().bits / 8;
+        let strides = strides.iter().map(|&stride| signed(stride, size)).collect();
         let address = (described.data_ptr() as u64).wrapping_add(described.byte_offset());
         let is_read_only = tensor.flags().contains(DlpackFlags::READ_ONLY);
         match producer {
@@ -97,6 +98,12 @@ impl Drop for Loan {
             let _ = self.device.drain(false);
         }
     }
+}
+
+/// CuPy divides a negative stride in bytes by the element's size as if it had no sign.
+fn signed(stride: i64, size: u8) -> isize {
+    let bytes = (stride as usize).checked_mul(size.into());
+    bytes.map_or(stride as isize, |bytes| bytes as isize / isize::from(size))
 }
 
 fn name(DLDevice { device_type, device_id }: DLDevice) -> String {

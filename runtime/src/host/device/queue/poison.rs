@@ -8,6 +8,7 @@ use super::caller::Witness;
 use super::failure::Loss;
 use super::lock;
 use crate::backend::Address;
+use crate::host::interop::ForeignBlock;
 use crate::host::memory::lineage::Lineage;
 
 /// Past this many, a new mark takes over the oldest one's bytes.
@@ -25,6 +26,8 @@ pub struct Allocation {
     /// It belongs to no device, so any device's report counts.
     is_foreign: bool,
     bytes: usize,
+    /// Its memory until it is freed, if that is from another program's allocator.
+    block: Option<Mutex<Option<ForeignBlock>>>,
     /// None until an array's gradient may depend on it.
     lineage: Mutex<Option<Lineage>>,
     /// Spares most launches that lock.
@@ -69,6 +72,18 @@ impl Poison {
 impl Allocation {
     pub fn new(bytes: usize) -> Arc<Self> {
         Arc::new(Self { bytes, ..Self::default() })
+    }
+
+    pub fn in_block(block: ForeignBlock, bytes: usize) -> Arc<Self> {
+        Arc::new(Self { bytes, block: Some(Mutex::new(Some(block))), ..Self::default() })
+    }
+
+    pub fn is_in_block(&self) -> bool {
+        self.block.is_some()
+    }
+
+    pub fn take_block(&self) -> Option<ForeignBlock> {
+        lock(self.block.as_ref()?).take()
     }
 
     /// Stands for all the memory that others have allocated, which is known only by its address.
