@@ -68,6 +68,15 @@ fn polling_gives_a_panic_once_it_has_happened() -> Result<()> {
 }
 
 #[test]
+fn polling_tells_of_lost_work_though_another_thread_got_the_panic() -> Result<()> {
+    let dev = device();
+    poke(&mut dev.zeros(1)?, 3).launch(&dev, 1)?;
+    std::thread::scope(|scope| _ = scope.spawn(|| take_panic(&dev)));
+    assert_error(dev.poll(), &["index is 3"]);
+    dev.poll()
+}
+
+#[test]
 #[ignore = "needs a GPU"]
 fn work_goes_in_order_on_a_raw_stream() -> Outcome {
     let context = CudaContext::new(0)?;
@@ -105,6 +114,7 @@ mod captured {
     use warpsmith::cudarc::driver::sys::CUgraphInstantiate_flags as Flags;
     use warpsmith::cudarc::driver::sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_GLOBAL;
     use warpsmith::cudarc::driver::{CudaGraph, CudaStream};
+    use warpsmith::{Export, dlpark::versioned::Dlpack};
 
     use super::*;
     use crate::allocators::Theirs;
@@ -220,6 +230,35 @@ mod captured {
             while theirs.live_and_freed() != (1, 1) {
                 assert!(start.elapsed() < Duration::from_secs(20), "it was never given back");
                 dev.sync()?;
+            }
+            Ok(())
+        });
+    }
+
+    #[test]
+    #[ignore = "needs a GPU"]
+    fn drops_and_questions_leave_the_capture_whole() {
+        alone(|stream| {
+            let [dev, other] = [(); 2].map(|()| Device::from_cudarc(stream.clone()).unwrap());
+            poke(&mut other.zeros(1)?, 0).launch(&other, 1)?;
+            let export = || Export::from(dev.zeros::<u8>(1)?.reshape(&[1])?).tensor();
+            let exported: Dlpack = export()?;
+            // SAFETY: nothing else has the tensor.
+            let imported = unsafe { dev.import_dlpack(export()?, None) }?;
+            let (mut x, event) = (dev.zeros(1)?, dev.record()?);
+            let graph = capture(stream, || {
+                drop((other, exported, imported));
+                event.is_done()?;
+                increment(&mut x).occupancy(&dev, 32, 0)?;
+                increment(&mut x).launch(&dev, 1)
+            });
+            increment(&mut x).launch(&dev, 1)?;
+            graph.launch()?;
+            assert_eq!((x.to_vec()?, dev.memory_in_use()), (vec![2], 6));
+            drop(graph);
+            let deadline = Instant::now() + Duration::from_secs(30);
+            while dev.sync().map(|()| dev.memory_in_use() > 4)? {
+                assert!(Instant::now() < deadline, "the arrays have not been freed");
             }
             Ok(())
         });

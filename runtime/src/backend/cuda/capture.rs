@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use cudarc::driver::sys::{self, CUgraph, CUresult, CUstreamCaptureMode, CUstreamCaptureStatus};
+use cudarc::driver::{CudaStream, result};
 
 use super::Cuda;
 use super::driver::{Driver, During};
@@ -46,13 +47,7 @@ pub struct Captures {
 impl Cuda {
     /// Whether the stream is being captured.
     pub fn is_captured(&self) -> bool {
-        let is_on = |stream| {
-            // SAFETY: the stream is live.
-            let status = unsafe { cudarc::driver::result::stream::is_capturing(stream) };
-            status
-                .is_ok_and(|status| status != CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE)
-        };
-        self.is_shared.load(Relaxed) && self.enter().is_ok_and(is_on)
+        self.is_shared.load(Relaxed) && is_captured(&self.stream)
     }
 
     /// For calls that would spoil the capture.
@@ -120,6 +115,14 @@ impl Cuda {
         }
         Ok((id, graph))
     }
+}
+
+pub(super) fn is_captured(stream: &CudaStream) -> bool {
+    super::enter(stream).is_ok_and(|stream| {
+        // SAFETY: the stream is live.
+        let status = unsafe { result::stream::is_capturing(stream) };
+        status.is_ok_and(|status| status != CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE)
+    })
 }
 
 const JOIN: &str = "join the stream's capture";

@@ -7,6 +7,7 @@ use std::time::Duration;
 use cudarc::driver::sys::{self, CUevent, CUevent_flags, CUresult};
 use cudarc::driver::{CudaContext, CudaStream, result};
 
+use super::capture::BesideCaptures;
 use super::driver::{Driver, During};
 use super::{enter, make_current};
 use crate::error::Result;
@@ -39,12 +40,14 @@ impl GpuEvent {
 
     pub fn wait(&self) -> Result<()> {
         make_current(&self.context)?;
+        let _allowed = BesideCaptures::allow();
         // SAFETY: the event is live.
         unsafe { result::event::synchronize(self.handle) }.during("finish queued work")
     }
 
     pub fn is_passed(&self) -> Result<bool> {
         make_current(&self.context)?;
+        let _allowed = BesideCaptures::allow();
         // SAFETY: the event is live.
         match unsafe { sys::cuEventQuery(self.handle) } {
             CUresult::CUDA_ERROR_NOT_READY => Ok(false),

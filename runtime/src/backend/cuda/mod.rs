@@ -292,6 +292,7 @@ impl Backend for Cuda {
 
     fn allocate_pinned(&self, bytes: usize) -> Result<Option<Address>> {
         self.enter()?;
+        let _allowed = BesideCaptures::allow();
         // SAFETY: this only allocates. The memory is not write-combined, which is slow to read.
         let memory = unsafe { result::malloc_host(bytes, sys::CU_MEMHOSTALLOC_PORTABLE) };
         unless_out_of_memory(memory.map(|memory| memory as Address))
@@ -299,6 +300,7 @@ impl Backend for Cuda {
 
     unsafe fn free_pinned(&self, address: Address, _bytes: usize) {
         if self.enter().is_ok() {
+            let _allowed = BesideCaptures::allow();
             // SAFETY: the caller gives up the allocation.
             let _ = unsafe { result::free_host(address as _) };
         }

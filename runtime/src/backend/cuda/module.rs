@@ -147,8 +147,9 @@ pub fn resident_blocks(kernel: &dyn Kernel, shape: &Shape) -> Result<u32> {
 
 impl Drop for Module {
     fn drop(&mut self) {
-        // Waiting fails only in a broken context, which has nothing left to unload.
-        if super::wait(&self.stream).is_ok() {
+        // A wait would spoil another program's capture, so the module stays loaded then. Waiting fails
+        // only in a broken context, which has nothing left to unload.
+        if !super::capture::is_captured(&self.stream) && super::wait(&self.stream).is_ok() {
             // SAFETY: none of the module's launches is pending, and no more can follow.
             let _ = unsafe { result::module::unload(self.module) };
         }

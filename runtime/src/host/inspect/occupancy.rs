@@ -2,7 +2,6 @@
 
 use crate::backend::{Limits, Shape};
 use crate::error::Result;
-use crate::host::device::queue::Role;
 use crate::host::launch::fit::check_shared;
 use crate::host::{Device, Grid, Inspection, Launch};
 use crate::lang::gpu::warp::SIZE as WARP;
@@ -40,7 +39,7 @@ impl Launch<'_> {
         let grid = Grid::new(1, threads).shared_bytes(shared_bytes);
         let shape = grid.resolve(program, None, limits)?.expect("the grid has a block");
         let blocks = if device.is_gpu() {
-            let kernel = device.kernel(program, Role::Work)?;
+            let kernel = self.loaded(device)?;
             check_shared(
                 program.name,
                 kernel.resources().static_shared_bytes + shared_bytes,

@@ -81,11 +81,4 @@ impl Device {
             bytes >= allocator.least_bytes() && !self.as_cuda().is_some_and(Cuda::is_captured)
         })
     }
-
-    pub(in crate::host) fn give_back(&self, block: ForeignBlock) {
-        // The graph that is being captured may use it at each replay.
-        if let Ok(Some((_, capture))) = self.foreign_capture() {
-            capture.keep(Arc::new(block));
-        }
-    }
 }

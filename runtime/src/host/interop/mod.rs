@@ -43,6 +43,16 @@ impl Device {
         Ok(cuda.capture()?.map(|capture| (cuda, capture)))
     }
 
+    /// If there is such a capture, its graph keeps what `owner` gives, since each replay may use that memory.
+    pub(crate) fn leave_to_foreign_graph<T: Send + Sync + 'static>(
+        &self,
+        owner: impl FnOnce() -> T,
+    ) -> bool {
+        let Ok(Some((_, capture))) = self.foreign_capture() else { return false };
+        capture.keep(Arc::new(owner()));
+        true
+    }
+
     /// The memory has no owner to hand it over. So this waits for each other borrower whose writes
     /// to it may yet be lost, and hears of that.
     fn span_at<T>(&self, address: Address, len: usize) -> Result<Span<T>> {

@@ -27,7 +27,7 @@ use std::time::Instant;
 
 use tracing::trace;
 
-use crate::backend::{Limits, OnceMap, Resources, Shape, Step, cuda, within_limit};
+use crate::backend::{Kernel, Limits, OnceMap, Resources, Shape, Step, cuda, within_limit};
 use crate::code::{Function, FusionPlan, Program, link};
 use crate::error::{Error, Result};
 use crate::host::device::queue::{Access, Role, Work};
@@ -92,13 +92,17 @@ impl Launch<'_> {
         if !self.arguments.tables.is_empty() {
             table::prepare(device)?;
         }
-        if let Some((cuda, capture)) = device.foreign_capture()? {
-            return device
-                .queue()
-                .load_for_capture((cuda, &capture), self.program()?, Role::Work)
-                .map(drop);
+        self.loaded(device).map(drop)
+    }
+
+    /// The kernel that a launch would run now.
+    pub(in crate::host) fn loaded<'d>(&self, device: &'d Device) -> Result<&'d Arc<dyn Kernel>> {
+        match device.foreign_capture()? {
+            Some((cuda, capture)) => {
+                device.queue().load_for_capture((cuda, &capture), self.program()?, Role::Work)
+            }
+            None => device.kernel(self.program()?, Role::Work),
         }
-        device.kernel(self.program()?, Role::Work).map(drop)
     }
 
     /// The kernel as one self-contained file of CUDA C++. This needs neither a GPU nor a compiler.

@@ -140,7 +140,7 @@ impl Device {
     /// As for [`free_region`](Self::free_region), and no graph uses it.
     pub(in crate::host) unsafe fn free_now(&self, region: &Region) {
         match region.allocation.take_block() {
-            Some(block) => self.give_back(block),
+            Some(block) => _ = self.leave_to_foreign_graph(|| block),
             // SAFETY: the caller vouches for it.
             None => unsafe { self.backend().free(region.address, region.bytes) },
         }

@@ -32,7 +32,7 @@ pub struct Export {
 }
 
 struct Shared {
-    array: Box<dyn Exported>,
+    array: Arc<dyn Exported>,
     /// Whether a tensor may be in use on another stream than the array's, which would free it too soon.
     has_left_stream: AtomicBool,
 }
@@ -58,7 +58,7 @@ impl<T: Element + Send + Sync> Exported for Array<T> {
 
 impl<T: Element + Send + Sync> From<Array<T>> for Export {
     fn from(array: Array<T>) -> Self {
-        let shared = Shared { array: Box::new(array), has_left_stream: false.into() };
+        let shared = Shared { array: Arc::new(array), has_left_stream: false.into() };
         Self { shared: Arc::new(shared), flags: DlpackFlags::empty() }
     }
 }
@@ -135,9 +135,14 @@ fn data_type(element: &str) -> DLDataType {
 
 impl Drop for Shared {
     fn drop(&mut self) {
-        if self.has_left_stream.load(Relaxed) {
-            // DLPack does not say that a consumer has finished when it lets go.
-            let _ = self.array.device().drain(true);
+        let dev = self.array.device();
+        let later = || Self { array: Arc::clone(&self.array), has_left_stream: true.into() };
+        // DLPack does not say that a consumer has finished when it lets go. Without a wait, it may never have.
+        if self.has_left_stream.load(Relaxed)
+            && !dev.leave_to_foreign_graph(later)
+            && dev.drain(true).is_err()
+        {
+            std::mem::forget(Arc::clone(&self.array));
         }
     }
 }

@@ -49,7 +49,7 @@ impl Device {
             }
             None => {}
         }
-        let loan = Loan { device: self.clone(), producer, _deleter: tensor.into_deleter() };
+        let loan = Loan { device: self.clone(), producer, deleter: Some(tensor.into_deleter()) };
         Ok(Tensor {
             device: self.clone(),
             address,
@@ -86,14 +86,16 @@ impl Device {
 struct Loan {
     device: Device,
     producer: Option<u64>,
-    _deleter: AllocationDeleter,
+    deleter: Option<AllocationDeleter>,
 }
 
 impl Drop for Loan {
     fn drop(&mut self) {
         // SAFETY: the importer has promised that the stream outlives this.
         let hold_back = |stream| unsafe { self.device.hold_back_raw_stream(stream) }.is_ok();
-        if !self.producer.is_some_and(hold_back) {
+        let later =
+            || Self { device: self.device.clone(), producer: None, deleter: self.deleter.take() };
+        if !self.producer.is_some_and(hold_back) && !self.device.leave_to_foreign_graph(later) {
             // This fails too only in a broken context, where nothing runs any more.
             let _ = self.device.drain(false);
         }

@@ -59,10 +59,13 @@ impl Queue {
         self.collect()?.map_or_else(|| self.check_replays(), |failure| Err(self.report(&failure)))
     }
 
-    /// Whether a kernel has panicked or printed, and no call has said so yet.
+    /// Whether a kernel has panicked or printed and no call has said so yet, or this thread has yet to hear of a loss.
     pub fn has_news(&self) -> bool {
-        let epoch = &self.state().epoch;
-        epoch.doorbell.rung.load(Relaxed) != 0 || epoch.has_failed() || self.has_news_of_replays()
+        let (me, state) = (self.witness(), self.state());
+        state.epoch.doorbell.rung.load(Relaxed) != 0
+            || state.epoch.has_failed()
+            || state.unreported.iter().any(|(caller, _)| caller.id == me.caller)
+            || self.has_news_of_replays()
     }
 
     /// For a call that has waited for all work: it fails if any of this thread's was lost.
