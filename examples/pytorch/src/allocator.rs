@@ -15,11 +15,19 @@ impl Allocator for CachingAllocator {
         64 << 20
     }
 
+    // These are what `torch.cuda.caching_allocator_alloc` and `_delete` call. A Ctrl-C would be raised
+    // inside their Python code, and lost.
     fn allocate(&self, bytes: usize) -> Result<Option<u64>> {
         let allocate = |py: Python<'_>| -> PyResult<_> {
-            let cuda = py.import("torch.cuda")?;
-            match cuda.call_method1("caching_allocator_alloc", (bytes, self.gpu, self.stream)) {
-                Err(error) if error.is_instance(py, &cuda.getattr("OutOfMemoryError")?) => Ok(None),
+            let torch = py.import("torch._C")?;
+            let current = torch.call_method1("_cuda_exchangeDevice", (self.gpu,))?;
+            let address =
+                torch.call_method1("_cuda_cudaCachingAllocator_raw_alloc", (bytes, self.stream));
+            torch.call_method1("_cuda_maybeExchangeDevice", (current,))?;
+            match address {
+                Err(error) if error.is_instance(py, &torch.getattr("OutOfMemoryError")?) => {
+                    Ok(None)
+                }
                 address => address?.extract(),
             }
         };
@@ -28,10 +36,10 @@ impl Allocator for CachingAllocator {
 
     unsafe fn free(&self, address: u64, _: usize) {
         Python::attach(|py| {
-            let cuda = py.import("torch.cuda");
-            let freed =
-                cuda.and_then(|cuda| cuda.call_method1("caching_allocator_delete", (address,)));
-            if let Err(error) = freed {
+            let free = |torch: Bound<'_, PyModule>| {
+                torch.call_method1("_cuda_cudaCachingAllocator_raw_delete", (address,)).map(drop)
+            };
+            if let Err(error) = py.import("torch._C").and_then(free) {
                 error.write_unraisable(py, None);
             }
         });

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use dlpark::ffi::{DLDevice, DLDeviceType};
 use dlpark::python::{ImportedDlpack, from_dlpack};
@@ -21,8 +21,11 @@ const DEFAULT_STREAM: u64 = 1;
 /// A GPU, and PyTorch's stream if that is the caller. `None` is the CPU.
 type Place = Option<(usize, Option<u64>)>;
 
+/// A call has it to itself, so a panic that the call waits for stops no other thread's work.
+type SharedDevice = Arc<Mutex<Device>>;
+
 /// They are kept, since each has loaded its own kernels.
-static DEVICES: Mutex<BTreeMap<Place, Device>> = Mutex::new(BTreeMap::new());
+static DEVICES: Mutex<BTreeMap<Place, SharedDevice>> = Mutex::new(BTreeMap::new());
 
 pub type Capsule<'py> = Bound<'py, PyAny>;
 
@@ -41,9 +44,12 @@ pub fn call<const N: usize, R: Send>(
     let gpu = gpu_of(first.device());
     let run = || {
         let _context = gpu.and_then(|_| CallersContext::save());
-        let dev = device(gpu.map(|ordinal| (ordinal, stream)))?;
+        let shared = device(gpu.map(|ordinal| (ordinal, stream)))?;
+        let dev = lock(&shared);
         if !dev.is_captured() {
-            devices().iter().try_for_each(Device::poll)?;
+            dev.poll()?;
+            let poll = |other: &SharedDevice| other.try_lock().map_or(Ok(()), |dev| dev.poll());
+            devices().iter().try_for_each(poll)?;
         }
         // SAFETY: the Python half passes new arrays for all that is written, and that stream.
         let import = |tensor| unsafe {
@@ -53,7 +59,8 @@ pub fn call<const N: usize, R: Send>(
             }
         };
         let tensors = tensors.into_iter().map(import).collect::<Result<Vec<_>>>()?;
-        work(&dev, tensors.try_into().expect("each capsule has given one"))
+        let result = work(&dev, tensors.try_into().expect("each capsule has given one"))?;
+        if stream.is_none() { dev.sync().map(|()| result) } else { Ok(result) }
     };
     capsules[0].py().detach(run).map_err(exception)
 }
@@ -71,7 +78,8 @@ pub fn empty_cache(py: Python<'_>) -> PyResult<()> {
 }
 
 fn on_each_device(py: Python<'_>, work: fn(&Device) -> Result<()>) -> PyResult<()> {
-    let run = |dev: &Device| {
+    let run = |shared: &SharedDevice| {
+        let dev = &lock(shared);
         let _context = dev.is_gpu().then(CallersContext::save);
         work(dev)
     };
@@ -97,8 +105,8 @@ fn gpu_of(place: DLDevice) -> Option<usize> {
     is_gpu.then_some(place.device_id as usize)
 }
 
-fn device(place: Place) -> Result<Device> {
-    let mut devices = DEVICES.lock().unwrap_or_else(PoisonError::into_inner);
+fn device(place: Place) -> Result<SharedDevice> {
+    let mut devices = lock(&DEVICES);
     let dev = match (devices.entry(place), place) {
         (Entry::Occupied(known), _) => known.into_mut(),
         (Entry::Vacant(new), Some((gpu, stream))) => {
@@ -108,15 +116,19 @@ fn device(place: Place) -> Result<Device> {
                 // SAFETY: it works in the order of that stream.
                 unsafe { dev.set_allocator(CachingAllocator { gpu, stream }) }?;
             }
-            new.insert(dev)
+            new.insert(Arc::new(dev.into()))
         }
-        (Entry::Vacant(new), None) => new.insert(Device::cpu()?),
+        (Entry::Vacant(new), None) => new.insert(Arc::new(Device::cpu()?.into())),
     };
     Ok(dev.clone())
 }
 
-fn devices() -> Vec<Device> {
-    DEVICES.lock().unwrap_or_else(PoisonError::into_inner).values().cloned().collect()
+fn devices() -> Vec<SharedDevice> {
+    lock(&DEVICES).values().cloned().collect()
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// PyTorch and CuPy take the thread's CUDA context for their current device, and our calls change it.

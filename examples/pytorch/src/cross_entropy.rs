@@ -10,13 +10,22 @@ use crate::exported::Exported;
 
 const THREADS: usize = 256;
 
-/// A block for each row, which sums in type `S`. The backward pass needs the `log_sums`.
+/// A row's greatest logit, and the logarithm of the sum of exponentials once that is taken out. Added
+/// together, a large one would round the other away. The whole block makes the call.
+#[device]
+fn most_and_log_sum<S: Float>(classes: usize, logit: impl Fn(usize) -> S) -> (S, S) {
+    let own_most = block::stride(classes).fold(S::NEG_INFINITY, |most, i| most.max(logit(i)));
+    let most = block::reduce(own_most, |a, b| a.max(b));
+    let own_sum = block::stride(classes).fold(S::ZERO, |sum, i| sum + (logit(i) - most).exp());
+    (most, block::reduce(own_sum, |a, b| a + b).ln())
+}
+
+/// A block for each row, which sums in type `S`.
 #[kernel(threads = THREADS)]
 fn forward<T: Float, S: Float>(
     logits: NdSlice<'_, T, 2>,
     targets: NdSlice<'_, i64, 1>,
     losses: &mut [T],
-    log_sums: &mut [S],
 ) {
     let (row, classes) = (block::id(), logits.shape()[1]);
     let (target, logit) = (targets[[row]], |class: usize| logits[[row, class]].cast::<S>());
@@ -24,13 +33,9 @@ fn forward<T: Float, S: Float>(
         (0..classes as i64).contains(&target),
         "the target of row {row} is {target}, and there are {classes} classes"
     );
-    let own_most = block::stride(classes).fold(S::NEG_INFINITY, |most, i| most.max(logit(i)));
-    let most = block::reduce(own_most, |a, b| a.max(b));
-    let own_sum = block::stride(classes).fold(S::ZERO, |sum, i| sum + (logit(i) - most).exp());
-    let log_sum = block::reduce(own_sum, |a, b| a + b).ln();
+    let (most, log_sum) = most_and_log_sum(classes, logit);
     if thread::rank() == 0 {
         losses[row] = (most - logit(target as usize) + log_sum).cast();
-        log_sums[row] = most + log_sum;
     }
 }
 
@@ -39,14 +44,14 @@ fn forward<T: Float, S: Float>(
 fn backward<T: Float, S: Float>(
     logits: NdSlice<'_, T, 2>,
     targets: NdSlice<'_, i64, 1>,
-    log_sums: NdSlice<'_, S, 1>,
     of_losses: NdSlice<'_, T, 1>,
     mut of_logits: NdSliceMut<'_, T, 2>,
 ) {
-    let row = block::id();
-    let (target, log_sum, scale) = (targets[[row]], log_sums[[row]], of_losses[[row]].cast::<S>());
-    for class in block::stride(logits.shape()[1]) {
-        let chance = (logits[[row, class]].cast::<S>() - log_sum).exp();
+    let (row, classes) = (block::id(), logits.shape()[1]);
+    let (target, logit) = (targets[[row]], |class: usize| logits[[row, class]].cast::<S>());
+    let ((most, log_sum), scale) = (most_and_log_sum(classes, logit), of_losses[[row]].cast::<S>());
+    for class in block::stride(classes) {
+        let chance = (logit(class) - most - log_sum).exp();
         let wanted = if class as i64 == target { S::ONE } else { S::ZERO };
         of_logits[[row, class]] = ((chance - wanted) * scale).cast();
     }
@@ -71,19 +76,13 @@ pub fn cross_entropy(
     logits: Capsule<'_>,
     targets: Capsule<'_>,
     losses: Capsule<'_>,
-    log_sums: Capsule<'_>,
     waits: bool,
 ) -> PyResult<()> {
-    fn run<T: Element + Float, S: Element + Float>(tensors: [Tensor<'_>; 4]) -> Result<()> {
-        let [logits, targets, mut losses, mut log_sums] = tensors;
-        launch_forward::<T, S>(
-            &logits,
-            &targets,
-            &mut *losses.array_mut()?,
-            &mut *log_sums.array_mut()?,
-        )
+    fn run<T: Element + Float, S: Float>(tensors: [Tensor<'_>; 3]) -> Result<()> {
+        let [logits, targets, mut losses] = tensors;
+        launch_forward::<T, S>(&logits, &targets, &mut *losses.array_mut()?)
     }
-    call(stream, [logits, targets, losses, log_sums], |dev, tensors| {
+    call(stream, [logits, targets, losses], |dev, tensors| {
         by_type!(tensors[0], run(tensors))?;
         // The caller's own next step would know nothing of a panic, and read what was never written.
         if waits && !dev.is_captured() { dev.sync() } else { Ok(()) }
@@ -93,13 +92,13 @@ pub fn cross_entropy(
 /// The losses in an array of Warpsmith's own, which any library can take.
 #[pyfunction]
 pub fn new_cross_entropy(logits: Capsule<'_>, targets: Capsule<'_>) -> PyResult<Exported> {
-    fn run<T: Element + Float + Zeroable, S: Element + Float + Zeroable>(
+    fn run<T: Element + Float + Zeroable, S: Float>(
         [logits, targets]: [Tensor<'_>; 2],
     ) -> Result<Exported> {
         let (dev, rows) = (logits.device(), rows(&logits, &[&targets])?);
         let mut losses = dev.zeros::<T>(rows)?.reshape(&[rows])?;
-        launch_forward::<T, S>(&logits, &targets, &mut losses, &mut dev.zeros(rows)?)?;
-        dev.sync().map(|()| Exported(losses.into()))
+        launch_forward::<T, S>(&logits, &targets, &mut losses)?;
+        Ok(Exported(losses.into()))
     }
     call(None, [logits, targets], |_, tensors| by_type!(tensors[0], run(tensors)))
 }
@@ -110,34 +109,31 @@ pub fn cross_entropy_backward(
     stream: Option<u64>,
     logits: Capsule<'_>,
     targets: Capsule<'_>,
-    log_sums: Capsule<'_>,
     of_losses: Capsule<'_>,
     of_logits: Capsule<'_>,
 ) -> PyResult<()> {
-    fn run<T: Element + Float, S: Element + Float>(tensors: [Tensor<'_>; 5]) -> Result<()> {
-        let [logits, targets, log_sums, of_losses, mut of_logits] = tensors;
-        let grid = Grid::new(rows(&logits, &[&targets, &log_sums, &of_losses])?, THREADS);
+    fn run<T: Element + Float, S: Float>(tensors: [Tensor<'_>; 4]) -> Result<()> {
+        let [logits, targets, of_losses, mut of_logits] = tensors;
+        let grid = Grid::new(rows(&logits, &[&targets, &of_losses])?, THREADS);
         backward::<T, S>(
             logits.strided()?.view(),
             targets.strided()?.view(),
-            log_sums.strided()?.view(),
             of_losses.strided()?.view(),
             &mut of_logits.array_mut()?,
         )
         .launch(logits.device(), grid)
     }
-    let capsules = [logits, targets, log_sums, of_losses, of_logits];
+    let capsules = [logits, targets, of_losses, of_logits];
     call(stream, capsules, |_, tensors| by_type!(tensors[0], run(tensors)))
 }
 
-fn launch_forward<T: Element + Float, S: Element + Float>(
+fn launch_forward<T: Element + Float, S: Float>(
     logits: &Tensor<'_>,
     targets: &Tensor<'_>,
     losses: &mut Slice<T>,
-    log_sums: &mut Slice<S>,
 ) -> Result<()> {
     let grid = Grid::new(rows(logits, &[targets])?, THREADS);
-    forward::<T, S>(logits.strided()?.view(), targets.strided()?.view(), losses, log_sums)
+    forward::<T, S>(logits.strided()?.view(), targets.strided()?.view(), losses)
         .launch(logits.device(), grid)
 }
 

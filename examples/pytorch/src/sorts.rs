@@ -44,7 +44,7 @@ pub fn sort(
     })
 }
 
-/// The first elements of that sort, into arrays that are shorter on the axis.
+/// The first elements of that sort, but with -0.0 below 0.0, into arrays that are shorter on the axis.
 #[pyfunction]
 pub fn topk(
     stream: Option<u64>,

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -79,6 +80,19 @@ def test_a_panic_names_its_rust_line_and_the_process_goes_on(xp):
         arrays.cross_entropy(logits, xp.asarray([0, -1]))
     losses = arrays.cross_entropy(logits, xp.asarray([0, 3]))
     np.testing.assert_allclose(on_host(losses), np.log(4), rtol=1e-6)
+
+
+def test_a_panic_harms_no_other_thread(xp):
+    x, logits = xp.asarray(draw("float32")), xp.zeros((8, 4000), dtype="float32")
+
+    def panic_or_sort(turn):
+        if turn % 2:
+            return assert_sorts(x, -1)
+        with pytest.raises(warpsmith_ops.KernelPanic):
+            arrays.cross_entropy(logits, xp.arange(8) * 1000)
+
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(panic_or_sort, range(400)))
 
 
 def test_bad_arguments_are_named_and_are_given_back():

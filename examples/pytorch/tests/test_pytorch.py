@@ -86,6 +86,13 @@ def test_the_losses_and_their_gradient_equal_pytorchs(device, dtype):
 
 
 @on_each_device
+def test_the_gradient_of_a_row_that_is_all_masked(device):
+    logits = torch.full((1, 4), -1e9, device=device, requires_grad=True)
+    ops.cross_entropy(logits, torch.tensor([0], device=device)).backward()
+    assert logits.grad.tolist() == [pytest.approx([-0.75, 0.25, 0.25, 0.25])]
+
+
+@on_each_device
 def test_gradcheck(device):
     logits, targets = problem(device, rows=3, classes=9)
     assert torch.autograd.gradcheck(lambda x: ops.cross_entropy(x, targets), logits)
@@ -100,9 +107,7 @@ def test_opcheck(device):
     torch.library.opcheck(own.topk.default, (logits, 5, -1, True))
     torch.library.opcheck(own.cross_entropy.default, (logits, targets, True))
     rows = logits.detach()[:, 0]
-    torch.library.opcheck(
-        own.cross_entropy_backward.default, (logits.detach(), targets, rows, rows)
-    )
+    torch.library.opcheck(own.cross_entropy_backward.default, (logits.detach(), targets, rows))
 
 
 @on_each_device
@@ -133,8 +138,8 @@ def test_a_panic_is_an_exception_with_its_rust_line(device):
     line = source[: source.index("assert!")].count("\n") + 1
     with pytest.raises(KernelPanic, match=rf"cross_entropy\.rs:{line}:.* 300 classes"):
         ops.cross_entropy(logits, targets + 300)
-    ops.cross_entropy(logits, targets + 300, wait=False).cpu()
     with pytest.raises(KernelPanic):
+        ops.cross_entropy(logits, targets + 300, wait=False).cpu()
         ops.sort(targets)
     assert ops.cross_entropy(logits, targets).isfinite().all()
 

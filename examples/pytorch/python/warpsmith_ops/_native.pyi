@@ -24,7 +24,6 @@ def cross_entropy(
     logits: object,
     targets: object,
     losses: object,
-    log_sums: object,
     waits: bool,
 ) -> None: ...
 def new_cross_entropy(logits: object, targets: object) -> Exported: ...
@@ -32,7 +31,6 @@ def cross_entropy_backward(
     stream: int | None,
     logits: object,
     targets: object,
-    log_sums: object,
     of_losses: object,
     of_logits: object,
 ) -> None: ...

@@ -25,7 +25,7 @@ def sort(x: Tensor, dim: int = -1, descending: bool = False) -> Pair:
 
 
 def topk(x: Tensor, k: int, dim: int = -1, largest: bool = True) -> Pair:
-    """As `torch.topk`. Of equal values, those with lower indices come first."""
+    """As `torch.topk`. Of equal values, those with lower indices come first. -0.0 is below 0.0."""
     values, indices = _TOPK(x, k, dim, largest)
     return values, indices
 
@@ -33,10 +33,10 @@ def topk(x: Tensor, k: int, dim: int = -1, largest: bool = True) -> Pair:
 def cross_entropy(logits: Tensor, targets: Tensor, wait: bool = True) -> Tensor:
     """The loss of each row of logits, given its class.
 
-    It waits for the GPU, to raise `KernelPanic` if a target is no class. With `wait=False` and in a
-    CUDA graph, a later call or `synchronize` raises that, and until then our results are void.
+    It waits for the GPU, to raise `KernelPanic` if a target is no class. With `wait=False` on a GPU,
+    and in a CUDA graph, a later call or `synchronize` raises that. Until then our results are void.
     """
-    losses, _ = _CROSS_ENTROPY(logits, targets, wait)
+    losses: Tensor = _CROSS_ENTROPY(logits, targets, wait)
     return losses
 
 
@@ -85,25 +85,22 @@ def _unsort(ctx: Any, of_values: Tensor, _: Tensor) -> tuple[Tensor | None, ...]
     return of_x, *[None] * ctx.options
 
 
-def _new_losses(logits: Tensor, targets: Tensor, wait: bool) -> Pair:
-    losses = torch.empty_like(targets, dtype=logits.dtype, memory_format=torch.contiguous_format)
-    sums = torch.float64 if logits.dtype == torch.float64 else torch.float32
-    return losses, torch.empty_like(losses, dtype=sums)
+def _new_losses(logits: Tensor, targets: Tensor, wait: bool) -> Tensor:
+    return torch.empty_like(targets, dtype=logits.dtype, memory_format=torch.contiguous_format)
 
 
-def _cross_entropy(logits: Tensor, targets: Tensor, wait: bool) -> Pair:
-    losses, log_sums = _new_losses(logits, targets, wait)
-    inputs = to_dlpack(logits), to_dlpack(targets)
-    _native.cross_entropy(_stream(logits), *inputs, to_dlpack(losses), to_dlpack(log_sums), wait)
-    return losses, log_sums
+def _cross_entropy(logits: Tensor, targets: Tensor, wait: bool) -> Tensor:
+    losses = _new_losses(logits, targets, wait)
+    capsules = to_dlpack(logits), to_dlpack(targets), to_dlpack(losses)
+    _native.cross_entropy(_stream(logits), *capsules, wait)
+    return losses
 
 
-def _save_log_sums(ctx: Any, inputs: tuple[Any, ...], output: Pair) -> None:
-    ctx.save_for_backward(inputs[0], inputs[1], output[1])
-    ctx.mark_non_differentiable(output[1])
+def _save_inputs(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
+    ctx.save_for_backward(*inputs[:2])
 
 
-def _of_logits(ctx: Any, of_losses: Tensor, _: Tensor) -> tuple[Tensor | None, ...]:
+def _of_logits(ctx: Any, of_losses: Tensor) -> tuple[Tensor | None, ...]:
     return _BACKWARD(*ctx.saved_tensors, of_losses), None, None
 
 
@@ -111,9 +108,9 @@ def _new_gradient(logits: Tensor, *_: Tensor) -> Tensor:
     return torch.empty_like(logits, memory_format=torch.contiguous_format)
 
 
-def _backward(logits: Tensor, targets: Tensor, log_sums: Tensor, of_losses: Tensor) -> Tensor:
+def _backward(logits: Tensor, targets: Tensor, of_losses: Tensor) -> Tensor:
     of_logits = _new_gradient(logits)
-    tensors = logits, targets, log_sums, of_losses, of_logits
+    tensors = logits, targets, of_losses, of_logits
     _native.cross_entropy_backward(_stream(logits), *map(to_dlpack, tensors))
     return of_logits
 
@@ -177,14 +174,14 @@ _TOPK = _define(
     _save_indices,
 )
 _CROSS_ENTROPY = _define(
-    "cross_entropy(Tensor logits, Tensor targets, bool wait) -> (Tensor, Tensor)",
+    "cross_entropy(Tensor logits, Tensor targets, bool wait) -> Tensor",
     _cross_entropy,
     _new_losses,
     _of_logits,
-    _save_log_sums,
+    _save_inputs,
 )
 _BACKWARD = _define(
-    "cross_entropy_backward(Tensor logits, Tensor targets, Tensor sums, Tensor grad) -> Tensor",
+    "cross_entropy_backward(Tensor logits, Tensor targets, Tensor grad) -> Tensor",
     _backward,
     _new_gradient,
     _no_second_derivative,
