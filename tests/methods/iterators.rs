@@ -168,6 +168,9 @@ probe! {
     (noted.flat_map(|x| (0..x).map(move |y| x * y)).map(|x| note(&mut inner_calls, x)).skip(n).nth(k), (calls, inner_calls));
     (noted.map(|x| x.checked_sub(n)).flatten().step_by(k).fold(0, digest), calls);
     (noted.flat_map(|x| [x, n]).zip(1..=k).fold(0, digest_pair), calls);
+    { let mut all = noted.flat_map(|x| [x, n, k]); let (ends, mut sum) = ((all.nth(n), all.nth_back(k)), 0); for x in all { sum = digest(sum, x); } ((ends, sum), calls) };
+    { let mut sum = 0; for x in noted.flat_map(|x| [[x, n], [k, x]]).flatten().take(n + k) { sum = digest(sum, x); } (sum, calls) };
+    { let mut all = noted.take(n).flat_map(|x| [x, k]); (all.next_back(), (all.enumerate().map(|(i, x)| i * x).take(k + 3).fold(0, digest), calls)) };
     { let mut all = noted.flat_map(|x| 0..x); (((all.nth(n), all.nth_back(k)), all.find(|&x| x == 2)), (all.rfold(0, digest), calls)) };
     { let mut all = noted.zip((0..n).rev()).flat_map(|(x, _)| 0..x); ((all.next_back(), all.nth(k)), (all.count(), calls)) };
 }

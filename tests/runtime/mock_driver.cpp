@@ -65,6 +65,7 @@ GIVES_HANDLE(cuEventCreate)
 GIVES_HANDLE(cuMemPoolCreate)
 GIVES_HANDLE(cuModuleGetFunction)
 GIVES_HANDLE(cuStreamCreate)
+int cuStreamIsCapturing(void*, int* status) { return *status = 0; }
 
 SUCCEEDS(cuThreadExchangeStreamCaptureMode)
 SUCCEEDS(cuCtxSetCurrent)

@@ -138,9 +138,11 @@ struct Flatten : Iterator<Flatten<I, Start>, ItemOf<Inner>> {
   static constexpr usize EACH = FIXED_LEN<ItemOf<I>>;
   static constexpr Access ACCESS = SEQUENTIAL;
   static constexpr bool COUNTED = I::COUNTED && EACH != MAX<usize>, PURE = false, FUSED = I::FUSED;
+  static constexpr int LINEAR = COUNTED && EACH != 0 && is_linear<I, Front> ? FROM_FRONT : 0;
   Fuse<I> outer;
   Start start;
-  Option<Inner> front, back;
+  // `at` leaves the first two as they are, and keeps the iterator that it has reached in the third.
+  Option<Inner> front, back, reached;
 
   WS_FN auto& near(Front) { return front; }
   WS_FN auto& near(Back) { return back; }
@@ -149,6 +151,14 @@ struct Flatten : Iterator<Flatten<I, Start>, ItemOf<Inner>> {
   WS_FN usize len() {
     usize whole = mul_overflows(outer.len(), EACH) ? MAX<usize> : outer.len() * EACH;
     return plus(whole, (front.is_some ? front.value.len() : 0) + (back.is_some ? back.value.len() : 0));
+  }
+
+  WS_FN auto at(Front end, usize i) {
+    usize before = front.is_some ? front.value.len() : 0, whole = (i - before) / EACH;
+    if (i < before) return front.value.at(end, i);
+    if (whole >= outer.len()) return back.value.at(end, (i - before) % EACH);
+    if ((i - before) % EACH == 0) reached = some(start(outer.at(end, whole)));
+    return reached.value.at(end, (i - before) % EACH);
   }
 
   template <class End>
@@ -194,7 +204,7 @@ struct Flatten : Iterator<Flatten<I, Start>, ItemOf<Inner>> {
     if (far(end).is_some) far(end).value.drain(end, visit);
   }
 };
-template <class I, class Start> WS_FN Flatten<I, Start> flatten(I outer, Start start) { return {{}, fuse(outer), start, {}, {}}; }
+template <class I, class Start> WS_FN Flatten<I, Start> flatten(I outer, Start start) { return {{}, fuse(outer), start, {}, {}, {}}; }
 
 }  // namespace ws::iter
 
