@@ -65,7 +65,7 @@ fn what_would_alias_or_hang_is_refused() -> Result<()> {
         let repeated = first.broadcast_as((2, 3))?;
         assert_error(
             dev.with_candle([], [&repeated], |[], [mut x]| x.strided_mut::<f32>().map(drop)),
-            "may repeat",
+            "repeated elements",
         );
         Ok(())
     })
