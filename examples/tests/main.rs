@@ -34,8 +34,9 @@ macro_rules! self_checking {
     )*};
 }
 self_checking! {
+    attention: "attended over",
     axpy: "[0.0, 4.0, 6.0]",
-    fit_line: "slope ",
+    fit_curve: "from the curve",
     histogram: "8000 of the 43000 bytes",
     matmul: "multiplied",
     nbody: "the first body",
@@ -43,6 +44,7 @@ self_checking! {
     query: "region ?: ",
     sampling: "drew the tokens",
     softmax: "8 rows",
+    tensor_cores: "multiplied",
     #[ignore = "needs a GPU"]
     with_cublas: "peaks at [5, 10, 15]",
     #[ignore = "needs a GPU"]

@@ -72,22 +72,24 @@ impl<'a> Counterparts<'a> {
         Ok(parse_quote!(#runtime::Slice<#element>))
     }
 
-    /// The host's type for an `NdSlice` or an `NdSliceMut`.
+    /// The host's type for one that it makes of an array or a view.
     pub fn view(&mut self, path: &syn::TypePath, lifetime: &Lifetime) -> Option<Type> {
         let last = path.path.segments.last()?;
-        let view = match &*last.ident.to_string() {
-            "NdSlice" => quote!(NdView),
-            "NdSliceMut" => quote!(NdViewMut),
-            _ => return None,
-        };
         let PathArguments::AngleBracketed(list) = &last.arguments else { return None };
         let arguments = list.args.iter().filter(|a| !matches!(a, GenericArgument::Lifetime(_)));
-        let [GenericArgument::Type(element), rank] = Vec::from_iter(arguments)[..] else {
+        let [GenericArgument::Type(element), others @ ..] = &Vec::from_iter(arguments)[..] else {
             return None;
+        };
+        let view = match (&*last.ident.to_string(), others.len()) {
+            ("NdSlice", 1) => quote!(NdView),
+            ("NdSliceMut", 1) => quote!(NdViewMut),
+            ("TensorMap", 3 | 4) => quote!(tile::TensorMapArgs),
+            ("TensorMapMut", 3 | 4) => quote!(tile::TensorMapMutArgs),
+            _ => return None,
         };
         self.predicates.push(is_data(element));
         let runtime = runtime();
-        Some(parse_quote!(#runtime::#view<#lifetime, #element, #rank>))
+        Some(parse_quote!(#runtime::#view<#lifetime, #element, #(#others),*>))
     }
 
     /// Asks the runtime's trait, as for a struct.

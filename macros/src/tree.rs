@@ -112,7 +112,7 @@ pub enum Kind {
     },
     Ptx {
         instructions: Fill,
-        operands: Vec<(LocalId, Fill)>,
+        operands: Vec<PtxOperand>,
         result: Fill,
         otherwise: Box<Expr>,
     },
@@ -286,4 +286,11 @@ pub enum Mode {
 pub enum Bound {
     Number(String),
     Constant(Fill),
+}
+
+pub struct PtxOperand {
+    pub local: LocalId,
+    pub ty: Fill,
+    /// The `const` block that is its value, if it has one.
+    pub constant: Option<Expr>,
 }

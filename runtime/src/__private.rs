@@ -10,7 +10,7 @@ pub use warpsmith_macros::{
 pub use crate::code::holes::*;
 pub use crate::code::{
     Admits, AnyBits, ByValue, Callee, Carrier, Certainly, Crosses, DeviceData, DeviceType,
-    Diverges, Effect, Field, Fill, Form, Function, Gives, Identity, InParts, IsZero, Kind,
+    Diverges, Effect, Feature, Field, Fill, Form, Function, Gives, Identity, InParts, IsZero, Kind,
     Location, Never, Passing, Pointee, Reader, Receiver, Repr, Shape, Supports, Type, Variant,
     Writer, Zeroable, includes_zero,
 };

@@ -42,6 +42,9 @@ pub enum Error {
     /// A kernel or its launch asks for more than the device allows.
     Limit { kernel: &'static str, resource: &'static str, needed: u128, limit: u128 },
 
+    /// A kernel uses what this card lacks. `cards` says which have it.
+    Unsupported { kernel: &'static str, feature: String, cards: String, target: String },
+
     /// The grid does not suit the kernel.
     Grid { kernel: &'static str, problem: String },
 
@@ -155,6 +158,10 @@ impl fmt::Display for Error {
             Self::Limit { kernel, resource, needed, limit } => {
                 write!(f, "kernel `{kernel}` needs {needed} {resource}, but the limit is {limit}")
             }
+            Self::Unsupported { kernel, feature, cards, target } => write!(
+                f,
+                "kernel `{kernel}` uses {feature}, which {target} lacks; it runs on {cards}"
+            ),
             Self::Grid { kernel, problem } => {
                 write!(f, "cannot launch kernel `{kernel}`: {problem}")
             }

@@ -25,6 +25,7 @@
 //! |---|---|
 //! | Hold data on a device | [`Device`], [`Buffer`] and [`Slice`] |
 //! | Use the GPU in a kernel | [`thread`], [`block`], [`warp`], [`shared`], [`atomic`] and [`mem`] |
+//! | Use tensor cores | [`tile`], [`warpgroup`] and [`cluster`] |
 //! | Sort, scan or filter | The methods of [`Slice`], and [`Order`] |
 //! | Compute with whole arrays | [`Array`] and [`Expr`] |
 //! | Overlap or replay work | [`Device::new_stream`], [`Event`] and [`Graph`] |
@@ -113,7 +114,7 @@ pub use host::{
     Allocator, Arguments, Borrowed, BorrowedRef, Buffer, Device, DeviceFn, Event, Extent, Graph,
     Grid, Inspection, Launch, NdView, NdViewMut, Occupancy, Pinned, Replay, Slice, View, ViewMut,
 };
-pub use lang::gpu::{Dim3, atomic, grid, mem, shared, thread};
+pub use lang::gpu::{Dim3, atomic, cluster, grid, mem, shared, thread, warpgroup};
 pub use lang::random;
 pub use lang::shapes::{NdSlice, NdSliceMut};
 pub use lang::std::num;
@@ -174,6 +175,19 @@ pub mod block {
 pub mod warp {
     pub use crate::collective::warp::*;
     pub use crate::lang::gpu::warp::*;
+}
+
+/// Tiles of matrices in shared memory, the copies that move them, and the tensor cores that multiply them.
+///
+/// The manual's `tensor-cores.md` shows how they fit together.
+pub mod tile {
+    pub use crate::host::launch::tensor_map::{TensorMapArgs, TensorMapMutArgs};
+    pub use crate::lang::tile::accumulator::Accumulator;
+    pub use crate::lang::tile::element::{Element, Operand, Tf32};
+    pub use crate::lang::tile::fragment::{FragmentA, FragmentB};
+    pub use crate::lang::tile::pipeline::{Consumer, Producer, Source, pipeline};
+    pub use crate::lang::tile::swizzled::{ColumnMajor, Layout, RowMajor, Tile, TileView};
+    pub use crate::lang::tile::tensor_map::{TensorMap, TensorMapMut, wait_for_stores};
 }
 
 #[doc(hidden)]

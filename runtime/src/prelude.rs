@@ -9,11 +9,12 @@ pub use crate::{Algorithm, IndexType, Order, OrderOf, Side, SortByOrd, SortKey, 
 #[doc(no_inline)]
 pub use crate::{
     AnyBits, Arguments, Buffer, Device, DeviceData, DeviceFn, DeviceType, Dim3, Grid, Launch,
-    Limits, NdSlice, NdSliceMut, Slice, atomic, block, device, device_fn, grid, kernel, mem,
+    Limits, NdSlice, NdSliceMut, Slice, atomic, block, cluster, device, device_fn, grid, kernel,
+    mem,
     num::{Float, Int, Num},
     ptx,
     random::Philox,
-    shared, thread, warp,
+    shared, thread, tile, warp, warpgroup,
 };
 #[cfg(feature = "array")]
 #[doc(no_inline)]

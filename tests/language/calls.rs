@@ -143,6 +143,22 @@ agree! {
             (reversed, sum, ptx!("ld.u32 {out}, [{from}];", from = &items[0], else *from))
         }
     }
+
+    fn inline_ptx_takes_constants_arrays_and_tuples(x: u64, y: u32) -> ([u32; 2], u64, (u32, [u16; 2]), u32, half::f16) {
+        const TABLE: u32 = 0xF0 & 0xCC ^ 0xAA;
+        // SAFETY: they touch only registers.
+        unsafe {
+            let halves = ptx!("mov.b64 {out}, {x};", x = x, else [x as u32, (x >> 32) as u32]);
+            let joined = ptx!("mov.b64 {out}, {v};", v = (y, halves[0]), else u64::from(v.0) | u64::from(v.1) << 32);
+            let nested = ptx!(
+                "{{ .reg .b32 t; mov.b32 t, {v.1.0}; not.b32 {out.0}, {v.0}; mov.b32 {out.1}, t; }}",
+                v = (y, halves),
+                else (!v.0, [v.1[0] as u16, (v.1[0] >> 16) as u16])
+            );
+            let mixed = ptx!("lop3.b32 {out}, {v.0}, {v.1}, {y}, {table};", v = halves, y = y, table = const { TABLE }, else v[0] & v[1] ^ y);
+            (halves, joined, nested, mixed, ptx!("neg.f16 {out}, {h};", h = half::f16::from_f32((y % 9) as f32 + 1.0), else -h))
+        }
+    }
 }
 
 #[device]

@@ -133,6 +133,7 @@ pages! {
     runtime "docs/runtime.md"
     sorting "docs/sorting.md"
     spawning "docs/spawning.md"
+    tensor_cores "docs/tensor-cores.md"
     tutorial "docs/tutorial.md"
     arguments_macro "macros/docs/arguments.md"
     derive_macro "macros/docs/derive.md"

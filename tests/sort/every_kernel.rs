@@ -5,6 +5,7 @@
 
 use std::cmp::Ordering;
 
+use warpsmith::half::bf16;
 use warpsmith::prelude::*;
 use warpsmith::{AnyBits, Result};
 
@@ -129,6 +130,21 @@ fn around_a_sort() -> Result<()> {
         x.view_mut().transpose().assign(1)?;
         x.cumsum(1).eval().map(drop)
     })
+}
+
+#[test]
+#[ignore = "slow; `tests/kernels` runs it"]
+fn products() -> Result<()> {
+    for card in [Limits::H100, Limits::A100] {
+        let dev = Device::cpu_with(card)?;
+        for shape in [[2, 4096], [64, 64]] {
+            let x = Array::<f32>::zeros(&dev, &shape)?;
+            let halves = x.cast::<bf16>();
+            dev.prepare(|| x.matmul(x.transpose()).eval().map(drop))?;
+            dev.prepare(|| halves.matmul(halves.transpose()).eval().map(drop))?;
+        }
+    }
+    Ok(())
 }
 
 #[test]

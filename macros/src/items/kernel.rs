@@ -112,17 +112,18 @@ pub fn expand(options: TokenStream, item: TokenStream, errors: &mut Errors) -> E
 
 /// An expression of the runtime's `Kind`, from the attribute's options.
 fn kind(options: TokenStream, errors: &mut Errors) -> TokenStream {
-    let (mut threads, mut min_blocks) = (None::<Expr>, None::<Expr>);
+    let (mut threads, mut min_blocks, mut cluster) = (None::<Expr>, None::<Expr>, None::<Expr>);
     let (mut fast_math, mut starts_early) = (false, false);
     let parser = syn::meta::parser(|option| {
         match option.path.get_ident().map(name).as_deref() {
             Some("threads") => threads = Some(option.value()?.parse()?),
             Some("min_blocks") => min_blocks = Some(option.value()?.parse()?),
+            Some("cluster") => cluster = Some(option.value()?.parse()?),
             Some("fast_math") => fast_math = true,
             Some("starts_early") => starts_early = true,
             _ => {
                 return Err(option.error(
-                    "a kernel's options are `threads = N`, `min_blocks = N`, `fast_math` and `starts_early`",
+                    "a kernel's options are `threads = N`, `min_blocks = N`, `cluster = N`, `fast_math` and `starts_early`",
                 ));
             }
         }
@@ -134,14 +135,19 @@ fn kind(options: TokenStream, errors: &mut Errors) -> TokenStream {
     if let (None, Some(blocks)) = (&threads, &min_blocks) {
         errors.at(blocks, "`min_blocks` needs `threads`, to know how large a block is");
     }
-    let count = |value: Option<Expr>| match value {
-        Some(value) => quote_spanned!(value.span()=> __ws::fill::launch_bound((#value) as i128)),
+    let count = |value: Option<Expr>, check: &str| match value {
+        Some(value) => {
+            let check = Ident::new(check, value.span());
+            quote_spanned!(value.span()=> __ws::fill::#check((#value) as i128))
+        }
         None => quote!(::core::option::Option::None),
     };
-    let (threads, min_blocks) = (count(threads), count(min_blocks));
+    let [threads, min_blocks] = [threads, min_blocks].map(|value| count(value, "launch_bound"));
+    let cluster = count(cluster, "cluster_size");
     quote!(__ws::Kind::Kernel {
         threads: #threads,
         min_blocks: #min_blocks,
+        cluster: #cluster,
         fast_math: #fast_math,
         starts_early: #starts_early,
     })

@@ -2,7 +2,8 @@
 //!
 //! One is declared as `effect, "template"`. The effect is `none`, `memory`, `atomic`, `warp`, `block` or
 //! `wider`, as the runtime's `Effect` explains. A third word may follow: `full_barrier` for
-//! `__syncthreads`, or `view` or `views` for a result that refers only into the first argument.
+//! `__syncthreads`, or `view` or `views` for a result that refers only into the first argument, or a
+//! variant of the runtime's `Feature`.
 //!
 //! In a template, `$0`, `$1`.. are the arguments, each at most once; `$site` is the caller's
 //! `ws::Site`; `$T` or `$N` is a generic parameter, `$Self` and `$Return` are those types; `$clone` is
@@ -21,7 +22,7 @@ use super::{bounds, signature};
 use crate::check::{Checker, Setting};
 use crate::errors::Errors;
 use crate::ir::{Body, Code, Hole, code};
-use crate::syntax::{bare_type, private};
+use crate::syntax::{bare_type, is_capitalised, private};
 
 const EFFECTS: [(&str, &str); 6] = [
     ("none", "None"),
@@ -39,6 +40,7 @@ pub struct Template {
     is_full_barrier: bool,
     /// A variant of the runtime's `Gives`.
     gives: Ident,
+    feature: Option<Ident>,
 }
 
 impl Parse for Template {
@@ -53,7 +55,9 @@ impl Parse for Template {
         input.parse::<Token![,]>()?;
         let text = input.parse::<LitStr>()?.value();
         input.parse::<Option<Token![,]>>()?;
-        let (is_full_barrier, gives) = match input.parse::<Option<Ident>>()? {
+        let mut property = input.parse::<Option<Ident>>()?;
+        let feature = property.take_if(|word| is_capitalised(word));
+        let (is_full_barrier, gives) = match property {
             None => (false, "Anything"),
             Some(word) if word == "full_barrier" => (true, "Anything"),
             Some(word) if word == "view" => (false, "View"),
@@ -62,7 +66,7 @@ impl Parse for Template {
                 return Err(syn::Error::new_spanned(word, "an intrinsic has no such property"));
             }
         };
-        Ok(Self { effect, text, is_full_barrier, gives: format_ident!("{gives}") })
+        Ok(Self { effect, text, is_full_barrier, gives: format_ident!("{gives}"), feature })
     }
 }
 
@@ -141,12 +145,17 @@ pub fn describe(
         };
         code = code![code, hole, rest];
     }
-    let Template { effect, is_full_barrier, gives, .. } = template;
+    let Template { effect, is_full_barrier, gives, feature, .. } = template;
+    let feature = match feature {
+        Some(feature) => quote!(::core::option::Option::Some(__ws::Feature::#feature)),
+        None => quote!(::core::option::Option::None),
+    };
     descriptor.kind = quote!(__ws::Kind::Intrinsic {
         header: HEADER,
         effect: __ws::Effect::#effect,
         is_full_barrier: #is_full_barrier,
         gives: __ws::Gives::#gives,
+        feature: #feature,
     });
     descriptor.finish(to, &Body::Template(code), checker.finish(&shadow), &TokenStream::new())
 }

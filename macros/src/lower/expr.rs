@@ -2,7 +2,7 @@
 
 use super::{Destination, Effect, Lowerer, Value, diverges, variable};
 use crate::ir::{self, Code, Declared, Hole, Statement, code};
-use crate::tree::{Expr, Fill, Form, Kind, LocalId, Place};
+use crate::tree::{Expr, Fill, Form, Kind, LocalId, Place, PtxOperand};
 
 const UNIT: &str = "ws::Unit{}";
 
@@ -220,15 +220,20 @@ impl Lowerer<'_> {
     fn ptx(
         &mut self,
         instructions: Fill,
-        operands: &[(LocalId, Fill)],
+        operands: &[PtxOperand],
         ty: Fill,
         otherwise: &Expr,
     ) -> Value {
         let result = self.declare(Declared::Typed(ty), "t", None);
-        let types = [ty].into_iter().chain(operands.iter().map(|&(_, ty)| ty)).collect();
-        let registers = operands.iter().map(|&(local, _)| variable(&self.names[local]));
-        let asm = Hole::Ptx { instructions, types }
-            .of([result.code.clone()].into_iter().chain(registers));
+        let (mut types, mut codes) = (vec![(ty, false)], vec![result.code.clone()]);
+        for PtxOperand { local, ty, constant } in operands {
+            types.push((*ty, constant.is_some()));
+            codes.push(match constant {
+                Some(constant) => self.value(constant).code,
+                None => variable(&self.names[*local]),
+            });
+        }
+        let asm = Hole::Ptx { instructions, types }.of(codes);
         let gpu = vec![self.statement(ir::Kind::Evaluate(asm))];
         let cpu =
             self.block(|this| this.deliver(otherwise, &Destination::Variable(result.code.clone())));

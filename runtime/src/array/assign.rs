@@ -56,7 +56,7 @@ impl<'a, T: DeviceData> StridedMut<'a, T> {
     ///
     /// Also if the view's axes or ranges do not fit.
     pub fn assign<'v>(self, value: impl Into<Expr<'v, T>>) -> Result<()> {
-        self.write(&value.into().node, Evaluation::write_view)
+        self.write(&value.into().node, true, Evaluation::write_view)
     }
 
     /// [`Array::update`] of the elements of this view. Unless they are side by side in memory, it takes scratch
@@ -66,21 +66,23 @@ impl<'a, T: DeviceData> StridedMut<'a, T> {
     ///
     /// Those of [`assign`](Self::assign).
     pub fn update<E: Into<Expr<'a, T>>>(self, change: impl FnOnce(Expr<'a, T>) -> E) -> Result<()> {
-        self.write(&change(self.0.clone()).into().node, Evaluation::update_view)
+        self.write(&change(self.0.clone()).into().node, false, Evaluation::update_view)
     }
 
     /// `write` gets the value, the view, and all the elements of the view's array.
     fn write(
         &self,
         value: &Rc<Node>,
+        overwrites: bool,
         write: impl FnOnce(&Evaluation, &Rc<Node>, &Rc<Node>, &mut Slice<T>) -> Result<()>,
     ) -> Result<()> {
         let (view, root) = (&self.0.node, value.broadcast(self.0.shape()?));
         // SAFETY: the view borrows its array.
-        let array = unsafe { Load::of_view(view) }.and_then(|load| load.from);
-        let array = eval::typed::<T>(array.expect("it is a view of an array"));
+        let load = unsafe { Load::of_view(view) }.expect("it is a view of an array");
+        let array = eval::typed::<T>(load.from.expect("an array has elements"));
         let mut evaluation = Evaluation::on(array.device());
-        evaluation.run_stages(&root)?;
+        let is_one_write = overwrites && load.is_contiguous(&view.shape);
+        evaluation.run_stages(&root, is_one_write.then_some(T::TYPE))?;
         let rest =
             if view.len() < array.len() { Some(array.source()) } else { array.source_of_rest() };
         // SAFETY: that borrow is exclusive, and a kernel that writes the array reads it only through that argument.

@@ -11,6 +11,7 @@ mod eval;
 mod grad;
 mod graph;
 pub mod layout;
+mod matmul;
 #[cfg(feature = "ndarray")]
 mod ndarray;
 mod numbers;

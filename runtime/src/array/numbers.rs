@@ -14,3 +14,7 @@ pub const fn is_double<T: DeviceType>() -> bool {
 pub const fn is_half<T: DeviceType>() -> bool {
     matches!(T::TYPE.shape, Shape::Scalar(Scalar::Half(_)))
 }
+
+pub const fn is_f16<T: DeviceType>() -> bool {
+    matches!(T::TYPE.shape, Shape::Scalar(Scalar::Half(name)) if matches!(name.as_bytes(), b"ws::f16"))
+}

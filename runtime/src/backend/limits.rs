@@ -1,5 +1,6 @@
 //! What a device allows.
 
+use crate::code::Program;
 use crate::error::{Error, Result};
 
 const KIB: usize = 1 << 10;
@@ -88,6 +89,19 @@ impl Limits {
         let resource = "bytes of static shared memory (`shared::slice` can have more)";
         within_limit(kernel, resource, bytes as u128, Self::STATIC_SHARED_BYTES as u128)
     }
+}
+
+/// An error that names what the program uses and a card of this compute capability lacks.
+pub fn check_features(program: &Program, capability @ (major, minor): (u32, u32)) -> Result<()> {
+    let Some(feature) = program.lacks(capability) else { return Ok(()) };
+    let (cards, target) = (feature.cards(), format!("sm_{major}{minor}"));
+    Err(Error::Unsupported { kernel: program.name, feature: feature.to_string(), cards, target })
+}
+
+/// The compute capability of an architecture such as `sm_90` or `sm_90a`.
+pub fn capability_of(target: &str) -> Option<(u32, u32)> {
+    let number: u32 = target.strip_prefix("sm_")?.trim_end_matches(['a', 'f']).parse().ok()?;
+    Some((number / 10, number % 10))
 }
 
 /// An error that names the limit, if `needed` exceeds it.

@@ -12,6 +12,7 @@ mod refusal;
 pub mod status;
 mod step;
 mod temporary;
+pub mod tensor_map;
 
 use std::any::Any;
 use std::ffi::c_void;
@@ -19,7 +20,7 @@ use std::mem::MaybeUninit;
 use std::sync::Arc;
 use std::time::Instant;
 
-pub use limits::{Limits, within_limit};
+pub use limits::{Limits, capability_of, check_features, within_limit};
 pub use marker::Marker;
 pub use once_map::OnceMap;
 pub use properties::Properties;
@@ -27,6 +28,7 @@ pub use step::{Batch, Parameters, Step};
 
 use crate::code::Program;
 use crate::error::Result;
+use crate::lang::tile::tensor_map::Descriptor;
 
 /// The place of a byte in a back end's memory.
 pub type Address = u64;
@@ -81,6 +83,10 @@ pub trait Backend: Any + Send + Sync {
     fn properties(&self) -> Properties {
         let (name, limits) = (self.name().to_owned(), *self.limits());
         Properties { name, ordinal: None, limits, l2_cache_bytes: None }
+    }
+
+    fn tensor_map(&self, layout: &tensor_map::TensorLayout) -> Result<Descriptor> {
+        Ok(layout.plain())
     }
 
     fn doorbell(&self) -> Result<status::MappedDoorbell> {

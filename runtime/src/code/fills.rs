@@ -51,6 +51,11 @@ pub const fn launch_bound(count: i128) -> Option<u32> {
     Some(count as u32)
 }
 
+pub const fn cluster_size(blocks: i128) -> Option<u32> {
+    assert!(1 <= blocks && blocks <= 8, "a kernel's `cluster` must have from 1 to 8 blocks");
+    Some(blocks as u32)
+}
+
 pub const fn callee<D: Describe, Access: Anywhere>(_: Hole<(D, Access)>) -> Fill {
     Fill::Call(D::function)
 }

@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 
+use super::feature::Feature;
 use super::flat::{Reader, Writer};
 use super::hiders::{Hiders, Owner};
 use super::ir::{FillId, Site};
@@ -36,6 +37,7 @@ pub enum Kind {
     Kernel {
         threads: Option<u32>,
         min_blocks: Option<u32>,
+        cluster: Option<u32>,
         fast_math: bool,
         starts_early: bool,
     },
@@ -49,6 +51,7 @@ pub enum Kind {
         /// It does nothing but wait for all of the block, so a vote of the block can stand before it.
         is_full_barrier: bool,
         gives: Gives,
+        feature: Option<Feature>,
     },
     /// An operator on primitive types, with its symbol, which the linker writes in place. `name` is
     /// its method in std, and the fills are its operands' types.

@@ -23,7 +23,7 @@ pub struct FusedCall {
     pub closure: ClosureCode,
     pub inputs: Vec<usize>,
     /// Whether the inputs are arrays, for each place of which the closure is called. Only other
-    /// such calls can take its result, and if there are any, the last call is one.
+    /// such calls can take its result, unless it is the last of them.
     pub elementwise: bool,
     /// The line that the closure's panics name in place of theirs.
     pub blamed: Option<Location>,

@@ -298,10 +298,10 @@ pub enum Hole {
     },
     /// A report's number, and the function that writes its operands.
     Message(FillId),
-    /// The types are those of its operands, of which the first is the result.
+    /// The types are those of its operands, of which the first is the result, and whether each is a constant.
     Ptx {
         instructions: FillId,
-        types: Vec<FillId>,
+        types: Vec<(FillId, bool)>,
     },
     /// Whether all threads of the block find that all its operands hold.
     BlockVote,

@@ -1,6 +1,7 @@
 //! What the macros leave behind, and the linker that makes one CUDA C program of it.
 
 mod constants;
+mod feature;
 pub mod fills;
 mod flat;
 mod function;
@@ -22,6 +23,7 @@ mod types;
 mod validity;
 mod zero;
 
+pub use feature::Feature;
 pub use flat::{Reader, Writer};
 pub use function::{
     Callee, Captures, Child, Fill, Form, Function, Gives, Kind, Length, Operation, Receiver,

@@ -14,6 +14,8 @@ pub struct Passing {
 pub enum Carrier {
     /// Its bytes, unless it has none.
     Value,
+    /// The bytes that a reference refers to, which stay among the kernel's parameters.
+    InPlace,
     /// A pointer and a length.
     Slice { mutable: bool },
     /// The pointer and length of a table in device memory, which holds those of many slices.

@@ -1,8 +1,10 @@
 //! A linked kernel: its text, and the tables that explain what it reports.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use super::feature::Feature;
 use super::flat::Reader;
 use super::function::Function;
 use super::link::directive_name;
@@ -64,6 +66,12 @@ pub struct Program {
     pub entry: String,
     /// The block size that the kernel demands.
     pub threads: Option<u32>,
+    pub min_blocks: u32,
+    /// The blocks in a cluster.
+    pub cluster: u32,
+    pub(crate) features: BTreeSet<Feature>,
+    /// Whether it has a `ptx!`, which may use what only one architecture has.
+    pub(crate) has_ptx: bool,
     pub fast_math: bool,
     /// Whether it begins by waiting for the kernel before, and so may be launched ahead of its end.
     pub starts_early: bool,
@@ -91,6 +99,17 @@ impl Program {
         text += &format!("#define WS_THREADS_MEET {}\n", self.threads_meet);
         text += &format!("#define WS_NO_PLACE {NO_PLACE}\n");
         text += &format!("#define WS_F16_FROM_F64 {}\n", f16_rounding(half::f16::from_f64));
+        if self.features.iter().any(|feature| feature.needs_exit_guard()) {
+            let Self { min_blocks, cluster, .. } = self;
+            text += &format!(
+                "#define WS_EXIT_GUARD\n#define WS_THREADS {}\n",
+                self.threads.unwrap_or(0)
+            );
+            text += &format!("#define WS_MIN_BLOCKS {min_blocks}\n#define WS_CLUSTER {cluster}\n");
+            text.extend(
+                self.features.iter().map(|feature| format!("#define WS_USES_{feature:?}\n")),
+            );
+        }
         text += include_str!("prelude/scalars.h");
         text += platform;
         text.extend(TYPES.into_iter().chain([&*self.niches]));
@@ -112,6 +131,15 @@ impl Program {
     /// The `ws::Site` of a place, or of none, in the kernel with this number.
     pub fn site_in(kernel: usize, place: Option<u32>) -> u32 {
         (kernel as u32) << PLACE_BITS | place.map_or(NO_PLACE, |place| place & NO_PLACE)
+    }
+
+    pub(crate) fn uses(&self, feature: Feature) -> bool {
+        self.features.contains(&feature)
+    }
+
+    /// The first thing that it uses, and a card of this compute capability lacks.
+    pub(crate) fn lacks(&self, capability: (u32, u32)) -> Option<Feature> {
+        self.features.iter().copied().find(|feature| !feature.is_on(capability))
     }
 
     /// Whether the kernel launches others from the device.

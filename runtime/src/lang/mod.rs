@@ -9,3 +9,4 @@ pub mod shapes;
 pub mod statements;
 pub mod std;
 pub mod std_names;
+pub mod tile;

@@ -32,8 +32,8 @@ use crate::code::{Callee, Length, beyond_axis};
 /// ```
 #[derive(Debug, DeviceType)]
 pub struct NdSlice<'a, T, const N: usize> {
-    elements: &'a [T],
-    layout: Layout<N>,
+    pub(super) elements: &'a [T],
+    pub(super) layout: Layout<N>,
 }
 
 impl<T, const N: usize> Copy for NdSlice<'_, T, N> {}

@@ -1,7 +1,9 @@
 //! What `for` and `ptx!` ask of their types.
 
+use half::{bf16, f16};
+
 use crate::code::holes::Hole;
-use crate::code::{DeviceType, Fill};
+use crate::code::{DeviceType, Fill, Shape, Type};
 
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot count through a range of `{Self}`",
@@ -11,7 +13,7 @@ pub trait Counter: DeviceType {}
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not fit a PTX register",
-    note = "use an integer of 16 to 64 bits, `f32`, `f64`, or a reference for its generic address"
+    note = "use an integer of 16 to 64 bits, a float, a reference for its generic address, or an array or a tuple of those"
 )]
 pub trait Register: DeviceType {}
 
@@ -19,24 +21,55 @@ macro_rules! mark {
     ($marker:ident: $($ty:ty),*) => {$(impl $marker for $ty {})*};
 }
 mark!(Counter: u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
-mark!(Register: (), u16, u32, u64, usize, i16, i32, i64, isize, f32, f64);
+mark!(Register: (), u16, u32, u64, usize, i16, i32, i64, isize, f16, bf16, f32, f64);
 impl<T: DeviceType> Register for &T {}
 impl<T: DeviceType> Register for &mut T {}
+impl<T: Register, const N: usize> Register for [T; N] {}
+
+macro_rules! tuples {
+    () => {};
+    ($First:ident $($T:ident)*) => {
+        impl<$First: Register, $($T: Register),*> Register for ($First, $($T),*) {}
+        tuples!($($T)*);
+    };
+}
+tuples!(A B C D E F G H I J K L);
 
 pub const fn counter<T: Counter>(_: Hole<T>) -> Fill {
     Fill::Type(T::TYPE)
 }
 
-pub const fn register<T: Register>(_: Hole<T>) -> Fill {
+/// `parts` are the paths that the instructions name in it.
+#[track_caller]
+pub const fn register<T: Register>(_: Hole<T>, mut parts: &[&[usize]]) -> Fill {
+    while let [path, rest @ ..] = parts {
+        assert!(has_part(T::TYPE, path), "the instructions name a part that this operand lacks");
+        parts = rest;
+    }
     Fill::Type(T::TYPE)
+}
+
+const fn has_part(ty: &Type, path: &[usize]) -> bool {
+    let [index, rest @ ..] = path else { return true };
+    match ty.shape {
+        Shape::Array(element, len) => *index < len && has_part(element, rest),
+        Shape::Tuple(fields) => *index < fields.len() && has_part(fields[*index].ty, rest),
+        _ => false,
+    }
 }
 
 /// Inline PTX, with Rust that does the same on the CPU device and on the host.
 ///
 /// In the instructions, `{name}` is an operand and `{out}` the result, whose type is that of the
-/// `else` expression; `{{` and `}}` are PTX's own braces. An operand is an integer of 16 to 64 bits,
-/// a float, or a reference, which gives its generic address. The instructions are volatile and may
+/// `else` expression; `{{` and `}}` are PTX's own braces. The instructions are volatile and may
 /// read and write memory.
+///
+/// | An operand or a result | Stands for |
+/// |---|---|
+/// | An integer of 16 to 64 bits, or a float | A register |
+/// | A reference | A register with its generic address |
+/// | An array or a tuple of these | A vector such as `{%r1, %r2}`. `{name.0}` is one part |
+/// | `name = const { .. }`, of such an integer | An immediate number |
 ///
 /// ```
 /// use warpsmith::prelude::*;

@@ -21,6 +21,9 @@ impl Evaluation {
         if out.is_empty() {
             return Ok(());
         }
+        if let Some(product) = self.fused.get(&Rc::as_ptr(root)) {
+            return self.write_product(product, root, T::TYPE, &mut *out.cast_mut()?);
+        }
         let (listing, nest) = self.plan(root)?;
         // SAFETY: the arrays outlive this call, and the kernel keeps to the extents.
         let (load, walk) = (unsafe { nest.fuse(&listing, None) }, Walk::of(&nest));
@@ -72,8 +75,10 @@ impl Evaluation {
         };
         let pass_on = Part::new(device_fn!(|old: [T; VECTOR_LEN]| -> [T; VECTOR_LEN] { old }));
         // SAFETY: as in `write`.
-        let (change, walk) =
-            (unsafe { nest.fuse_with(&listing, None, Some((own, pass_on))) }, Walk::of(&nest));
+        let (change, walk) = (
+            unsafe { nest.fuse_with(&listing, None, Some((&|load| load.is_from(own), pass_on))) },
+            Walk::of(&nest),
+        );
         let mut elements = array.try_slice_mut(start..start + root.len())?;
         if listing.may_panic() {
             let blocks = walk.blocks().min(BUSY_THREADS / THREADS);

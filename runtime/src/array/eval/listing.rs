@@ -30,6 +30,8 @@ pub enum Step {
 pub struct Load<'e> {
     /// None if the elements are their own indices.
     pub from: Option<&'e dyn Stored>,
+    /// The node that has them.
+    pub node: *const Node,
     /// How many elements there are to load from.
     pub len: usize,
     pub start: usize,
@@ -125,7 +127,7 @@ impl<'e> Load<'e> {
             Kind::Strided { start, strides } => (*start, &strides[..]),
             _ => (0, &[][..]),
         };
-        let mut load = Self { from, len: 1, start, strides: vec![0; rank] };
+        let mut load = Self { from, node, len: 1, start, strides: vec![0; rank] };
         for (own_axis, (&extent, axis_map)) in node.shape.iter().zip(index_map).enumerate().rev() {
             let stride = own_strides.get(own_axis).copied().unwrap_or(load.len as isize);
             // A view without elements may start anywhere.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::listing::{Listing, Load, Step};
-use super::load::{Placement, Stored, VECTOR_LEN, advance, index_loader};
+use super::load::{Placement, VECTOR_LEN, advance, index_loader};
 use super::tuning::MIN_TILED_EXTENT;
 use crate::code::Location;
 use crate::host::{Fused, Part};
@@ -54,6 +54,15 @@ impl LoopNest {
         Self { kept, reduced, row, row_is_reduced }
     }
 
+    /// A nest whose rows are those of the shape, however they could be coalesced.
+    pub fn by_rows(loads: &[Load], shape: &[usize]) -> Self {
+        let last = shape.len() - 1;
+        let outer = Vec::from_iter((0..last).filter(|&axis| shape[axis] > 1));
+        let (kept, row) =
+            (coalesce(&outer, shape, loads), coalesce(&[last], shape, loads).remove(0));
+        Self { kept, reduced: Vec::new(), row, row_is_reduced: false }
+    }
+
     pub fn extents(&self) -> Extents {
         let [kept, reduced] = [&self.kept, &self.reduced]
             .map(|loops| loops.iter().map(|level| level.extent).product());
@@ -84,8 +93,8 @@ impl LoopNest {
         unsafe { self.fuse_with(listing, blamed, None) }
     }
 
-    /// A [`fuse`](Self::fuse) whose closure may have a further argument: the vector that all loads from one array
-    /// would give. The part passes it on.
+    /// A [`fuse`](Self::fuse) whose closure may have a further argument: the vector that some loads
+    /// would give. The part makes theirs of it.
     ///
     /// # Safety
     ///
@@ -94,7 +103,7 @@ impl LoopNest {
         &self,
         listing: &Listing,
         blamed: Option<Location>,
-        given: Option<(&dyn Stored, Part)>,
+        given: Option<(&dyn Fn(&Load) -> bool, Part)>,
     ) -> Fused {
         let [kept_row, reduced_row, column, len] = ARGUMENTS;
         let mut fused =
@@ -110,8 +119,8 @@ impl LoopNest {
                     inputs.iter().map(|&i| values[i]).collect(),
                 ),
                 Step::Load(number)
-                    if let Some((array, pass_on)) = &given
-                        && listing.loads[number].is_from(*array) =>
+                    if let Some((is_given, pass_on)) = &given
+                        && is_given(&listing.loads[number]) =>
                 {
                     fused.call(pass_on.clone(), vec![ARGUMENTS.len()])
                 }

@@ -3,9 +3,11 @@
 //! A *stage*, such as a reduction, needs a kernel and a buffer of its own. Stages run first, in
 //! topological order. Everything between them is fused: [`listing`] flattens it to a list of steps,
 //! [`loop_nest`] orders the axes and joins the steps into one closure, and a kernel of
-//! [`elementwise`] or of [`reduce`] calls that closure for each vector of elements.
+//! [`elementwise`] or of [`reduce`] calls that closure for each vector of elements. So can that of a
+//! matrix product, as its [`epilogue`].
 
-mod elementwise;
+pub mod elementwise;
+pub mod epilogue;
 pub mod listing;
 pub mod load;
 mod loop_nest;
@@ -16,10 +18,11 @@ mod walk;
 use std::any::Any;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::load::Stored;
 use super::graph::node::{Kind, Node};
+use crate::code::Type;
 use crate::host::Transaction;
 use crate::host::memory::slice::Span;
 use crate::prelude::*;
@@ -29,12 +32,23 @@ use crate::{Error, Result};
 pub struct Evaluation {
     pub dev: Device,
     stages: FxHashMap<*const Node, (Rc<Node>, Box<dyn Stored>)>,
+    /// The products that were left to be run with the expressions that they are in, by those.
+    fused: FxHashMap<*const Node, Rc<Node>>,
+    /// Whether it keeps each product, as for the several expressions of a gradient.
+    pub keeps_products: bool,
     _one_call: Transaction,
 }
 
 impl Evaluation {
     pub fn on(dev: &Device) -> Self {
-        Self { dev: dev.clone(), stages: FxHashMap::default(), _one_call: dev.transaction() }
+        let (stages, fused) = Default::default();
+        Self {
+            dev: dev.clone(),
+            stages,
+            fused,
+            keeps_products: false,
+            _one_call: dev.transaction(),
+        }
     }
 
     /// An evaluation on the device of the expression's arrays.
@@ -49,7 +63,7 @@ impl Evaluation {
 
     /// `T` is the type of the expression's elements, here and below.
     pub fn evaluate<T: DeviceData>(&mut self, root: &Rc<Node>) -> Result<Array<T>> {
-        self.run_stages(root)?;
+        self.run_stages(root, Some(T::TYPE))?;
         let staged = self
             .stages
             .remove(&Rc::as_ptr(root.unshaped()))
@@ -60,13 +74,19 @@ impl Evaluation {
         }
     }
 
-    pub fn run_stages(&mut self, root: &Rc<Node>) -> Result<()> {
+    /// `written` is the type of the root's elements, if all that follows is one [`write`](Self::write) of it.
+    pub fn run_stages(&mut self, root: &Rc<Node>, written: Option<&'static Type>) -> Result<()> {
         root.check()?;
         let nodes = root.topological_order();
         self.check_devices(&nodes)?;
+        if !self.keeps_products {
+            self.fused = epilogue::fusions(&nodes, written);
+        }
+        let left: FxHashSet<_> = self.fused.values().map(Rc::as_ptr).collect();
         for node in nodes {
-            if let Kind::Stage(run) = &node.kind
+            if let Kind::Stage(run, _) = &node.kind
                 && !self.stages.contains_key(&Rc::as_ptr(node))
+                && !left.contains(&Rc::as_ptr(node))
             {
                 let result = run(self, node)?;
                 self.stages.insert(Rc::as_ptr(node), (node.clone(), result));

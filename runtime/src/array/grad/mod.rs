@@ -185,6 +185,7 @@ impl<T: Float> Expr<'_, T> {
             return Err(Error::Gradient { problem });
         }
         let mut evaluation = Evaluation::of(&self.node)?;
+        evaluation.keeps_products = true;
         let (nodes, dependences) = (self.node.topological_order(), Dependences::of(&self.node));
         let wanted = arrays.map(|array| ptr::from_ref(array.span()).cast::<()>());
         for (array, address) in arrays.iter().zip(wanted) {

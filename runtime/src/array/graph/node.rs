@@ -5,8 +5,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use crate::array::eval::Evaluation;
+use crate::array::eval::epilogue::Product;
 use crate::array::eval::load::Stored;
 use crate::array::grad::Rule;
+use crate::code::Type;
 use crate::host::Part;
 use crate::host::memory::lineage::Source;
 use crate::{DeviceData, Error, Result};
@@ -33,12 +35,21 @@ pub enum Kind {
     /// The elements of the input, which is an array or indices, at these places.
     Strided { start: usize, strides: Vec<isize> },
     /// An operation that cannot be fused with its users, and so stores its result.
-    Stage(Box<StageFn<'static>>),
+    Stage(Box<StageFn<'static>>, Fusion),
     /// An error, which evaluating this node or any of its users returns.
     Failed(Error),
 }
 
-pub type StageFn<'r> = dyn Fn(&Evaluation, &Node) -> Result<Box<dyn Stored>> + 'r;
+/// How a stage can share a kernel after all.
+pub enum Fusion {
+    None,
+    /// It only stores its input, which has this type.
+    Stores(&'static Type),
+    /// It is a product, whose kernel can go on with the elementwise steps after it.
+    Product(Product),
+}
+
+pub type StageFn<'r> = dyn Fn(&Evaluation, &Rc<Node>) -> Result<Box<dyn Stored>> + 'r;
 
 /// An affine map that gives the index on one axis of a view's input: `start + step * i`, where `i` is
 /// the index on one axis of the view.
@@ -141,21 +152,27 @@ impl Node {
 
     /// Whether it is an array, or a view of one.
     pub fn is_stored(&self) -> bool {
+        matches!(self.viewed().kind, Kind::Array(..))
+    }
+
+    /// The first node under any views.
+    pub fn viewed(&self) -> &Self {
         let mut node = self;
         while let Kind::View(_) | Kind::Reshape | Kind::Strided { .. } = node.kind {
             node = &node.inputs[0];
         }
-        matches!(node.kind, Kind::Array(..))
+        node
     }
 
     /// The node, or a stage that stores its elements, which are `T`s, if they are not side by side in memory.
     pub fn contiguous<T: DeviceData>(self: &Rc<Self>) -> Rc<Self> {
-        if matches!(self.kind, Kind::Array(..) | Kind::Stage(_) | Kind::Reshape) {
+        if matches!(self.kind, Kind::Array(..) | Kind::Stage(..) | Kind::Reshape) {
             return self.clone();
         }
-        Self::stage(vec![self.clone()], self.shape.clone(), Rule::Add, |evaluation, node| {
-            evaluation.elements::<T>(&node.inputs[0])
-        })
+        let store: Box<StageFn> =
+            Box::new(|evaluation, node| Ok(Box::new(evaluation.elements::<T>(&node.inputs[0])?)));
+        let kind = Kind::Stage(store, Fusion::Stores(T::TYPE));
+        Self::new(self.shape.clone(), vec![self.clone()], kind, Rule::Add)
     }
 
     /// The node's elements, which are `T`s, in a shape that holds as many.
@@ -203,7 +220,7 @@ impl Node {
             Box::new(move |evaluation, node| Ok(Box::new(run(evaluation, node)?)));
         // SAFETY: only the lifetime changes, which the caller answers for.
         let run = unsafe { std::mem::transmute::<Box<StageFn<'r>>, Box<StageFn<'static>>>(run) };
-        Self::new(shape, inputs, Kind::Stage(run), rule)
+        Self::new(shape, inputs, Kind::Stage(run, Fusion::None), rule)
     }
 
     pub fn check(&self) -> Result<()> {
@@ -262,7 +279,7 @@ pub fn element_count(shape: &[usize]) -> Option<usize> {
 }
 
 /// Shapes line up at their last axes. An axis that is missing, or of extent 1, stretches.
-fn common_shape(left: &[usize], right: &[usize]) -> Result<Vec<usize>> {
+pub fn common_shape(left: &[usize], right: &[usize]) -> Result<Vec<usize>> {
     let (long, short) = if left.len() >= right.len() { (left, right) } else { (right, left) };
     let mut shape = long.to_vec();
     for (extent, &other) in shape.iter_mut().rev().zip(short.iter().rev()) {

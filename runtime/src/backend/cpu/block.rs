@@ -9,6 +9,16 @@ use super::fiber::{self, Fiber, Stopped};
 use super::grid::Run;
 use super::watchdog::Watchdog;
 
+const WARPGROUP: usize = 4 * WARP;
+
+#[derive(Clone, Copy)]
+pub enum State {
+    Running,
+    /// Its threads are at a barrier of the cluster or the grid.
+    Waiting(Stopped),
+    Finished,
+}
+
 /// Why a block did not finish.
 pub enum Failure {
     /// Some thread of the launch has panicked.
@@ -48,10 +58,12 @@ pub struct Scheduler<'a> {
     run: &'a Run<'a>,
     /// Compiled code keeps this pointer, so it is never turned into a reference.
     context: *mut Context,
-    checker: Option<&'a Checker<'a>>,
-    shared: *mut [u8],
+    pub checker: Option<&'a Checker<'a>>,
+    pub shared: *mut [u8],
     stacks: *mut u8,
-    watchdog: Watchdog<'a>,
+    /// The block's number.
+    pub block: u64,
+    pub state: State,
     /// The rank of a thread that polled in the last step.
     pub poller: Option<usize>,
     threads: Vec<Thread>,
@@ -63,8 +75,13 @@ pub struct Scheduler<'a> {
 impl<'a> Scheduler<'a> {
     /// # Safety
     ///
-    /// `memory` is [`Run::memory_bytes`] long, outlives the scheduler, and is used by nothing else.
-    pub unsafe fn new(run: &'a Run<'a>, memory: *mut u8, checker: Option<&'a Checker<'a>>) -> Self {
+    /// `shared` and `stacks` have room for a block of the run, outlive the scheduler, and are no other's.
+    pub unsafe fn new(
+        run: &'a Run<'a>,
+        shared: *mut u8,
+        stacks: *mut u8,
+        checker: Option<&'a Checker<'a>>,
+    ) -> Self {
         let threads: Vec<_> = (0..run.threads_per_block())
             .map(|rank| Thread {
                 index: run.thread_index(rank),
@@ -73,8 +90,6 @@ impl<'a> Scheduler<'a> {
                 call: null(),
             })
             .collect();
-        let shared = memory.wrapping_add(memory.align_offset(run.shared_align()));
-        let stacks = shared.wrapping_add(run.shared_bytes());
         let context = Box::new(Context {
             binding: run.binding,
             thread_idx: [0; 3],
@@ -83,6 +98,7 @@ impl<'a> Scheduler<'a> {
             grid_dim: run.shape.blocks,
             rank: 0,
             shared_bytes: run.shape.shared_bytes,
+            shared_stride: run.shared_bytes(),
             static_shared: shared,
             dynamic_shared: shared.wrapping_add(run.static_shared_bytes()),
             meeting: null(),
@@ -110,7 +126,8 @@ impl<'a> Scheduler<'a> {
             checker,
             shared: std::ptr::slice_from_raw_parts_mut(shared, run.shared_bytes()),
             stacks,
-            watchdog: Watchdog::new(&run.block_counts),
+            block: 0,
+            state: State::Finished,
             poller: None,
             meetings: vec![Meeting::default(); threads.len().div_ceil(WARP)],
             threads,
@@ -121,56 +138,79 @@ impl<'a> Scheduler<'a> {
 
     /// Begins the block with this number, after the last one has finished.
     pub fn start(&mut self, block: u64) {
-        // SAFETY: the context is live, no fiber is running, and the shared memory is this block's.
-        unsafe {
-            (*self.context).block_idx = self.run.block_index(block);
-            if let Some(checker) = self.checker {
-                checker.start_block(block as u32, self.shared);
-            }
-        }
+        // SAFETY: the context is live, and no fiber is running.
+        unsafe { (*self.context).block_idx = self.run.block_index(block) };
+        (self.block, self.state) = (block, State::Running);
         for thread in &mut self.threads {
             thread.stopped = None;
         }
-        self.watchdog.start_block();
     }
 
-    /// Runs the block's threads until they pass a barrier or poll. Gives whether it has finished.
+    /// Runs the block's threads until they pass a barrier or poll.
     ///
     /// # Safety
     ///
     /// No step has failed before: the fibers that were in use then are abandoned.
-    pub unsafe fn step(&mut self) -> Result<bool, Failure> {
+    pub unsafe fn step(&mut self, watchdog: &mut Watchdog<'_>) -> Result<(), Failure> {
         self.poller = None;
-        for warp in 0..self.meetings.len() {
-            self.poller = self.poller.or(self.run_warp(warp)?);
+        for group in 0..self.threads.len().div_ceil(WARPGROUP) {
+            self.poller = self.poller.or(self.run_warpgroup(group, watchdog)?);
         }
-        match self.poller {
-            Some(rank) if self.watchdog.is_stuck() => Err(Failure::Stuck(rank)),
-            Some(_) => Ok(false),
-            None => Ok(!self.pass_barrier()?),
+        if self.poller.is_some() { Ok(()) } else { self.pass_barrier() }
+    }
+
+    /// Runs four warps until they wait for the block or poll. Gives the rank of a thread that polls.
+    fn run_warpgroup(
+        &mut self,
+        group: usize,
+        watchdog: &mut Watchdog<'_>,
+    ) -> Result<Option<usize>, Failure> {
+        let ranks = group * WARPGROUP..self.threads.len().min((group + 1) * WARPGROUP);
+        let warps = ranks.start / WARP..ranks.end.div_ceil(WARP);
+        loop {
+            let mut poller = None;
+            for warp in warps.clone() {
+                poller = poller.or(self.run_warp(warp, watchdog)?);
+            }
+            let threads = &mut self.threads[ranks.clone()];
+            let meets =
+                |thread: &Thread| thread.stopped.is_some_and(|at| at.why == Stop::Warpgroup);
+            if poller.is_some() || !threads.iter().any(meets) {
+                return Ok(poller);
+            }
+            let (mut present, mut syncs) = (0, false);
+            release(threads, ranks.start, |_, value| (present, syncs) = (present + 1, value == 1))?;
+            self.meetings[warps.clone()].iter_mut().for_each(|meeting| meeting.present = present);
+            if let Some(checker) = self.checker.filter(|_| syncs) {
+                checker.sync_warps(warps.clone());
+            }
         }
     }
 
     /// Runs a warp until its lanes wait for the block or poll. Gives the rank of one that polls.
-    fn run_warp(&mut self, warp: usize) -> Result<Option<usize>, Failure> {
+    fn run_warp(
+        &mut self,
+        warp: usize,
+        watchdog: &mut Watchdog<'_>,
+    ) -> Result<Option<usize>, Failure> {
         let ranks = warp * WARP..self.threads.len().min((warp + 1) * WARP);
         loop {
             let (mut poller, mut meets, mut syncs) = (None, false, false);
             for rank in ranks.clone() {
                 let stopped = match self.threads[rank].stopped {
                     Some(stopped) => stopped,
-                    None => self.resume(rank),
+                    None => self.resume(rank, watchdog.is_watching()),
                 };
                 match stopped.why {
                     Stop::Exit => return Err(Failure::Panicked),
                     Stop::Poll => {
-                        self.watchdog.saw(stopped.value);
+                        watchdog.saw(stopped.value);
                         poller = poller.or(Some(rank));
                         continue;
                     }
                     Stop::Warp => meets = true,
                     Stop::WarpSync => (meets, syncs) = (true, true),
-                    Stop::Barrier | Stop::Returned => {}
+                    _ => {}
                 }
                 self.threads[rank].stopped = Some(stopped);
             }
@@ -184,30 +224,35 @@ impl<'a> Scheduler<'a> {
                 meeting.present |= 1 << lane;
             })?;
             if let Some(checker) = self.checker.filter(|_| syncs) {
-                checker.sync_warp(warp);
+                checker.sync_warps(warp..warp + 1);
             }
         }
     }
 
-    /// Gives `false` if every thread has returned.
-    fn pass_barrier(&mut self) -> Result<bool, Failure> {
+    fn pass_barrier(&mut self) -> Result<(), Failure> {
         let mut count = 0;
-        let passed = release(&mut self.threads, 0, |_, value| count += value as u32)?;
+        self.state = match release(&mut self.threads, 0, |_, value| count += value as u32)? {
+            None => State::Finished,
+            Some(at) if at.why == Stop::Barrier => State::Running,
+            Some(at) => State::Waiting(at),
+        };
         // SAFETY: the context is live, and no fiber is running.
         unsafe { (*self.context).barrier_count = count };
         if let Some(checker) = self.checker {
             checker.pass_barrier();
         }
-        Ok(passed)
+        Ok(())
     }
 
-    fn resume(&mut self, rank: usize) -> Stopped {
-        let hash_stack = self.watchdog.is_watching();
+    fn resume(&mut self, rank: usize, hash_stack: bool) -> Stopped {
         let slot = self.threads[rank].fiber.or_else(|| self.idle.pop());
-        let slot = slot.unwrap_or_else(|| self.add_fiber());
+        let slot = slot.unwrap_or_else(|| {
+            self.fibers.push(self.new_fiber(self.fibers.len()));
+            self.fibers.len() - 1
+        });
         let (thread, fiber) = (&mut self.threads[rank], &mut self.fibers[slot]);
         // SAFETY: the context is live and the fiber's own. A thread that exits ends the scheduler.
-        let stopped = unsafe {
+        let mut stopped = unsafe {
             (*self.context).thread_idx = thread.index;
             (*self.context).rank = rank as u32;
             (*self.context).meeting = &raw const self.meetings[rank / WARP];
@@ -218,21 +263,22 @@ impl<'a> Scheduler<'a> {
             stopped
         };
         thread.fiber = Some(slot);
+        if stopped.why == Stop::End {
+            (thread.call, stopped) = (null(), Stopped::RETURNED);
+            self.fibers[slot] = self.new_fiber(slot);
+        }
         if stopped.why == Stop::Returned {
-            self.idle.extend(thread.fiber.take());
+            self.idle.extend(self.threads[rank].fiber.take());
         }
         stopped
     }
 
-    fn add_fiber(&mut self) -> usize {
-        let (slot, size) = (self.fibers.len(), self.run.stack_bytes());
+    fn new_fiber(&self, slot: usize) -> Fiber {
+        let size = self.run.stack_bytes();
         let stack = std::ptr::slice_from_raw_parts_mut(self.stacks.wrapping_add(slot * size), size);
         // SAFETY: there are never more fibers than threads, and the memory has a stack for each.
-        // The launch vouches for the arguments.
-        self.fibers.push(unsafe {
-            Fiber::new(stack, self.run.entry, self.context, self.run.arguments.as_ptr())
-        });
-        slot
+        // One that had the slot never runs again. The launch vouches for the arguments.
+        unsafe { Fiber::new(stack, self.run.entry, self.context, self.run.arguments.as_ptr()) }
     }
 }
 
@@ -244,12 +290,12 @@ impl Drop for Scheduler<'_> {
 }
 
 /// Lets the waiting `threads` go on, which must all be at one place, and hands `take` the value
-/// of each. Gives whether there were any.
+/// of each. Gives that place, if there were any.
 fn release(
     threads: &mut [Thread],
     first_rank: usize,
     mut take: impl FnMut(usize, u64),
-) -> Result<bool, Failure> {
+) -> Result<Option<Stopped>, Failure> {
     let mut first = None;
     for (position, thread) in threads.iter_mut().enumerate() {
         let Some(stopped) = thread.stopped.take_if(|stopped| stopped.why != Stop::Returned) else {
@@ -270,7 +316,7 @@ fn release(
         }
         take(position, stopped.value);
     }
-    Ok(first.is_some())
+    Ok(first.map(|(_, stopped, _)| stopped))
 }
 
 /// The call sites at which two call stacks that end at the same `site` first differ.

@@ -36,10 +36,16 @@ pub enum Stop {
     /// A shuffle, vote or reduction.
     Warp,
     WarpSync,
+    /// A warpgroup's multiply, or with the value 1 its barrier.
+    Warpgroup,
+    Cluster,
+    Grid,
     /// It may be waiting for another thread to write something.
     Poll,
     /// It panicked, or saw that another thread had.
     Exit,
+    /// It ends without returning, as after its role.
+    End,
     Returned,
 }
 
@@ -61,6 +67,13 @@ pub enum Event {
     Iteration,
     /// It uses this memory for values that may have padding. Their size stands in for the code.
     Padded,
+    /// It starts an asynchronous copy into this shared memory.
+    CopyTo,
+    /// It has waited for those.
+    CopiesEnd,
+    /// It starts a bulk store from this shared memory.
+    StoreFrom,
+    StoresEnd,
 }
 
 /// The part of a [`Context`] that only checked code uses.
@@ -85,6 +98,7 @@ pub struct Context {
     pub grid_dim: [u32; 3],
     pub rank: u32,
     pub shared_bytes: u32,
+    pub shared_stride: usize,
     pub static_shared: *mut u8,
     pub dynamic_shared: *mut u8,
     pub meeting: *const Meeting,

@@ -7,6 +7,8 @@
 #define __forceinline__ inline
 #define __noinline__ __attribute__((noinline))
 #define __launch_bounds__(...)
+#define __cluster_dims__(...)
+#define __grid_constant__
 
 // For a function whose accesses the checking mode need not hear of.
 #ifdef __clang__
@@ -14,6 +16,9 @@
 #else
 #define WS_UNSEEN __attribute__((no_sanitize("thread")))
 #endif
+
+// Tells the checking mode of an access that such a function makes.
+#define WS_REPORT(event, place, bytes)
 
 #define WS_EXPORT extern "C" __attribute__((visibility("default")))
 #define WS_ENTRY(entry)                                                   \
@@ -43,8 +48,11 @@ struct Meeting {
   u32 present;
 };
 
-enum class Stop : u32 { Barrier, Warp, WarpSync, Poll, Exit };
-enum class Event : u32 { Read, Write, AtomicRead, AtomicWrite, AtomicUpdate, Acquire, Release, BlockFence, Iteration, Padded };
+enum class Stop : u32 { Barrier, Warp, WarpSync, Warpgroup, Cluster, Grid, Poll, Exit, End };
+enum class Event : u32 {
+  Read, Write, AtomicRead, AtomicWrite, AtomicUpdate, Acquire, Release, BlockFence, Iteration, Padded,
+  CopyTo, CopiesEnd, StoreFrom, StoresEnd,
+};
 
 // For check/hooks.h.
 struct Checking {
@@ -66,6 +74,8 @@ struct Context {
   Binding binding;
   Dim3 thread_idx, block_idx, block_dim, grid_dim;
   u32 rank, shared_bytes;
+  // From a block's shared memory to the next one's in its cluster.
+  usize shared_stride;
   u8 *static_shared, *dynamic_shared;
   const Meeting* meeting;
   const Call* call;
@@ -114,8 +124,15 @@ inline const Context& stop(Stop why, u32 site, u64 value) {
   return self;
 }
 
-[[noreturn]] inline void exit_thread() {
-  stop(Stop::Exit, 0, 0);
+#ifdef WS_EXIT_GUARD
+inline void on_exit(bool is_panic);
+#else
+inline void on_exit(bool) {}
+#endif
+
+[[noreturn]] inline void exit_thread(bool is_panic = true) {
+  if (!is_panic) on_exit(false);
+  stop(is_panic ? Stop::Exit : Stop::End, 0, 0);
   __builtin_unreachable();
 }
 

@@ -84,7 +84,7 @@ impl Fiber {
     ///
     /// # Safety
     ///
-    /// `context` is the one given to `new`, and the last thread did not stop with [`Stop::Exit`].
+    /// `context` is the one given to `new`, and the last thread did not stop with [`Stop::Exit`] or [`Stop::End`].
     pub unsafe fn resume(&mut self, context: *mut Context) -> Stopped {
         // SAFETY: the context is live, and no reference to it is held across the switch.
         unsafe {

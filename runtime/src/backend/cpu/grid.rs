@@ -5,17 +5,14 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::thread;
 
-use super::block::Scheduler;
-use super::check::{self, Checker};
 use super::children::SpawnQueue;
 use super::compiler::Compiled;
 use super::context::Entry;
-use super::fault::Fault;
 use super::watchdog::BlockCounts;
-use super::{Mode, fiber};
+use super::{Mode, check, fiber};
 use crate::backend::Shape;
 use crate::backend::status::{Binding, Status};
-use crate::code::Program;
+use crate::code::{Feature, Program};
 
 /// How many blocks run at once: at least two, so that blocks race on any machine.
 static WORKERS: LazyLock<usize> =
@@ -60,6 +57,11 @@ impl Run<'_> {
         self.shape.blocks.iter().map(|&extent| u64::from(extent)).product()
     }
 
+    pub fn gang_size(&self) -> usize {
+        let is_whole = self.program.uses(Feature::GridBarriers);
+        if is_whole { self.blocks() as usize } else { self.program.cluster as usize }
+    }
+
     pub fn threads_per_block(&self) -> usize {
         self.shape.threads.iter().product::<u32>() as usize
     }
@@ -74,67 +76,42 @@ impl Run<'_> {
     }
 
     pub fn shared_bytes(&self) -> usize {
-        self.static_shared_bytes() + (self.shape.shared_bytes as usize).next_multiple_of(16)
+        self.static_shared_bytes()
+            + (self.shape.shared_bytes as usize).next_multiple_of(self.shared_align())
     }
 
     pub fn stack_bytes(&self) -> usize {
         fiber::stack_size(self.compiled.stack_bytes)
     }
 
-    /// What a worker needs: slack for alignment, shared memory, and a stack for each thread.
+    /// What a worker needs: slack for alignment, and for each block its shared memory and its threads' stacks.
     pub fn memory_bytes(&self) -> usize {
         let stacks = self.threads_per_block() * self.stack_bytes();
-        self.shared_align() + self.shared_bytes() + stacks
+        self.shared_align() + self.gang_size() * (self.shared_bytes() + stacks)
     }
 
     pub fn status(&self) -> *mut Status {
         self.binding.status as *mut Status
     }
 
-    pub fn claim(&self) -> &AtomicU32 {
+    fn claim(&self) -> &AtomicU32 {
         // SAFETY: the status block is live, and during a launch the word is only used atomically.
         unsafe { AtomicU32::from_ptr(&raw mut (*self.status()).header.claim) }
     }
 
-    /// Blocks are taken in order, as on a GPU, so that one may wait for those before it.
-    pub fn take_block(&self) -> Option<u64> {
-        let block = self.next_block.fetch_add(1, Relaxed);
-        (block < self.blocks() && self.claim().load(Relaxed) == 0).then_some(block)
+    pub fn has_panicked(&self) -> bool {
+        self.claim().load(Relaxed) != 0
     }
 
-    pub fn scheduler<'a>(
-        &'a self,
-        memory: &'a mut Vec<u8>,
-        checker: Option<&'a Checker<'a>>,
-    ) -> Scheduler<'a> {
-        assert!(memory.capacity() >= self.memory_bytes());
-        // SAFETY: the memory is large enough, and borrowed for as long as the scheduler lives.
-        unsafe { Scheduler::new(self, memory.as_mut_ptr(), checker) }
+    /// Whether this is the launch's first panic.
+    pub fn claim_panic(&self) -> bool {
+        self.claim().swap(1, Relaxed) == 0
     }
 
-    pub fn work(&self, memory: &mut Vec<u8>) {
-        let mut scheduler = self.scheduler(memory, None);
-        while let Some(block) = self.take_block() {
-            scheduler.start(block);
-            loop {
-                // SAFETY: the first failure ends the work.
-                match unsafe { scheduler.step() } {
-                    Ok(true) => break,
-                    // Its threads may be waiting, between barriers, for a block that has panicked.
-                    Ok(false) if self.claim().load(Relaxed) != 0 => return,
-                    Ok(false) => {}
-                    Err(failure) => {
-                        if let Some(fault) = Fault::of(failure, self.block_index(block), self)
-                            && self.claim().swap(1, Relaxed) == 0
-                        {
-                            // SAFETY: the claim makes the record ours.
-                            unsafe { fault.record(self) };
-                        }
-                        return;
-                    }
-                }
-            }
-        }
+    /// The first block of the next gang. They are taken in order, as on a GPU, so that one may wait for those before it.
+    pub fn take_gang(&self) -> Option<u64> {
+        let block = self.next_block.fetch_add(self.gang_size() as u64, Relaxed);
+        (block < self.blocks() && !self.has_panicked()).then_some(block)
     }
 }
 

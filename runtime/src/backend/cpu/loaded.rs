@@ -1,12 +1,13 @@
 //! A kernel on a CPU device. A launch runs its grid, and then those that it spawned.
 
 use std::ffi::c_void;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 
 use super::children::SpawnQueue;
 use super::compiler::Compiled;
+use super::gang::Gang;
 use super::grid::Run;
 use super::watchdog::BlockCounts;
 use super::{Mode, check};
@@ -64,7 +65,7 @@ impl Loaded {
                 next_block: AtomicU64::new(0),
                 block_counts: BlockCounts::default(),
             };
-            self.run_grid(&run).map(|()| run.claim().load(Relaxed) == 0)
+            self.run_grid(&run).map(|()| !run.has_panicked())
         };
         if run(0, self.compiled.entry, shape, arguments)? && self.program.spawns() {
             spawn_queue.run_all(|child| {
@@ -76,7 +77,8 @@ impl Loaded {
     }
 
     fn run_grid(&self, run: &Run<'_>) -> Result<()> {
-        let workers = run.blocks().min(run.blocks_at_once() as u64) as usize;
+        let workers =
+            (run.blocks() / run.gang_size() as u64).min(run.blocks_at_once() as u64) as usize;
         let mut workspaces = self.workspaces.lock().unwrap_or_else(PoisonError::into_inner);
         workspaces.resize_with(run.blocks_at_once(), Vec::new);
         for memory in &mut workspaces[..workers] {
@@ -93,9 +95,10 @@ impl Loaded {
             let (mine, others) = workspaces[..workers].split_at_mut(1);
             for memory in others {
                 // The blocks of a worker that cannot start fall to the others.
-                let _ = thread::Builder::new().spawn_scoped(scope, || run.work(memory));
+                let _ = thread::Builder::new()
+                    .spawn_scoped(scope, || Gang::new(run, memory, &[]).work());
             }
-            run.work(&mut mine[0]);
+            Gang::new(run, &mut mine[0], &[]).work();
         });
         Ok(())
     }

@@ -9,6 +9,7 @@ mod context;
 pub mod cxx;
 mod fault;
 mod fiber;
+mod gang;
 mod grid;
 mod loaded;
 mod watchdog;
@@ -22,7 +23,7 @@ use std::{env, ptr};
 use self::loaded::{Loaded, Workspaces};
 use super::cuda::Nvrtc;
 use super::status::Binding;
-use super::{ALIGNMENT, Address, Backend, Kernel, Limits};
+use super::{ALIGNMENT, Address, Backend, Kernel, Limits, capability_of, check_features};
 use crate::code::Program;
 use crate::error::{Error, Result};
 
@@ -109,6 +110,7 @@ impl Backend for Cpu {
     }
 
     fn load(&self, program: &'static Program, binding: Binding) -> Result<Box<dyn Kernel>> {
+        check_features(program, self.limits.compute_capability)?;
         let compiled = compiler::compile(program, self.mode)?;
         for (kernel, &bytes) in program.kernels.iter().zip(&compiled.shared_bytes_by_kernel) {
             Limits::check_static_shared(kernel.name, bytes)?;
@@ -116,7 +118,9 @@ impl Backend for Cpu {
         // Shows, on a machine without a GPU, that the kernel also compiles for one.
         let targets = env::var("WARPSMITH_CHECK_TARGETS").unwrap_or_default();
         for target in targets.split(',').map(str::trim).filter(|target| !target.is_empty()) {
-            Nvrtc::get()?.cubin(program, target)?;
+            if capability_of(target).is_none_or(|card| program.lacks(card).is_none()) {
+                Nvrtc::get()?.cubin(program, target)?;
+            }
         }
         Ok(Box::new(Loaded {
             program,

@@ -2,6 +2,13 @@
 
 #define WS_ENTRY(entry)
 
+// Roles have no calls. After one that returns, ptxas waits for each instruction of a warpgroup's multiply. And it lets
+// one that does not return use registers which the producer has given up, and that ends the context.
+#ifdef WS_USES_Roles
+#undef __noinline__
+#define __noinline__ __forceinline__
+#endif
+
 namespace ws {
 struct Status;
 struct Binding {
@@ -36,8 +43,15 @@ WS_FN void store_fresh(u64* word, u64 value) { *(volatile u64*)word = value; }
 WS_FN u32 exchange(u32* word, u32 value) { return atomicExch(word, value); }
 WS_FN u64 fetch_add(u64* word, u64 value) { return atomicAdd(word, value); }
 
+#ifdef WS_EXIT_GUARD
+WS_FN void on_exit(bool is_panic);
+#else
+WS_FN void on_exit(bool) {}
+#endif
+
 // `trap` would kill the context. Barriers and warp operations do not wait for a thread that exits.
-[[noreturn]] WS_FN void exit_thread() {
+[[noreturn]] WS_FN void exit_thread(bool is_panic = true) {
+  on_exit(is_panic);
   asm volatile("exit;" ::: "memory");
   __builtin_unreachable();
 }

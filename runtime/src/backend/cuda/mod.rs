@@ -13,6 +13,7 @@ mod graph;
 mod module;
 mod nvrtc;
 mod pool;
+mod tensor_map;
 
 use std::any::Any;
 use std::mem::MaybeUninit;
@@ -36,9 +37,11 @@ use self::module::Module;
 pub use self::module::resident_blocks;
 pub use self::nvrtc::Nvrtc;
 use super::status::{Binding, MappedDoorbell};
-use super::{Address, Backend, Batch, Kernel, Limits, Marker, Properties, Step};
-use crate::code::Program;
+use super::tensor_map::TensorLayout;
+use super::{Address, Backend, Batch, Kernel, Limits, Marker, Properties, Step, check_features};
+use crate::code::{Feature, Program};
 use crate::error::{Error, Result};
+use crate::lang::tile::tensor_map::Descriptor;
 
 /// The text that NVRTC compiles.
 pub fn source(program: &Program) -> String {
@@ -48,6 +51,8 @@ pub fn source(program: &Program) -> String {
 pub struct Cuda {
     pub stream: Arc<CudaStream>,
     properties: Properties,
+    /// The GPU's own limits. Those of the properties may be an older card's.
+    own_limits: Limits,
     nvrtc: &'static Nvrtc,
     context: Arc<Context>,
     /// Whether another program has the stream, and so may capture it.
@@ -97,12 +102,27 @@ impl Cuda {
     ) -> Self {
         Self {
             stream,
+            own_limits: properties.limits,
             properties,
             nvrtc,
             context,
             is_shared: false.into(),
             captures: Mutex::default(),
         }
+    }
+
+    /// Keeps to what an older card has, and to its shared memory.
+    pub fn held_to(mut self, card: &Limits) -> Result<Self> {
+        let (own, name) = (self.own_limits, &self.properties.name);
+        if card.compute_capability > own.compute_capability {
+            let problem =
+                format!("{name} is {}, and cannot run what {} does", own.target(), card.target());
+            return Err(Error::setup(problem, "use `Device::cpu_with`"));
+        }
+        let shared_bytes_per_block = own.shared_bytes_per_block.min(card.shared_bytes_per_block);
+        self.properties.limits =
+            Limits { compute_capability: card.compute_capability, shared_bytes_per_block, ..own };
+        Ok(self)
     }
 
     /// The stream, for a program that may use it in any way.
@@ -114,7 +134,8 @@ impl Cuda {
     /// The same GPU on a stream that nobody captures, and on which no kernel runs.
     fn aside(&self) -> Result<Arc<Self>> {
         let (properties, context) = (self.properties.clone(), Arc::clone(&self.context));
-        Ok(Arc::new(Self::on(context.aside()?, properties, self.nvrtc, context)))
+        let aside = Self::on(context.aside()?, properties, self.nvrtc, context);
+        Ok(Arc::new(Self { own_limits: self.own_limits, ..aside }))
     }
 
     /// Loads a kernel here, to be launched in captures of another's stream.
@@ -129,7 +150,11 @@ impl Cuda {
     }
 
     fn module(&self, program: &'static Program, binding: Binding) -> Result<Module> {
-        let image = self.nvrtc.image(program, self.limits())?;
+        check_features(program, self.limits().compute_capability)?;
+        // A driver cannot read the PTX of a later release.
+        let can_compile = self.nvrtc.version() <= Driver::recent()?.version;
+        let card = if can_compile { self.limits() } else { &self.own_limits };
+        let image = self.nvrtc.image(program, card, &self.own_limits)?;
         self.enter()?;
         let _allowed = BesideCaptures::allow();
         let linked = program.spawns().then(|| device_runtime::link(program, image)).transpose()?;
@@ -244,6 +269,15 @@ impl Backend for Cuda {
         Ok(Box::new(self.module(program, binding)?))
     }
 
+    fn tensor_map(&self, layout: &TensorLayout) -> Result<Descriptor> {
+        // The launch then says what the card lacks.
+        if !Feature::TensorMaps.is_on(self.limits().compute_capability) {
+            return Ok(layout.plain());
+        }
+        self.enter()?;
+        tensor_map::encode(layout)
+    }
+
     fn doorbell(&self) -> Result<MappedDoorbell> {
         self.enter()?;
         let _allowed = BesideCaptures::allow();
@@ -261,7 +295,7 @@ impl Backend for Cuda {
 
     fn sibling(&self) -> Result<Arc<dyn Backend>> {
         self.refuse_capture("make a stream")?;
-        Ok(Arc::new(Self::new(gpu::beside(&self.stream)?)?))
+        Ok(Arc::new(Self::new(gpu::beside(&self.stream)?)?.held_to(self.limits())?))
     }
 
     fn spawn_limit(&self) -> Result<usize> {
@@ -312,9 +346,10 @@ impl Backend for Cuda {
     }
 
     fn batch(&self, steps: &[Step]) -> Result<Option<Box<dyn Batch>>> {
-        // In a CUDA graph, children have been seen not to run.
-        let spawns = |step: &Step| matches!(step, Step::Launch { kernel, .. } if Module::of(&**kernel).spawns);
-        if steps.iter().any(spawns) {
+        // In a CUDA graph, children have been seen not to run. And its plain nodes are not cooperative.
+        let is_special = |module: &Module| module.spawns || module.is_cooperative;
+        let is_apart = |step: &Step| matches!(step, Step::Launch { kernel, .. } if is_special(Module::of(&**kernel)));
+        if steps.iter().any(is_apart) {
             return Ok(None);
         }
         self.enter()?;

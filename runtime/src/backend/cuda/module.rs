@@ -13,7 +13,7 @@ use super::driver::During;
 use super::early::EarlyLauncher;
 use crate::backend::status::Binding;
 use crate::backend::{Kernel, Limits, Resources, Shape};
-use crate::code::Program;
+use crate::code::{Feature, Program};
 use crate::error::Result;
 
 pub struct Module {
@@ -24,6 +24,8 @@ pub struct Module {
     pub function: sys::CUfunction,
     resources: Resources,
     pub spawns: bool,
+    /// Whether all its blocks must run at once.
+    pub is_cooperative: bool,
     early: Option<EarlyLauncher>,
     /// The source of an upload, which lives until the stream has been waited for.
     binding: Box<Binding>,
@@ -60,6 +62,7 @@ impl Module {
                 function: null_mut(),
                 resources: Resources { static_shared_bytes: 0, local_bytes: 0, max_threads: 0 },
                 spawns: program.spawns(),
+                is_cooperative: program.uses(Feature::GridBarriers),
                 early,
                 binding: Box::new(binding),
             };
@@ -122,6 +125,9 @@ impl Kernel for Module {
         // SAFETY: the caller vouches for the arguments.
         unsafe {
             match self.early {
+                _ if self.is_cooperative => result::launch_cooperative_kernel(
+                    function, blocks, threads, shared, stream, arguments,
+                ),
                 Some(early) => early.launch(function, shape, stream, arguments),
                 None => result::launch_kernel(function, blocks, threads, shared, stream, arguments),
             }

@@ -106,8 +106,9 @@ impl Linker {
         mut arguments: Operands,
     ) -> Result<Expression, LinkError> {
         Ok(Tight(match (&*callee.body, callee.function.kind) {
-            (Body::Template(code), Kind::Intrinsic { header, effect, .. }) => {
+            (Body::Template(code), Kind::Intrinsic { header, effect, feature, .. }) => {
                 self.include(header);
+                self.features.extend(feature);
                 self.stored.add_for(callee.function);
                 let call = self.render(&Frame::inlined(callee, at, arguments), code)?.tight();
                 let call = self.with_plain_flag(callee.function, call);

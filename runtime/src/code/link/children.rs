@@ -4,7 +4,6 @@
 use std::fmt::Write;
 
 use super::frame::CallSite;
-use super::kernel::signature;
 use super::lines::Lines;
 use super::{LinkError, Linker, aggregates};
 use crate::code::function::{Child, Fill, Function, Kind, mismatch};
@@ -113,7 +112,7 @@ impl Linker {
     pub(super) fn child_signature(&mut self, number: usize, parameters: &[&str]) -> String {
         let kernel = self.kernels[number];
         let head = template_head(&self.parameter_fills(kernel));
-        head + &signature(kernel, &self.child_names[number - 1], parameters)
+        head + &self.signature(kernel, &self.child_names[number - 1], parameters)
     }
 }
 
@@ -134,7 +133,7 @@ fn template_head(parameters: &[Fill]) -> String {
 /// first `&mut` one in `each`.
 fn slice_checks(passing: &Passing, place: &str, position: usize) -> String {
     match passing.by {
-        Carrier::Value => String::new(),
+        Carrier::Value | Carrier::InPlace => String::new(),
         Carrier::Slice { mutable: true } => format!(
             "ws::spawn::check_slice({place}, {position}, caller); if (!each.is_some) each = ws::some({place}.len); "
         ),

@@ -61,6 +61,17 @@ pub enum LinkError {
         /// Where the kernel is defined.
         at: Location,
     },
+    /// A kernel uses something, such as roles or clusters, that its options or its spawns rule out.
+    Feature {
+        /// The kernel that the host launches.
+        kernel: &'static str,
+        /// What it uses.
+        feature: String,
+        /// What follows from that.
+        problem: &'static str,
+        /// Where it is defined.
+        at: Location,
+    },
     /// A kernel with `fast_math` spawns one without.
     FastMath {
         /// The kernel that the host launches.
@@ -106,6 +117,9 @@ impl fmt::Display for LinkError {
                 f,
                 "{at}: this version of rustc lays out an `Option` in the kernel's data in an unknown way; use an enum with a `#[repr]` for it"
             ),
+            Self::Feature { kernel, feature, problem, at } => {
+                write!(f, "{at}: kernel `{kernel}` uses {feature}, {problem}")
+            }
             Self::FastMath { launched, child, at } => write!(
                 f,
                 "{at}: `{child}` is compiled together with `{launched}`, so it needs `fast_math` too"

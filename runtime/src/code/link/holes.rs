@@ -71,9 +71,13 @@ impl Linker {
                 let Fill::Text(text) = function.fill(instructions) else {
                     mismatch(function.fill(instructions))
                 };
-                let registers =
-                    Vec::from_iter(types.iter().map(|&ty| function.ty(ty)).zip(operands));
-                Tight(ptx::statement(text, &registers))
+                self.has_ptx = true;
+                let operand = |(&(ty, is_constant), text)| ptx::Operand {
+                    ty: function.ty(ty),
+                    text,
+                    is_constant,
+                };
+                Tight(ptx::statement(text, types.iter().zip(operands).map(operand)))
             }
             Hole::Literal(ty, ref digits) => {
                 Tight(literals::from_digits(function.ty(ty).peeled().scalar(), digits))

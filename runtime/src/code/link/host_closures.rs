@@ -81,6 +81,8 @@ impl Linker {
         let own = value_list(0..plan.arguments, "auto ", "");
         let mut body = vec![format!("[=]({own}) {{")];
         let (mut of_element, mut arrays) = (Vec::new(), BTreeSet::new());
+        let elementwise_end =
+            plan.calls.iter().rposition(|call| call.elementwise).map(|last| last + plan.arguments);
         for (call, result) in plan.calls.iter().zip(plan.arguments..) {
             self.blamed = call.blamed;
             let (callee, mut inputs) = self.closure_call(call.closure, parameter)?;
@@ -93,20 +95,19 @@ impl Linker {
             } else {
                 body.push(line);
             }
+            if elementwise_end == Some(result) {
+                let listed =
+                    |before, after: &str| value_list(arrays.iter().copied(), before, after);
+                let element = |at| format!("element({})", listed("", &format!(".items[{at}]")));
+                let elements: Vec<String> = (0..plan.vector_len).map(element).collect();
+                body.push(format!("  auto element = [=]({}) {{", listed("auto ", "")));
+                body.append(&mut of_element);
+                body.extend([format!("    return v{result};"), "  };".to_owned()]);
+                body.push(format!("  auto v{result} = ws::array_of({});", elements.join(", ")));
+            }
         }
         self.blamed = plan.blamed;
-
-        let last = format!("  return v{};", plan.arguments + plan.calls.len() - 1);
-        if of_element.is_empty() {
-            body.push(last);
-        } else {
-            let listed = |before, after: &str| value_list(arrays.iter().copied(), before, after);
-            let element = |at| format!("element({})", listed("", &format!(".items[{at}]")));
-            let elements: Vec<String> = (0..plan.vector_len).map(element).collect();
-            body.push(format!("  auto element = [=]({}) {{", listed("auto ", "")));
-            body.extend(of_element.into_iter().chain([format!("  {last}"), "  };".to_owned()]));
-            body.push(format!("  return ws::array_of({});", elements.join(", ")));
-        }
+        body.push(format!("  return v{};", plan.arguments + plan.calls.len() - 1));
         parameter.closure = Some((name.to_owned(), body.join("\n") + "\n}"));
         Ok(())
     }

@@ -7,12 +7,18 @@ use super::lines::Lines;
 use super::names::identifier;
 use super::statements::Printer;
 use super::{LinkError, Linker};
+use crate::code::feature::Feature;
 use crate::code::function::{Fill, Function, Kind};
 use crate::code::fusion_plan::ClosureCode;
 use crate::code::ir::{self, Statement};
 use crate::code::passes::{self, Effect, Provenance, Summary};
 use crate::code::passing::{Carrier, Passing};
+use crate::code::program::Header;
 use crate::code::types::Shape;
+
+/// It comes after the headers whose work it calls.
+const EXIT: &Header =
+    &Header { name: "exit.h", text: include_str!("../prelude/exit.h"), needs: &[] };
 
 /// One Rust parameter, as the C parameters that carry it and the statements that put it together.
 #[derive(Default)]
@@ -26,6 +32,9 @@ pub struct Parameter {
 impl Linker {
     /// The definition of the kernel that is [`running`](Self::running).
     pub(super) fn kernel(&mut self, kernel: &'static Function) -> Result<String, LinkError> {
+        if let Kind::Kernel { cluster: Some(_), .. } = kernel.kind {
+            self.features.insert(Feature::Clusters);
+        }
         let fills = self.parameter_fills(kernel);
         let closures = fills.iter().map(|&fill| self.closure_summary(fill));
         let closures: Vec<_> = closures.collect::<Result<_, _>>()?;
@@ -60,6 +69,31 @@ impl Linker {
         let mut lines = self.entry(kernel, &parameters);
         lines.append(body);
         Ok(lines.to_string())
+    }
+
+    /// Refuses what the launched kernel, with all that it calls and spawns, cannot use.
+    pub(super) fn check_features(&self) -> Result<(), LinkError> {
+        let (kernel, at) = (self.kernels[0].name, self.kernels[0].defined_at);
+        let Kind::Kernel { threads, .. } = self.kernels[0].kind else {
+            unreachable!("it is launched")
+        };
+        for &feature in &self.features {
+            let has_groups = |least| threads.is_some_and(|n| n % 128 == 0 && n / 128 >= least);
+            let problem = match feature {
+                _ if feature.needs_exit_guard() && self.kernels.len() > 1 => {
+                    "so it can neither spawn nor be spawned"
+                }
+                Feature::Roles if !has_groups(2) => {
+                    "so it needs `threads = N`, where N is a multiple of 128 and at least 256"
+                }
+                Feature::WarpgroupMultiply | Feature::WarpgroupBarriers if !has_groups(1) => {
+                    "so it needs `threads = N`, where N is a multiple of 128"
+                }
+                _ => continue,
+            };
+            return Err(LinkError::Feature { kernel, feature: feature.to_string(), problem, at });
+        }
+        Ok(())
     }
 
     pub(super) fn parameter_fills(&mut self, kernel: &'static Function) -> Vec<Fill> {
@@ -115,6 +149,11 @@ impl Linker {
                 parameter.assembly.push(format!("{spelling} {name}{{}};"));
             }
             Carrier::Value => parameter.carriers.push(format!("{spelling} {name}")),
+            Carrier::InPlace => {
+                let target = self.ty(ty.peeled());
+                parameter.carriers.push(format!("const __grid_constant__ {target} _{name}"));
+                parameter.assembly.push(format!("{spelling} {name} = ws::ref(_{name});"));
+            }
             Carrier::Slice { .. } | Carrier::Table => {
                 let Shape::Slice(element) = ty.shape else { unreachable!("it carries a slice") };
                 let element = self.ty(element());
@@ -161,7 +200,7 @@ impl Linker {
         let carriers: Vec<&str> =
             parameters.iter().flat_map(|p| &p.carriers).map(String::as_str).collect();
         let head = match self.running {
-            0 => format!("extern \"C\" {}", signature(kernel, &entry_name(kernel), &carriers)),
+            0 => format!("extern \"C\" {}", self.signature(kernel, &entry_name(kernel), &carriers)),
             child => self.child_signature(child, &carriers),
         };
         let mut lines = vec!["bool _is_skipped = ws::skip_launch();".to_owned()];
@@ -171,6 +210,10 @@ impl Linker {
         }
         if let Kind::Kernel { threads: Some(threads), .. } = kernel.kind {
             lines.push(format!("ws::assume_block_size({threads});"));
+        }
+        if self.features.iter().any(|feature| feature.needs_exit_guard()) {
+            self.include(EXIT);
+            lines.push("ws::ExitGuard _guard;".to_owned());
         }
         for parameter in parameters {
             lines.extend_from_slice(&parameter.assembly);
@@ -188,17 +231,22 @@ impl Linker {
         lines.into_iter().for_each(|line| entry.plain(line));
         entry
     }
-}
 
-pub fn signature(kernel: &Function, name: &str, parameters: &[&str]) -> String {
-    let bounds = match kernel.kind {
-        Kind::Kernel { threads: Some(threads), min_blocks: Some(blocks), .. } => {
-            format!("__launch_bounds__({threads}, {blocks}) ")
-        }
-        Kind::Kernel { threads: Some(threads), .. } => format!("__launch_bounds__({threads}) "),
-        _ => String::new(),
-    };
-    format!("__global__ void {bounds}{name}({})", parameters.join(", "))
+    pub(super) fn signature(&self, kernel: &Function, name: &str, parameters: &[&str]) -> String {
+        let Kind::Kernel { threads, min_blocks, cluster, .. } = kernel.kind else {
+            unreachable!("it is a kernel")
+        };
+        // Registers change hands only where their number at the start is fixed.
+        let blocks = min_blocks.or(self.features.contains(&Feature::Roles).then_some(1));
+        let bounds = match (threads, blocks) {
+            (Some(threads), Some(blocks)) => format!("__launch_bounds__({threads}, {blocks}) "),
+            (Some(threads), None) => format!("__launch_bounds__({threads}) "),
+            _ => String::new(),
+        };
+        let cluster = cluster.map(|blocks| format!("__cluster_dims__({blocks}, 1, 1) "));
+        let (cluster, parameters) = (cluster.unwrap_or_default(), parameters.join(", "));
+        format!("__global__ void {bounds}{cluster}{name}({parameters})")
+    }
 }
 
 /// The suffix keeps clear of C's and CUDA's own functions.

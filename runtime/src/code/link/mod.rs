@@ -25,10 +25,11 @@ mod reports;
 mod statements;
 
 use std::any::TypeId;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::Hash;
 use std::rc::Rc;
 
+use super::feature::Feature;
 use super::function::{Function, Kind};
 use super::fusion_plan::FusionPlan;
 use super::ir::FillId;
@@ -61,7 +62,7 @@ fn link_with(
     plan: Option<&FusionPlan>,
     stored: StoredOptions,
 ) -> Result<Program, LinkError> {
-    let Kind::Kernel { threads, fast_math, starts_early, .. } = kernel.kind else {
+    let Kind::Kernel { threads, min_blocks, cluster, fast_math, starts_early } = kernel.kind else {
         unreachable!("only #[kernel] makes a launch");
     };
     let known_options = stored.count();
@@ -75,6 +76,7 @@ fn link_with(
     };
     let body = linker.kernel(kernel)?;
     let children = linker.children()?;
+    linker.check_features()?;
     if !linker.stored.are_all_known() {
         return Err(LinkError::OptionLayout { at: kernel.defined_at });
     }
@@ -109,6 +111,10 @@ fn link_with(
         defined_at: kernel.defined_at,
         entry,
         threads,
+        min_blocks: min_blocks.unwrap_or(1),
+        cluster: cluster.unwrap_or(1),
+        features: linker.features,
+        has_ptx: linker.has_ptx,
         fast_math,
         starts_early,
         shared_align: linker.shared_align,
@@ -165,6 +171,8 @@ struct Linker {
     child_numbers: HashMap<TypeId, usize>,
 
     headers: Vec<&'static Header>,
+    features: BTreeSet<Feature>,
+    has_ptx: bool,
     sites: Numbering<Location>,
     messages: Vec<Message>,
     /// The number of the one for an index beyond an axis.

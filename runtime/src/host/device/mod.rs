@@ -109,6 +109,16 @@ impl Device {
         Self::new(Arc::new(Cuda::new(cuda::open(ordinal)?)?))
     }
 
+    /// A GPU that acts as an older card, to test what runs there. It has only that card's features and shared
+    /// memory, and runs its PTX unless NVRTC is newer than the driver.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`cuda`](Self::cuda), and if the card is newer than the GPU.
+    pub fn cuda_with(ordinal: usize, card: Limits) -> Result<Self> {
+        Self::new(Arc::new(Cuda::new(cuda::open(ordinal)?)?.held_to(&card)?))
+    }
+
     /// The number of GPUs, which is zero without a driver.
     ///
     /// # Errors

@@ -5,6 +5,7 @@ pub mod occupancy;
 
 use std::fmt;
 
+use crate::backend::capability_of;
 use crate::backend::cuda::{self, Nvrtc};
 use crate::code::Program;
 use crate::error::{Error, Result};
@@ -54,8 +55,7 @@ impl Launch<'_> {
 
 impl Inspection {
     pub(in crate::host) fn of(program: &Program, target: &str) -> Result<Self> {
-        let number = target.strip_prefix("sm_").map(|rest| rest.trim_end_matches(['a', 'f']));
-        if number.is_none_or(|number| number.parse::<u32>().is_err()) {
+        if capability_of(target).is_none() {
             let problem = format!("`{target}` names no GPU architecture");
             return Err(Error::setup(problem, "give one such as `sm_90`"));
         }

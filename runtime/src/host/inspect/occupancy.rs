@@ -1,6 +1,6 @@
 //! How much of a multiprocessor a kernel can keep busy.
 
-use crate::backend::{Limits, Shape};
+use crate::backend::{Kernel, Limits, Shape, within_limit};
 use crate::error::Result;
 use crate::host::launch::fit::check_shared;
 use crate::host::{Device, Grid, Inspection, Launch};
@@ -36,7 +36,7 @@ impl Launch<'_> {
         shared_bytes: usize,
     ) -> Result<Occupancy> {
         let (program, limits) = (self.program()?, device.limits());
-        let grid = Grid::new(1, threads).shared_bytes(shared_bytes);
+        let grid = Grid::new(program.cluster, threads).shared_bytes(shared_bytes);
         let shape = grid.resolve(program, None, limits)?.expect("the grid has a block");
         let blocks = if device.is_gpu() {
             let kernel = self.loaded(device)?;
@@ -49,7 +49,7 @@ impl Launch<'_> {
         } else {
             let kernel = Inspection::of(program, &limits.target())?;
             check_shared(program.name, kernel.shared_bytes + shared_bytes, limits)?;
-            resident_blocks(&kernel, &shape, limits)
+            resident_blocks(kernel.registers, kernel.shared_bytes, &shape, limits)
         };
         let resident_threads = blocks * threads.next_multiple_of(WARP);
         let fraction = f64::from(resident_threads) / f64::from(limits.threads_per_multiprocessor);
@@ -57,16 +57,32 @@ impl Launch<'_> {
     }
 }
 
-fn resident_blocks(kernel: &Inspection, shape: &Shape, limits: &Limits) -> u32 {
-    let warps = shape.threads[0].div_ceil(WARP);
-    let warp_registers = (kernel.registers.max(1) * WARP).next_multiple_of(REGISTER_UNIT);
+/// Refuses a grid whose blocks cannot all run at once. The CPU device leaves registers out of that.
+pub(in crate::host) fn check_resident(
+    name: &'static str,
+    kernel: &dyn Kernel,
+    shape: &Shape,
+    device: &Device,
+) -> Result<()> {
+    let limits = device.limits();
+    let each = match device.is_gpu() {
+        true => crate::backend::cuda::resident_blocks(kernel, shape)?,
+        false => resident_blocks(0, kernel.resources().static_shared_bytes, shape, limits),
+    };
+    let blocks = shape.blocks.into_iter().map(u128::from).product();
+    let resource = "blocks that run at once, for its `grid::sync`";
+    within_limit(name, resource, blocks, (each * limits.multiprocessors).into())
+}
+
+fn resident_blocks(registers: u32, static_shared: usize, shape: &Shape, limits: &Limits) -> u32 {
+    let warps = shape.threads.iter().product::<u32>().div_ceil(WARP);
+    let warp_registers = (registers.max(1) * WARP).next_multiple_of(REGISTER_UNIT);
     let by_registers = REGISTERS_PER_SCHEDULER / warp_registers * SCHEDULERS / warps;
     let by_threads = limits.threads_per_multiprocessor / WARP / warps;
 
     // From sm_80 on, the system takes a KiB of each block's shared memory.
     let (reserved, unit) = if limits.compute_capability >= (8, 0) { (1024, 128) } else { (0, 256) };
-    let shared =
-        (kernel.shared_bytes + shape.shared_bytes as usize + reserved).next_multiple_of(unit);
+    let shared = (static_shared + shape.shared_bytes as usize + reserved).next_multiple_of(unit);
     let by_shared = limits.shared_bytes_per_multiprocessor.checked_div(shared);
     let by_shared = by_shared.map_or(u32::MAX, |blocks| blocks as u32);
     by_registers.min(by_threads).min(by_shared).min(limits.blocks_per_multiprocessor)

@@ -111,9 +111,9 @@ impl<'l> ArgumentList<'l> {
     pub(in crate::host) fn absent(&mut self, passing: &Passing) {
         match passing.by {
             Carrier::Value if passing.ty.size == 0 => {}
-            Carrier::Value => {
-                let zeros = vec![MaybeUninit::new(0); passing.ty.size];
-                self.parameters.push(&zeros, passing.ty.align);
+            Carrier::Value | Carrier::InPlace => {
+                let ty = passing.ty.peeled();
+                self.parameters.push(&vec![MaybeUninit::new(0); ty.size], ty.align);
             }
             Carrier::Slice { .. } | Carrier::Table => (0..2).for_each(|_| self.value(0u64)),
             Carrier::Option(inner) => {

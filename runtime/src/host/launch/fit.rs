@@ -113,6 +113,18 @@ fn over(resource: &'static str, needed: u128, limit: u128) -> Fit {
 }
 
 impl Grid {
+    /// The blocks along x.
+    fn whole_clusters(self, blocks: u32, program: &Program) -> Result<u32> {
+        let (whole, cluster) = (blocks.next_multiple_of(program.cluster), program.cluster);
+        if whole != blocks && matches!(self.layout, Layout::Exactly { .. }) {
+            let problem =
+                format!("it has `cluster = {cluster}`, but there are {blocks} blocks along x");
+            return Err(Error::Grid { kernel: program.name, problem });
+        }
+        within_limit(program.name, BLOCKS_ALONG[0], whole.into(), Limits::GRID_DIM[0].into())?;
+        Ok(whole)
+    }
+
     /// The shape of a launch from the host, or `None` if it has no blocks.
     pub(in crate::host) fn resolve(
         self,
@@ -122,7 +134,10 @@ impl Grid {
     ) -> Result<Option<Shape>> {
         match self.fit(program.threads, each, limits.threads_per_block) {
             Fit::Misfit(misfit) => Err(misfit.error(program.name)),
-            Fit::Sizes(Sizes { blocks, threads, shared_bytes }) => {
+            Fit::Sizes(Sizes { mut blocks, threads, shared_bytes }) => {
+                if program.cluster > 1 {
+                    blocks[0] = self.whole_clusters(blocks[0], program)?;
+                }
                 check_shared(program.name, shared_bytes, limits)?;
                 let shape = Shape { blocks, threads, shared_bytes: shared_bytes as u32 };
                 Ok((!blocks.contains(&0)).then_some(shape))

@@ -73,6 +73,11 @@ impl Fused {
         }
     }
 
+    /// The number of the last call's result.
+    pub fn last(&self) -> usize {
+        self.plan.arguments + self.plan.calls.len() - 1
+    }
+
     /// Adds a call with these values, and gives the number of its result.
     pub fn call(&mut self, part: Part, inputs: Vec<usize>) -> usize {
         self.add(part, inputs, false)
@@ -87,7 +92,7 @@ impl Fused {
         let Part { code: closure, captures, blamed, .. } = part;
         self.captures.push(captures);
         self.plan.calls.push(FusedCall { closure, inputs, elementwise, blamed });
-        self.plan.arguments + self.plan.calls.len() - 1
+        self.last()
     }
 }
 

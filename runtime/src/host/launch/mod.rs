@@ -20,6 +20,7 @@ pub mod shaped;
 pub mod spawn;
 mod spawning;
 pub mod table;
+pub mod tensor_map;
 
 use std::fmt;
 use std::sync::Arc;
@@ -28,10 +29,11 @@ use std::time::Instant;
 use tracing::trace;
 
 use crate::backend::{Kernel, Limits, OnceMap, Resources, Shape, Step, cuda, within_limit};
-use crate::code::{Function, FusionPlan, Program, link};
+use crate::code::{Feature, Function, FusionPlan, Program, link};
 use crate::error::{Error, Result};
 use crate::host::device::queue::{Access, Role, Work};
 use crate::host::graph::recording::Recording;
+use crate::host::inspect::occupancy::check_resident;
 use crate::host::launch::fit::check_shared;
 use crate::host::{ArgumentList, Device, Grid, graph::recording};
 use crate::host::{device::transaction, memory::lineage};
@@ -158,6 +160,9 @@ impl Launch<'_> {
             }
         };
         check_resources(name, kernel.resources(), &shape, device.limits())?;
+        if program.uses(Feature::GridBarriers) {
+            check_resident(name, &**kernel, &shape, device)?;
+        }
         let uses = arguments.slices.iter().map(|slice| (slice.region, slice.access));
         if is_library || uses.clone().any(|(_, access)| access == Access::Overwrite) {
             lineage::derive(uses.clone());

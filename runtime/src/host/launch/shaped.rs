@@ -13,16 +13,25 @@ use crate::lang::shapes::{Layout, NdSlice, NdSliceMut};
 /// What the host passes for an [`NdSlice`]. An `&Array` and a view of one convert to it.
 ///
 /// A kernel converts its own parameters. In a struct's field or an `Option`, call `into()`.
-pub struct NdView<'a, T, const N: usize>(Result<(&'a Slice<T>, Layout<N>), Misfit>);
+pub struct NdView<'a, T, const N: usize>(pub(super) Result<(&'a Slice<T>, Layout<N>), Misfit>);
 
 /// What the host passes for an [`NdSliceMut`], as [`NdView`] is for an `NdSlice`.
-pub struct NdViewMut<'a, T, const N: usize>(NdView<'a, T, N>, PhantomData<&'a mut [T]>);
+pub struct NdViewMut<'a, T, const N: usize>(pub(super) NdView<'a, T, N>, PhantomData<&'a mut [T]>);
 
 /// Why an argument cannot be passed. The launch says so.
 #[derive(Clone)]
 pub enum Misfit {
-    Rank { wanted: usize, shape: Vec<usize> },
+    Rank {
+        wanted: usize,
+        shape: Vec<usize>,
+    },
     NotAView,
+    /// A tensor map cannot describe the view, for this reason.
+    Unmapped {
+        shape: Vec<usize>,
+        strides: Vec<isize>,
+        need: &'static str,
+    },
     Failed(Error),
 }
 
@@ -35,6 +44,9 @@ impl Misfit {
             Self::NotAView => "needs an array or a view of one, but was given an expression that \
                                computes its elements; `eval` it first"
                 .into(),
+            Self::Unmapped { shape, strides, need } => format!(
+                "is a tensor map, which needs {need}, but was given shape {shape:?} with strides {strides:?}"
+            ),
             Self::Failed(error) => return error.clone(),
         };
         Error::Array { problem: format!("argument {position} of kernel `{kernel}` {problem}") }

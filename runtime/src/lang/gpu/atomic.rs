@@ -32,7 +32,8 @@ use super::kernel_only;
 use crate::code::{AnyBits, Header};
 use crate::lang::std::num::{Half, Half2};
 
-const HEADER: &Header = &Header { name: "atomic.h", text: include_str!("atomic.h"), needs: &[] };
+pub(in crate::lang) const HEADER: &Header =
+    &Header { name: "atomic.h", text: include_str!("atomic.h"), needs: &[] };
 
 /// A type with atomic operations: an integer of up to 64 bits, a float, or a [`Half2`].
 ///

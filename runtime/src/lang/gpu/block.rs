@@ -8,7 +8,7 @@ use warpsmith_macros::{device, intrinsic};
 use super::{Dim3, POSITION, kernel_only};
 use crate::code::Header;
 
-const HEADER: &Header =
+pub(in crate::lang) const HEADER: &Header =
     &Header { name: "block.h", text: include_str!("block.h"), needs: &[POSITION] };
 
 /// This block's index in the grid: CUDA's `blockIdx`.

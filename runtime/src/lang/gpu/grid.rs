@@ -19,6 +19,20 @@ pub fn size() -> usize {
     kernel_only("grid::size")
 }
 
+pub use barrier::sync;
+mod barrier {
+    use crate::lang::gpu::{BLOCKS as HEADER, kernel_only};
+
+    /// A [`block::sync`](crate::block::sync) for all threads of the launch.
+    ///
+    /// All blocks must then run at once, so a launch with more is refused: [`occupancy`](crate::Launch::occupancy)
+    /// gives how many fit on each multiprocessor.
+    #[warpsmith_macros::intrinsic(wider, "ws::grid::sync($site)", GridBarriers)]
+    pub fn sync() {
+        kernel_only("grid::sync")
+    }
+}
+
 /// This thread's share of `0..len`, when all threads of the launch take turns: a grid-stride loop.
 ///
 /// ```

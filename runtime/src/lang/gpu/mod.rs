@@ -4,18 +4,33 @@
 
 pub mod atomic;
 pub mod block;
+pub mod cluster;
+pub(super) mod copies;
 pub mod grid;
 pub mod mem;
 pub mod shared;
 pub mod thread;
 pub mod warp;
+pub mod warpgroup;
 
 use warpsmith_macros::DeviceType;
 
 use crate::code::Header;
 
-const POSITION: &Header =
+pub(super) const POSITION: &Header =
     &Header { name: "position.h", text: include_str!("position.h"), needs: &[] };
+
+const BLOCKS: &Header = &Header {
+    name: "blocks.h",
+    text: include_str!("blocks.h"),
+    needs: &[POSITION, shared::HEADER],
+};
+
+pub(super) const MBARRIER: &Header = &Header {
+    name: "mbarrier.h",
+    text: include_str!("mbarrier.h"),
+    needs: &[atomic::HEADER, block::HEADER, shared::HEADER, warp::HEADER],
+};
 
 /// An index or a size in three dimensions. An unused dimension has index 0 and size 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, DeviceType)]

@@ -23,6 +23,7 @@ WS_FN Ref<T> allocate() {
 }
 
 WS_FN u8* dynamic() { return ws_dynamic_shared; }
+WS_FN bool is_own(const void* place) { return __isShared(place); }
 
 WS_FN u32 dynamic_bytes() {
   u32 bytes;
@@ -57,6 +58,7 @@ WS_FN Ref<T> allocate() {
 }
 
 WS_FN u8* dynamic() { return context->dynamic_shared; }
+WS_FN bool is_own(const void* place) { return usize(place) - usize(context->static_shared) < context->shared_stride; }
 WS_FN u32 dynamic_bytes() { return context->shared_bytes; }
 
 #endif

@@ -21,10 +21,11 @@
 
 use warpsmith_macros::intrinsic;
 
+pub use super::copies::{copy_async, wait_for_copies};
 use super::kernel_only;
 use crate::code::{DeviceData, HOST_LAYOUT, Header, SharedData};
 
-const HEADER: &Header =
+pub(in crate::lang) const HEADER: &Header =
     &Header { name: "shared.h", text: include_str!("shared.h"), needs: &[HOST_LAYOUT] };
 
 /// An array for each block, aligned to 16 bytes at least. Like a `static`, each call in the source

@@ -6,7 +6,7 @@ use super::{POSITION, kernel_only};
 use crate::code::{DeviceData, Header};
 use crate::lang::std::num::{Int, Num};
 
-const HEADER: &Header =
+pub(in crate::lang) const HEADER: &Header =
     &Header { name: "warp.h", text: include_str!("warp.h"), needs: &[POSITION] };
 
 /// The number of lanes in a whole warp.

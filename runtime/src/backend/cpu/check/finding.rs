@@ -19,6 +19,11 @@ pub enum Finding {
         earlier: Access,
         later: Access,
     },
+    /// An access to what an asynchronous copy still writes or reads.
+    InFlight {
+        copy: Access,
+        later: Access,
+    },
     Unwritten(Access),
     /// A thread of each running block, and the code at which it polls.
     Deadlock(Vec<(ThreadId, u32)>),
@@ -45,6 +50,25 @@ impl Finding {
                     }
                 },
             ),
+            Self::InFlight { copy, later } => {
+                let (fault, verb, advice) = match copy.kind {
+                    Kind::Write => (
+                        "shared memory is used before its copy has arrived",
+                        "copies to it",
+                        "the thread that copies must call `shared::wait_for_copies` first",
+                    ),
+                    _ => (
+                        "a tile is overwritten while it is in use",
+                        "stores it",
+                        "the thread that stores must call `tile::wait_for_stores` first",
+                    ),
+                };
+                (
+                    fault.to_owned(),
+                    vec![describe(later), (copy.stamp.thread, verb, copy.stamp.code)],
+                    advice,
+                )
+            }
             Self::Unwritten(access) => (
                 "read of unwritten shared memory".to_owned(),
                 vec![describe(access)],

@@ -54,6 +54,12 @@ WS_UNSEEN void holds(const T* values, usize len) {
 
 }  // namespace ws::check
 
+#undef WS_REPORT
+#define WS_REPORT(event, place, bytes) ws_note(ws::Event::event, place, bytes)
+WS_HOOK void ws_note(ws::Event event, const void* place, usize bytes) {
+  ws::check::note(event, (const u8*)place, bytes, (const u8*)__builtin_return_address(0));
+}
+
 WS_HOOK void __tsan_init() {}
 WS_HOOK void __tsan_func_entry(void*) {}
 WS_HOOK void __tsan_func_exit(void*) {}

@@ -7,6 +7,7 @@
 
 mod clock;
 mod finding;
+mod in_flight;
 mod interleave;
 mod lines;
 mod order;
@@ -15,10 +16,13 @@ mod shadow;
 use std::cell::RefCell;
 use std::ffi::c_void;
 use std::ops::Range;
+use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
+use self::clock::Clock;
 use self::finding::Finding;
+use self::in_flight::InFlight;
 pub use self::interleave::{BLOCKS_AT_ONCE, run};
 use self::order::{Order, Published, ThreadId};
 use self::shadow::{Access, Kind, Shadow, Stamp};
@@ -34,6 +38,8 @@ const JUNK: u8 = 0x5a;
 struct Launch {
     /// The memory that the checker may take.
     limit_mib: usize,
+    /// Whether atomics in shared memory can reach other blocks.
+    has_clusters: bool,
     global: Shadow,
     published: Published,
     /// The first fault. Nothing is checked after it.
@@ -49,8 +55,10 @@ pub struct Checker<'a> {
 
 struct Block {
     order: Order,
+    /// Of its whole cluster, whose blocks have one shadow of it.
     shared_memory: Range<usize>,
-    shared: Shadow,
+    shared: Rc<RefCell<Shadow>>,
+    in_flight: InFlight,
     /// Stretches of shared memory that hold structs which may have padding, and the size of each.
     padded: FxHashSet<(Range<usize>, usize)>,
     /// A read of unwritten shared memory. Its report waits for the next barrier, because a write before
@@ -61,11 +69,17 @@ struct Block {
 }
 
 impl Block {
-    fn new(number: u32, threads: usize, shared_memory: Range<usize>) -> Self {
+    fn new(
+        number: u32,
+        threads: usize,
+        shared_memory: Range<usize>,
+        shared: Rc<RefCell<Shadow>>,
+    ) -> Self {
         Self {
             order: Order::new(number, threads),
             shared_memory,
-            shared: Shadow::default(),
+            shared,
+            in_flight: InFlight::default(),
             padded: FxHashSet::default(),
             unwritten_read: None,
             polled_at: vec![0; threads],
@@ -75,21 +89,41 @@ impl Block {
 
 impl<'a> Checker<'a> {
     fn new(launch: &'a RefCell<Launch>, threads: usize) -> Self {
-        Self { launch, threads, block: RefCell::new(Block::new(0, threads, 0..0)) }
+        Self { launch, threads, block: RefCell::new(Block::new(0, threads, 0..0, Rc::default())) }
     }
 
+    /// Each checker comes with its block's number.
+    ///
     /// # Safety
     ///
-    /// `shared_memory` is the block's, and can be written until the block ends.
-    pub unsafe fn start_block(&self, number: u32, shared_memory: *mut [u8]) {
-        // SAFETY: the caller vouches for the memory.
-        unsafe { shared_memory.cast::<u8>().write_bytes(JUNK, shared_memory.len()) };
-        let start = shared_memory.expose_provenance();
-        self.block.replace(Block::new(number, self.threads, start..start + shared_memory.len()));
+    /// `shared_memory` is that of all those blocks, and can be written until they end.
+    pub unsafe fn start_cluster(
+        blocks: impl Iterator<Item = (&'a Self, u32)>,
+        shared_memory: *mut [u8],
+    ) {
+        let (start, mut shadow) = (shared_memory.expose_provenance(), None);
+        for (checker, number) in blocks {
+            let shadow = shadow.get_or_insert_with(|| {
+                // SAFETY: the caller vouches for the memory.
+                unsafe { shared_memory.cast::<u8>().write_bytes(JUNK, shared_memory.len()) };
+                Rc::default()
+            });
+            let memory = start..start + shared_memory.len();
+            checker.block.replace(Block::new(number, checker.threads, memory, Rc::clone(shadow)));
+        }
     }
 
-    pub fn sync_warp(&self, warp: usize) {
-        self.block.borrow_mut().order.sync_warp(warp);
+    pub fn sync_warps(&self, warps: Range<usize>) {
+        self.block.borrow_mut().order.sync_warps(warps);
+    }
+
+    /// These blocks, each of which has just passed a barrier, have waited for each other there.
+    pub fn sync_blocks(checkers: &[&Self]) {
+        let mut past = Clock::default();
+        checkers
+            .iter()
+            .for_each(|checker| past.join(&checker.block.borrow().order.before_barrier()));
+        checkers.iter().for_each(|checker| checker.block.borrow_mut().order.follow(&past));
     }
 
     /// The block's threads have all reached a barrier, or their end.
@@ -144,7 +178,8 @@ impl Block {
         code: u32,
     ) -> Result<(), Finding> {
         let address = bytes.start;
-        let is_global = !self.shared_memory.contains(&address);
+        let in_shared = self.shared_memory.contains(&address);
+        let is_global = !in_shared || launch.has_clusters;
         let (thread, time) = (ThreadId::new(self.order.block, rank), self.order.now);
         let mut access = |kind| {
             let access = Access { kind, stamp: Stamp { thread, time, code } };
@@ -178,7 +213,20 @@ impl Block {
                 self.order.release(rank, false);
             }
             Event::Iteration => self.polled_at[rank] = code,
-            Event::Padded => self.padded.extend((!is_global).then_some((bytes, code as usize))),
+            Event::Padded => self.padded.extend(in_shared.then_some((bytes, code as usize))),
+            Event::CopyTo | Event::StoreFrom => {
+                let kind = if let Event::CopyTo = event { Kind::Write } else { Kind::Read };
+                access(kind)?;
+                self.in_flight.start(bytes, Access { kind, stamp: Stamp { thread, time, code } });
+            }
+            // To other threads, the access has lasted until now.
+            Event::CopiesEnd | Event::StoresEnd => {
+                let kind = if let Event::CopiesEnd = event { Kind::Write } else { Kind::Read };
+                for (bytes, code) in self.in_flight.end(thread, kind) {
+                    let access = Access { kind, stamp: Stamp { thread, time, code } };
+                    self.access(&mut launch.global, access, bytes)?;
+                }
+            }
         }
         let clocks = launch.published.len() + self.order.published.len();
         if (launch.global.bytes + clocks * CLOCK_BYTES) >> 20 >= launch.limit_mib
@@ -196,9 +244,15 @@ impl Block {
         bytes: Range<usize>,
     ) -> Result<(), Finding> {
         let in_shared = self.shared_memory.contains(&bytes.start);
-        let shadow = if in_shared { &mut self.shared } else { global };
         let ordered = |earlier| self.order.orders(earlier, access.stamp.thread);
-        if let Some(earlier) = shadow.record(bytes.clone(), access, ordered) {
+        let earlier = if !in_shared {
+            global.record(bytes.clone(), access, ordered)
+        } else if let Some(copy) = self.in_flight.conflict(&bytes, access.kind) {
+            return Err(Finding::InFlight { copy, later: access });
+        } else {
+            self.shared.borrow_mut().record(bytes.clone(), access, ordered)
+        };
+        if let Some(earlier) = earlier {
             return Err(Finding::Race { in_shared, earlier, later: access });
         }
         let reads = matches!(access.kind, Kind::Read | Kind::AtomicRead);
@@ -217,11 +271,11 @@ impl Block {
         let is_in_written_struct = |(structs, size): &(Range<usize>, usize)| {
             structs.contains(&bytes.start) && {
                 let start = bytes.start - (bytes.start - structs.start) % size;
-                self.shared.any_written(start..start + size)
+                self.shared.borrow().any_written(start..start + size)
             }
         };
         !bytes.is_empty()
-            && !self.shared.any_written(bytes.clone())
+            && !self.shared.borrow().any_written(bytes.clone())
             && !self.padded.iter().any(is_in_written_struct)
     }
 }

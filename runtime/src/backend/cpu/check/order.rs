@@ -3,6 +3,8 @@
 //! Barriers order whole blocks and warps, so a time for each is enough. Only what passes through
 //! fences and atomics needs vector clocks.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::clock::Clock;
@@ -145,12 +147,36 @@ impl Order {
         self.join_clocks(0..self.threads.len());
     }
 
-    pub fn sync_warp(&mut self, warp: usize) {
-        self.last_warp_syncs[warp] = self.tick();
-        self.join_clocks(warp * WARP..self.threads.len().min((warp + 1) * WARP));
+    pub fn sync_warps(&mut self, warps: Range<usize>) {
+        let (now, first) = (self.tick(), warps.start * WARP);
+        self.last_warp_syncs[warps.clone()].fill(now);
+        if warps.len() > 1 {
+            for warp in warps.clone() {
+                self.threads[first]
+                    .seen
+                    .raise(ThreadId::new(self.block, warp * WARP).keys()[1], now);
+            }
+            self.has_clocks = true;
+        }
+        self.join_clocks(first..self.threads.len().min(warps.end * WARP));
     }
 
-    fn join_clocks(&mut self, ranks: std::ops::Range<usize>) {
+    /// All that is ordered before the barrier which the block has just passed.
+    pub fn before_barrier(&self) -> Clock {
+        let mut past = self.threads[0].seen.clone();
+        past.raise(ThreadId::new(self.block, 0).keys()[2], self.last_barrier);
+        past
+    }
+
+    /// Orders `past` before what any thread does next, just after a barrier.
+    pub fn follow(&mut self, past: &Clock) {
+        self.threads[0].seen.join(past);
+        let all = self.threads[0].clone();
+        self.threads.fill(all);
+        self.has_clocks = true;
+    }
+
+    fn join_clocks(&mut self, ranks: Range<usize>) {
         if self.has_clocks {
             let threads = &mut self.threads[ranks];
             threads.fill(ThreadClocks::of_all(threads));

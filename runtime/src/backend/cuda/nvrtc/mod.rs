@@ -13,8 +13,8 @@ use self::output::MachineCode;
 pub use self::search::fix;
 use crate::backend::cache::{self, CacheKey};
 use crate::backend::refusal::{refusal, too_much_shared};
-use crate::backend::{Limits, OnceMap, installed};
-use crate::code::Program;
+use crate::backend::{Limits, OnceMap, capability_of, check_features, installed};
+use crate::code::{Feature, Program};
 use crate::error::{Error, Result};
 
 /// Without `-default-device`, NVRTC takes a generic lambda for a host function.
@@ -71,18 +71,30 @@ impl Nvrtc {
         Limits { compute_capability: newest.unwrap_or(gpu.compute_capability), ..*gpu }
     }
 
-    /// What the driver is to load on a GPU: a CUBIN, or PTX that ends in a NUL. PTX is assembled here
+    /// What the driver is to load on a GPU that acts as `card`: a CUBIN, or PTX that ends in a NUL. PTX is assembled here
     /// too, so that a kernel which is refused gets the same error on every GPU.
-    pub fn image(&self, program: &Program, gpu: &Limits) -> Result<&[u8]> {
-        let target = self.compiled_for(gpu);
-        let code = self.cubin(program, &target.target())?;
-        Ok(if target == *gpu { &code.cubin } else { &code.ptx })
+    pub fn image(&self, program: &Program, card: &Limits, gpu: &Limits) -> Result<&[u8]> {
+        let target = self.compiled_for(card);
+        if target.compute_capability == gpu.compute_capability {
+            return Ok(&self.cubin(program, &target.target())?.cubin);
+        }
+        Ok(&self.compile(program, &target.target(), "")?.ptx)
     }
 
-    /// Machine code for a `target` such as `sm_90`.
+    /// Machine code for a `target` such as `sm_90`, which becomes `sm_90a` if the program may need that.
     pub fn cubin(&self, program: &Program, target: &str) -> Result<&MachineCode> {
+        let is_specific = program.uses(Feature::WarpgroupMultiply)
+            || program.uses(Feature::Roles)
+            || program.has_ptx && !program.spawns();
+        let has_variant = capability_of(target).is_some_and(|(major, _)| major >= 9);
+        let is_plain = target.ends_with(|last: char| last.is_ascii_digit());
+        self.compile(program, target, if is_specific && has_variant && is_plain { "a" } else { "" })
+    }
+
+    fn compile(&self, program: &Program, target: &str, suffix: &str) -> Result<&MachineCode> {
+        capability_of(target).map_or(Ok(()), |capability| check_features(program, capability))?;
         let floats = if program.fast_math { "--use_fast_math" } else { "--fmad=false" };
-        let architecture = format!("--gpu-architecture={target}");
+        let architecture = format!("--gpu-architecture={target}{suffix}");
         let chosen = [OPTIMISER, floats, &architecture];
         let linking: &[&str] = if program.spawns() { &[RELOCATABLE] } else { &[] };
         let folder = std::env::current_dir().unwrap_or_default();

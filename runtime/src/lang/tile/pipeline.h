@@ -1,0 +1,120 @@
+// The barriers of pipelines. Each stage has one that its tile's arrival passes, and one that its readers' release does.
+//
+// A thread arrives once in a phase, and only after it has seen the other barrier pass. So whatever threads do with
+// their own ends of a pipeline, no barrier gets more arrivals than it expects.
+
+#define WS_HAS_PIPELINES
+
+namespace ws::pipeline {
+
+using namespace mbarrier;
+
+#ifdef WS_USES_Roles
+constexpr u32 FIRST_CONSUMER = GROUP;
+#else
+constexpr u32 FIRST_CONSUMER = 0;
+#endif
+
+// A note of a load has its phase's parity, and these bits.
+constexpr u32 IS_BULK = 2, LOADER_HAS_ENDED = 4;
+
+// How many threads load: one, or all of the producer's.
+WS_FN u32 loaders(bool is_bulk) { return is_bulk ? 1 : FIRST_CONSUMER ? FIRST_CONSUMER : block_size(); }
+
+WS_FN Stage& stage_at(u32 address) { return *(Stage*)at(address); }
+
+WS_FN u32 loader(u32 stage) { return atomic::read(&stage_at(stage).loader); }
+
+// Gives the address of its first stage.
+template <class Tile>
+WS_FN u32 open(Slice<Tile> stages, bool is_bulk, Site site) {
+  u32 first = atomic::read(&state().stages_in_use);
+  if (block::sync_count(true, site) != block_size()) fail(site, "all threads of the block must make this call, but some have returned");
+  if (stages.len == 0) fail(site, "a pipeline needs a stage");
+  if (stages.len > MOST_STAGES - first) fail(site, "a block's pipelines can have {} stages in all, not {}", MOST_STAGES, first + stages.len);
+  tile::expect_shared(stages.data, site);
+  u32 end = first + stages.len;
+  if (thread_rank() == 0) {
+    // One thread cannot start two pipelines' copies as fast as tensor cores use them, so the producer's warps take turns.
+    u32 own = FIRST_CONSUMER && is_bulk && first ? (atomic::read(&state().stages[first - 1].loader) + 32) % GROUP : 0;
+    for (Stage* stage = state().stages + first; stage < state().stages + end; stage++) {
+      init(stage->full, loaders(is_bulk));
+      init(stage->empty, (block_size() - FIRST_CONSUMER + 31) / 32);
+      atomic::write(&stage->loader, own);
+      atomic::write(&stage->last_load, 1u);
+    }
+    atomic::write(&state().stages_in_use, end);
+    fence_async();
+  }
+  block::sync(site);
+  if (atomic::read(&state().stages_in_use) != end) fail(site, "all threads must give a pipeline as many stages");
+  return kept(address(state().stages + first));
+}
+
+template <class Tile> WS_FN Slice<Tile> alias(Slice<Tile> tiles) { return {(Tile*)at(kept(address(tiles.data))), tiles.len}; }
+
+// The load that follows must not fail.
+WS_FN Unit wait_to_load(u32 stage, u32 parity, bool is_bulk, Site site) {
+  auto is_in_vain = [] { return FIRST_CONSUMER && atomic::read(&state().consumers_ended) == block_size() - FIRST_CONSUMER; };
+  if (!wait([&] { return has_passed(stage_at(stage).empty, parity ^ 1); }, is_in_vain)) {
+    fail(site, "the pipeline is full, and its consumers have ended");
+  }
+  if (is_bulk || thread_rank() == 0) atomic::write(&stage_at(stage).last_load, parity | is_bulk * IS_BULK);
+  return {};
+}
+
+// This thread's copies so far are its part of the stage.
+WS_FN Unit commit_copies(u32 stage) {
+#ifdef __CUDACC__
+  asm volatile("cp.async.mbarrier.arrive.shared.b64 [%0];" ::"r"(address(&stage_at(stage).full)) : "memory");
+#else
+  WS_REPORT(CopiesEnd, nullptr, 0);
+#endif
+  arrive(stage_at(stage).full);
+  return {};
+}
+
+WS_FN void expect_consumer(Site site) {
+  if (thread_rank() < FIRST_CONSUMER) fail(site, "the producer cannot wait for a tile");
+}
+
+WS_FN bool arrives(u32 stage, u32 parity) {
+  auto is_in_vain = [&] {
+    u32 load = atomic::read(&stage_at(stage).last_load);
+    return load & LOADER_HAS_ENDED && load % 2 != parity;
+  };
+  return wait([&] { return has_passed(stage_at(stage).full, parity); }, is_in_vain);
+}
+
+[[noreturn]] WS_FN void fail_to_read(Site site) { fail(site, "the pipeline is empty, and its producer has ended"); }
+
+WS_FN Unit wait_to_read(u32 stage, u32 parity, Site site) {
+  expect_consumer(site);
+  if (!arrives(stage, parity)) fail_to_read(site);
+  return {};
+}
+
+// All lanes have finished with the tile.
+WS_FN void release_for_warp(u32 stage) {
+  if (warp::lane() == 0) arrive(stage_at(stage).empty);
+}
+
+WS_FN Unit release(u32 stage, Site site) {
+  warp::sync(site);
+  release_for_warp(stage);
+  return {};
+}
+
+// As a thread ends. A bulk copy would go on writing, to the shared memory of whichever block came next.
+WS_FN void finish_loads() {
+  if (thread_rank() >= GROUP || warp::lane() != 0) return;
+#pragma unroll 1
+  for (Stage* stage = state().stages; stage < state().stages + atomic::read(&state().stages_in_use); stage++) {
+    if (atomic::read(&stage->loader) != thread_rank()) continue;
+    u32 load = atomic::read(&stage->last_load);
+    atomic::write(&stage->last_load, load | LOADER_HAS_ENDED);
+    while (load & IS_BULK && !has_passed(stage->full, load % 2)) {}
+  }
+}
+
+}  // namespace ws::pipeline
