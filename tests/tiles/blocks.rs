@@ -40,7 +40,7 @@ fn a_cluster_shares_its_memory() -> Result<()> {
     assert_error(launch, &["`cluster = 4`", "6 blocks"]);
     let old = acting_as(Limits::A100);
     assert_error(
-        count_in_clusters(&*old.zeros(0)?, 0, &mut *old.zeros(0)?).launch(&old, 1),
+        count_in_clusters(&old.zeros(0)?, 0, &mut old.zeros(0)?).launch(&old, 1),
         &["clusters", "sm_80 lacks"],
     );
     Ok(())
@@ -82,7 +82,7 @@ fn the_memory_of_a_block_that_has_returned_is_still_there() -> Result<()> {
     Ok(())
 }
 
-/// Each round rotates the values by 100. Threads beyond the end return at once, and block 1 panics in the round `failing`.
+/// Each round rotates the values by 100. Threads beyond the end return at once, and block 3 panics in the round `failing`.
 #[kernel(threads = 32)]
 fn rotate(x: &mut [u32], rounds: u32, failing: u32) {
     let i = thread::global_count() - 1 - thread::global_id();

@@ -111,17 +111,88 @@ fn a_panic_in_any_role_ends_the_others() -> Result<()> {
 #[test]
 fn ends_of_a_pipeline_that_disagree_are_a_panic() -> Result<()> {
     let dev = hopper();
-    for (steps, words) in [
-        ([0, 1], "its producer has ended"),
-        ([3, 4], "its producer has ended"),
-        ([9, 2], "its consumers have ended"),
-    ] {
+    for (steps, words) in
+        [([0, 1], "will never load"), ([3, 4], "will never load"), ([9, 2], "will never release")]
+    {
         launch_squares(&dev, NO_FAULT, steps)?;
         expect_panic(&dev, words);
     }
     // Tiles that nobody reads do no harm.
     assert_eq!(launch_squares(&dev, NO_FAULT, [2, 0])?.max().item()?, 0.0);
     expect_squares(&dev)
+}
+
+/// The threads of `fault` return at its step.
+#[device]
+fn is_cut(fault: Fault, step: usize) -> bool {
+    (fault.ranks[0]..fault.ranks[1]).contains(&thread::rank()) && step == fault.step
+}
+
+#[test]
+fn a_part_of_a_role_that_returns_is_a_panic_only_if_it_is_missed() -> Result<()> {
+    #[kernel(threads = 256)]
+    fn with_roles(x: TensorMap<'_, bf16, 2, 8, 64>, y: NdSlice<'_, bf16, 2>, fault: Fault) {
+        let (mut y_loads, mut y_tiles) = tile::pipeline(y, shared::array::<Tile<bf16, 8, 64>, 2>());
+        let (mut x_loads, mut x_tiles) = tile::pipeline(x, shared::array::<_, 2>());
+        let steps = || (0..STEPS).take_while(|&step| !is_cut(fault, step));
+        let producer = || {
+            for _ in steps() {
+                x_loads.load([0, 0]);
+                y_loads.load([0, 0]);
+            }
+        };
+        warpgroup::roles::<64>(producer, |_: usize| {
+            for _ in steps() {
+                assert!(x_tiles.wait()[[0, 0]] == y_tiles.wait()[[0, 0]]);
+            }
+        })
+    }
+
+    #[kernel]
+    fn without(x: NdSlice<'_, bf16, 2>, ahead: usize, fault: Fault) {
+        let (mut loads, mut tiles) = tile::pipeline(x, shared::array::<Tile<bf16, 8, 64>, 2>());
+        for step in (0..STEPS).take_while(|&step| !is_cut(fault, step)) {
+            if step + 1 >= ahead {
+                tiles.release();
+            }
+            if ahead > 0 {
+                loads.load([0, 0]);
+            }
+            if step + 1 >= ahead {
+                assert!(tiles.wait()[[0, 0]] == bf16::ONE);
+            }
+        }
+    }
+
+    let dev = hopper();
+    let x = Array::full(&dev, &[8, 64], bf16::ONE)?;
+    let expect = |words: Option<&str>| match words {
+        Some(words) => drop(expect_panic(&dev, words)),
+        None => dev.sync().unwrap(),
+    };
+    for (ranks, step, words) in [
+        ([160, 192], 0, Some("will never release")),
+        ([160, 161], 2, Some("will never release")),
+        ([160, 192], STEPS - 1, None),
+        ([161, 192], 0, None),
+        ([64, 96], 3, Some("will never load")),
+        ([32, 64], 0, Some("will never load")),
+        ([70, 71], 3, Some("all threads of the producer")),
+    ] {
+        with_roles(&x, &x, Fault { ranks, step }).launch(&dev, Grid::new(2, 256))?;
+        expect(words);
+    }
+    for (ahead, ranks, words) in [
+        (2, [0, 0], None),
+        (3, [0, 0], Some("will never release")),
+        (0, [0, 0], Some("will never load")),
+        (1, [32, 40], Some("will never load")),
+        (1, [39, 40], Some("all threads of the producer")),
+    ] {
+        without(&x, ahead, Fault { ranks, step: 1 }).launch(&dev, Grid::new(2, 40))?;
+        expect(words);
+    }
+    Ok(())
 }
 
 #[test]
@@ -167,7 +238,8 @@ fn a_stream_of_products_ends_cleanly_however_it_is_cut_short() -> Result<()> {
     for (stages, fault, steps, words) in [
         (1, NO_FAULT, [5, 3, 3], "two or more stages"),
         (2, NO_FAULT, [5, 3, 2], "as many steps"),
-        (2, NO_FAULT, [5, usize::MAX, usize::MAX], "its producer has ended"),
+        (2, NO_FAULT, [259, 257, 256], "as many steps"),
+        (2, NO_FAULT, [5, usize::MAX, usize::MAX], "will never load"),
         (2, Fault { ranks: [0, 1], step: 3 }, [9, 7, 7], "fault at step 3"),
         (2, Fault { ranks: [40, 41], step: 3 }, [9, 7, 7], "fault at step 3"),
         (2, Fault { ranks: [170, 171], step: 0 }, [9, 7, 7], "fault at step 0"),

@@ -67,3 +67,12 @@ fn agree_with_f64<T: Float>() -> Result<()> {
 fn of_halves_neither_underflow_nor_lose_much() -> Result<()> {
     agree_with_f64::<f16>().and_then(|()| agree_with_f64::<bf16>())
 }
+
+#[test]
+fn of_more_elements_than_can_be_counted_is_an_error() -> Result<()> {
+    let (x, n) = (Array::<f32>::zeros(&hopper(), &[1, 1])?, 1 << 30);
+    let square = x.broadcast_to(&[n, 1]).matmul(x.broadcast_to(&[1, n]));
+    let gradient = square.matmul(x.broadcast_to(&[1024, n, 1])).sum().grad(&x);
+    crate::support::assert_error(gradient, &["[1024, 1073741824, 1073741824]"]);
+    Ok(())
+}

@@ -82,6 +82,18 @@ const fn has_part(ty: &Type, path: &[usize]) -> bool {
 /// assert_eq!(high_product(1 << 31, 6), 3);
 /// ```
 ///
+/// A part that an operand lacks is an error in `cargo build`:
+///
+/// ```compile_fail
+/// # use warpsmith::prelude::*;
+/// #[kernel]
+/// fn invert(x: &mut [u32]) {
+///     x[0] = unsafe { ptx!("not.b32 {out}, {a.2};", a = [x[0], x[1]], else !a[1]) };
+/// }
+/// # let dev = Device::cpu().unwrap();
+/// # invert(&mut dev.zeros(2).unwrap()).launch(&dev, 1).unwrap();
+/// ```
+///
 /// # Safety
 ///
 /// The instructions must leave a valid result and touch only memory that the `else` could.

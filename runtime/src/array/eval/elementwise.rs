@@ -22,7 +22,7 @@ impl Evaluation {
             return Ok(());
         }
         if let Some(product) = self.fused.get(&Rc::as_ptr(root)) {
-            return self.write_product(product, root, T::TYPE, &mut *out.cast_mut()?);
+            return self.write_product(product, root, T::TYPE, &mut out.cast_mut()?);
         }
         let (listing, nest) = self.plan(root)?;
         // SAFETY: the arrays outlive this call, and the kernel keeps to the extents.

@@ -10,6 +10,8 @@ use crate::host::{Fused, Part};
 use crate::prelude::*;
 use crate::sort::common::axis::Axis;
 
+type LoadTest<'a> = dyn Fn(&Load) -> bool + 'a;
+
 /// The closure's arguments: a row's number among the kept axes and among the reduced ones, and a
 /// vector's first column and length.
 const ARGUMENTS: [usize; 4] = [0, 1, 2, 3];
@@ -103,7 +105,7 @@ impl LoopNest {
         &self,
         listing: &Listing,
         blamed: Option<Location>,
-        given: Option<(&dyn Fn(&Load) -> bool, Part)>,
+        given: Option<(&LoadTest, Part)>,
     ) -> Fused {
         let [kept_row, reduced_row, column, len] = ARGUMENTS;
         let mut fused =

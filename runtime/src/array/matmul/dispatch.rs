@@ -134,7 +134,7 @@ fn with_splits<S: Float>(
         return launch(epilogue, out);
     }
     let mut partial = out.device().uninit::<S>(schedule.sums())?;
-    launch(&Epilogue::none(S::TYPE), &mut *partial.cast_mut()?)?;
+    launch(&Epilogue::none(S::TYPE), &mut partial.cast_mut()?)?;
     finish_sums(schedule.problem, &partial, epilogue, out)
 }
 

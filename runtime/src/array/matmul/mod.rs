@@ -3,6 +3,8 @@
 //! This file makes a product's node and its gradient. [`dispatch`] picks one of four kernels for its [`operands`], and
 //! cuts it into the jobs of a [`schedule`]. Each kernel hands its sums to the [`output`].
 
+#![allow(clippy::needless_range_loop, reason = "counted loops unroll into registers")]
+
 mod by_blocks;
 mod by_threads;
 mod by_warpgroups;
@@ -136,7 +138,7 @@ trait Precision: 'static {
         };
         let store: Box<StageFn> = Box::new(|evaluation, node| {
             let mut out = evaluation.dev.uninit::<Self::Result>(node.len())?;
-            evaluation.write_product(node, node, Self::Result::TYPE, &mut *out.cast_mut()?)?;
+            evaluation.write_product(node, node, Self::Result::TYPE, &mut out.cast_mut()?)?;
             Ok(Box::new(out))
         });
         let product = Product { round: rounding::<Self::Sum, Self::Result>(), run: Self::run };
@@ -187,6 +189,9 @@ precisions! {
 }
 
 fn gradient<P: Precision + ?Sized>(node: &Rc<Node>, adjoint: &Adjoint, number: usize) -> Adjoint {
+    if adjoint.node.check().is_err() {
+        return adjoint.clone();
+    }
     let (own, other, g) = (&node.inputs[number].shape, &node.inputs[1 - number], &adjoint.node);
     let is_one_matrix = own.iter().rev().skip(2).all(|&extent| extent == 1);
     let terms = match number {

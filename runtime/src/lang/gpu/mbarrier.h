@@ -11,15 +11,16 @@ constexpr u32 GROUP = 128, MOST_GROUPS = 8, MOST_STAGES = 32;
 struct Stage {
   u64 full, empty;
   // The first of the threads that load it.
-  u32 loader;
-  u32 last_load;
+  u32 loader, is_bulk;
+  // For each warp, the parity of the last phase for which it did that.
+  u8 loaded[32], released[32];
 };
 
 struct State {
   u64 groups[MOST_GROUPS];
   Stage stages[MOST_STAGES];
-  // The threads that have ended: of each warpgroup, and of all but the first.
-  u32 ended[MOST_GROUPS], consumers_ended;
+  // How many threads of each warpgroup have ended, and a bit for each warp whose first lane has.
+  u32 ended[MOST_GROUPS], ended_warps;
   // For each warpgroup, what its threads must agree on.
   u32 proposals[MOST_GROUPS];
   u32 has_panicked, stages_in_use;
@@ -119,7 +120,7 @@ WS_FN void set_up() {
     init(state().groups[group], GROUP);
     atomic::write(&state().ended[group], 0u);
   }
-  atomic::write(&state().consumers_ended, 0u);
+  atomic::write(&state().ended_warps, 0u);
   atomic::write(&state().has_panicked, 0u);
   atomic::write(&state().stages_in_use, 0u);
 }
@@ -130,7 +131,7 @@ WS_FN void note_exit(bool is_panic) {
   __threadfence_block();
 #endif
   atomic::update<atomic::Op::Add>(ref(state().ended[thread_rank() / GROUP]), 1u);
-  if (thread_rank() >= GROUP) atomic::update<atomic::Op::Add>(ref(state().consumers_ended), 1u);
+  if (warp::lane() == 0) atomic::update<atomic::Op::Add>(ref(state().ended_warps), 1u << thread_rank() / 32);
 }
 
 }  // namespace ws::mbarrier

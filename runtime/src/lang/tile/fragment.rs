@@ -118,6 +118,7 @@ fn load_b<T: Operand, const DEPTH: usize, const COLUMNS: usize, L: Layout>(
 }
 
 #[intrinsic(warp, "ws::tile::multiply<$T>(*$0, *$1, *$2, $site)", TensorCores)]
+#[allow(clippy::extra_unused_type_parameters, reason = "the template uses it")]
 fn multiply<T: Operand, S, const DEPTH: usize, const COLUMNS: usize>(
     sums: &mut [S; COLUMNS],
     a: &[u32; DEPTH],

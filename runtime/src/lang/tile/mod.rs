@@ -1,6 +1,7 @@
 //! Tiles of matrices in shared memory, the copies that move them, and the tensor cores that multiply them.
 
 #![allow(unused_variables, reason = "on the host, an intrinsic only panics")]
+#![allow(clippy::needless_range_loop, reason = "counted loops unroll into registers")]
 
 pub mod accumulator;
 pub mod copy;

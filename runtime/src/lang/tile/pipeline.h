@@ -15,8 +15,7 @@ constexpr u32 FIRST_CONSUMER = GROUP;
 constexpr u32 FIRST_CONSUMER = 0;
 #endif
 
-// A note of a load has its phase's parity, and these bits.
-constexpr u32 IS_BULK = 2, LOADER_HAS_ENDED = 4;
+WS_FN u32 own_warp() { return thread_rank() / 32; }
 
 // How many threads load: one, or all of the producer's.
 WS_FN u32 loaders(bool is_bulk) { return is_bulk ? 1 : FIRST_CONSUMER ? FIRST_CONSUMER : block_size(); }
@@ -41,10 +40,16 @@ WS_FN u32 open(Slice<Tile> stages, bool is_bulk, Site site) {
       init(stage->full, loaders(is_bulk));
       init(stage->empty, (block_size() - FIRST_CONSUMER + 31) / 32);
       atomic::write(&stage->loader, own);
-      atomic::write(&stage->last_load, 1u);
+      atomic::write(&stage->is_bulk, u32(is_bulk));
     }
     atomic::write(&state().stages_in_use, end);
     fence_async();
+  }
+  if (warp::lane() == 0) {
+    for (Stage* stage = state().stages + first; stage < state().stages + end; stage++) {
+      atomic::write(&stage->loaded[own_warp()], u8(1));
+      atomic::write(&stage->released[own_warp()], u8(1));
+    }
   }
   block::sync(site);
   if (atomic::read(&state().stages_in_use) != end) fail(site, "all threads must give a pipeline as many stages");
@@ -53,13 +58,30 @@ WS_FN u32 open(Slice<Tile> stages, bool is_bulk, Site site) {
 
 template <class Tile> WS_FN Slice<Tile> alias(Slice<Tile> tiles) { return {(Tile*)at(kept(address(tiles.data))), tiles.len}; }
 
-// The load that follows must not fail.
-WS_FN Unit wait_to_load(u32 stage, u32 parity, bool is_bulk, Site site) {
-  auto is_in_vain = [] { return FIRST_CONSUMER && atomic::read(&state().consumers_ended) == block_size() - FIRST_CONSUMER; };
-  if (!wait([&] { return has_passed(stage_at(stage).empty, parity ^ 1); }, is_in_vain)) {
-    fail(site, "the pipeline is full, and its consumers have ended");
+// Whether a warp among these threads has not done its part of a phase, and has ended or is the one that waits.
+// That one's lanes have met since the first wrote its parity.
+WS_FN bool is_missing(const u8* parities, u32 first, u32 threads, u32 parity) {
+  u32 stopped = atomic::read(&state().ended_warps) | 1u << own_warp();
+  atomic::fence_block();
+#pragma unroll 1
+  for (u32 warp = first / 32; 32 * warp < first + threads; warp++) {
+    if (stopped >> warp & 1 && atomic::read(&parities[warp]) != parity) return true;
   }
-  if (is_bulk || thread_rank() == 0) atomic::write(&stage_at(stage).last_load, parity | is_bulk * IS_BULK);
+  return false;
+}
+
+// The load that follows must not fail.
+WS_FN Unit wait_to_load(u32 address, u32 parity, bool is_bulk, Site site) {
+  Stage& stage = stage_at(address);
+  u32 lanes = block_size() - 32 * own_warp();
+  if (!is_bulk && warp::present(site) != (lanes < 32 ? (1u << lanes) - 1 : ~0u)) {
+    fail(site, "all threads of the producer must make this call, but some have returned");
+  }
+  auto is_in_vain = [&] { return is_missing(stage.released, FIRST_CONSUMER, block_size() - FIRST_CONSUMER, parity ^ 1); };
+  if (!wait([&] { return has_passed(stage.empty, parity ^ 1); }, is_in_vain)) {
+    fail(site, "the pipeline is full, and a consumer will never release this stage");
+  }
+  if (is_bulk || warp::lane() == 0) atomic::write(&stage.loaded[own_warp()], u8(parity));
   return {};
 }
 
@@ -78,18 +100,17 @@ WS_FN void expect_consumer(Site site) {
   if (thread_rank() < FIRST_CONSUMER) fail(site, "the producer cannot wait for a tile");
 }
 
-WS_FN bool arrives(u32 stage, u32 parity) {
-  auto is_in_vain = [&] {
-    u32 load = atomic::read(&stage_at(stage).last_load);
-    return load & LOADER_HAS_ENDED && load % 2 != parity;
-  };
-  return wait([&] { return has_passed(stage_at(stage).full, parity); }, is_in_vain);
+WS_FN bool arrives(u32 address, u32 parity) {
+  Stage& stage = stage_at(address);
+  auto is_in_vain = [&] { return is_missing(stage.loaded, loader(address), loaders(atomic::read(&stage.is_bulk)), parity); };
+  return wait([&] { return has_passed(stage.full, parity); }, is_in_vain);
 }
 
-[[noreturn]] WS_FN void fail_to_read(Site site) { fail(site, "the pipeline is empty, and its producer has ended"); }
+[[noreturn]] WS_FN void fail_to_read(Site site) { fail(site, "the pipeline is empty, and its producer will never load this tile"); }
 
 WS_FN Unit wait_to_read(u32 stage, u32 parity, Site site) {
   expect_consumer(site);
+  warp::sync(site);
   if (!arrives(stage, parity)) fail_to_read(site);
   return {};
 }
@@ -99,7 +120,10 @@ WS_FN void release_for_warp(u32 stage) {
   if (warp::lane() == 0) arrive(stage_at(stage).empty);
 }
 
-WS_FN Unit release(u32 stage, Site site) {
+WS_FN void note_release(u32 stage, u32 parity) { atomic::write(&stage_at(stage).released[own_warp()], u8(parity)); }
+
+WS_FN Unit release(u32 stage, u32 parity, Site site) {
+  if (warp::lane() == 0) note_release(stage, parity);
   warp::sync(site);
   release_for_warp(stage);
   return {};
@@ -107,14 +131,14 @@ WS_FN Unit release(u32 stage, Site site) {
 
 // As a thread ends. A bulk copy would go on writing, to the shared memory of whichever block came next.
 WS_FN void finish_loads() {
+#ifdef __CUDACC__
   if (thread_rank() >= GROUP || warp::lane() != 0) return;
 #pragma unroll 1
   for (Stage* stage = state().stages; stage < state().stages + atomic::read(&state().stages_in_use); stage++) {
-    if (atomic::read(&stage->loader) != thread_rank()) continue;
-    u32 load = atomic::read(&stage->last_load);
-    atomic::write(&stage->last_load, load | LOADER_HAS_ENDED);
-    while (load & IS_BULK && !has_passed(stage->full, load % 2)) {}
+    if (atomic::read(&stage->loader) != thread_rank() || !atomic::read(&stage->is_bulk)) continue;
+    while (!has_passed(stage->full, atomic::read(&stage->loaded[own_warp()]))) {}
   }
+#endif
 }
 
 }  // namespace ws::pipeline

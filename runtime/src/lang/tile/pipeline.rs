@@ -14,13 +14,13 @@ pub(super) const HEADER: &Header =
     &Header { name: "pipeline.h", text: include_str!("pipeline.h"), needs: &[MBARRIER, SWIZZLE] };
 
 /// Of `Stage` in `mbarrier.h`.
-const STAGE_BYTES: u32 = 24;
+const STAGE_BYTES: u32 = 88;
 
 /// Makes the two ends of a pipeline, through which tiles of `source` pass in order. `stages` is shared memory for
 /// the tiles that can be on their way or in use at once. It needs sm_80 or later.
 ///
 /// In a kernel with [`roles`](crate::warpgroup::roles), the first warpgroup loads and all others read. Without, all threads
-/// do both, and must not load more tiles ahead than there are stages.
+/// do both, and can load as many tiles ahead as there are stages.
 ///
 /// # Panics
 ///
@@ -41,8 +41,8 @@ pub fn pipeline<
     let ring =
         Ring { first: open(stages, S::IS_BULK), len: stages.len() as u32, next: 0, parity: 0 };
     // SAFETY: the barriers give each tile to one end at a time.
-    let consumer =
-        Consumer { stages: unsafe { alias(stages) }, ring, held: None, is_bulk: S::IS_BULK };
+    let lent = unsafe { alias(stages) };
+    let consumer = Consumer { stages: lent, ring, held: None, is_bulk: S::IS_BULK };
     let is_loader = thread::rank().wrapping_sub(loader(ring.first)) < loaders(S::IS_BULK);
     (Producer { source, stages, ring, is_loader }, consumer)
 }
@@ -61,7 +61,8 @@ pub struct Producer<'a, S, T, const ROWS: usize, const COLUMNS: usize, L = RowMa
 pub struct Consumer<'a, T, const ROWS: usize, const COLUMNS: usize, L = RowMajor> {
     stages: &'a [Tile<T, ROWS, COLUMNS, L>],
     ring: Ring,
-    held: Option<u32>,
+    /// The place of the tile that it has lent.
+    held: Option<Ring>,
     is_bulk: bool,
 }
 
@@ -98,7 +99,7 @@ impl<S: Source<T, ROWS, COLUMNS, L>, T: Element, const ROWS: usize, const COLUMN
     ///
     /// # Panics
     ///
-    /// If the readers have ended first, or a tensor map's lines would not start at a multiple of 16 bytes.
+    /// If a reader or a thread of the producer has ended too soon, or a tensor map's lines would not start at a multiple of 16 bytes.
     #[track_caller]
     pub fn load(&mut self, index: S::Index) {
         if self.is_loader {
@@ -126,7 +127,7 @@ impl<T: Element, const ROWS: usize, const COLUMNS: usize, L: Layout>
         wait_to_read(self.ring.stage(), self.ring.parity);
         // SAFETY: the ring is as long as the slice.
         let mut tile = unsafe { self.stages.get_unchecked(self.ring.next as usize) }.view();
-        (tile.needs_fence, self.held) = (!self.is_bulk, Some(self.ring.stage()));
+        (tile.needs_fence, self.held) = (!self.is_bulk, Some(self.ring));
         self.ring.advance();
         tile
     }
@@ -134,8 +135,8 @@ impl<T: Element, const ROWS: usize, const COLUMNS: usize, L: Layout>
     /// Gives back the last tile before the next [`wait`](Self::wait) would, so that its stage is filled sooner.
     #[track_caller]
     pub fn release(&mut self) {
-        if let Some(stage) = self.held.take() {
-            release_stage(stage);
+        if let Some(held) = self.held.take() {
+            release_stage(held.stage(), held.parity);
         }
     }
 
@@ -269,5 +270,5 @@ steps! {
     block "ws::pipeline::wait_to_load($0, $1, $2, $site)" fn wait_to_load(stage: u32, parity: u32, is_bulk: bool);
     atomic "ws::pipeline::commit_copies($0)" fn commit_copies(stage: u32);
     block "ws::pipeline::wait_to_read($0, $1, $site)" fn wait_to_read(stage: u32, parity: u32);
-    warp "ws::pipeline::release($0, $site)" fn release_stage(stage: u32);
+    warp "ws::pipeline::release($0, $1, $site)" fn release_stage(stage: u32, parity: u32);
 }

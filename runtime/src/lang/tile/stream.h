@@ -20,6 +20,12 @@ struct Stream {
     return view;
   }
 
+  // For all stages at once, since no thread ends between two steps.
+  WS_FN void note_releases() const {
+    u32 i = warp::lane();
+    if (i < ring.len) pipeline::note_release(ring.first + i * sizeof(mbarrier::Stage), ring.parity ^ (i >= ring.next));
+  }
+
   WS_FN void advance() {
     held = stage();
     if (++ring.next == ring.len) ring.next = 0, ring.parity ^= 1;
@@ -28,9 +34,9 @@ struct Stream {
 
 // All 128 threads take all the steps, or none. If a tile does not come, they go on with what is in its stage, and fail afterwards.
 template <class T, usize DEPTH, class Sums, class Left, class Right, class Ring>
-WS_FN Unit multiply_streams(Sums& sums, Left left, Ring& left_ring, Right right, Ring& right_ring, u32 steps, Site site) {
+WS_FN Unit multiply_streams(Sums& sums, Left left, Ring& left_ring, Right right, Ring& right_ring, u32 steps, bool is_last, Site site) {
   pipeline::expect_consumer(site);
-  agree(steps, site, "all threads of the warpgroup must take as many steps");
+  agree(2 * steps + is_last, site, "all threads of the warpgroup must take as many steps");
   Stream<Left, Ring> a{left, left_ring, 0};
   Stream<Right, Ring> b{right, right_ring, 0};
   bool is_whole = true;
@@ -46,6 +52,7 @@ WS_FN Unit multiply_streams(Sums& sums, Left left, Ring& left_ring, Right right,
   }
   finish(sums);
   if (!is_whole) pipeline::fail_to_read(site);
+  a.note_releases(), b.note_releases();
   warp::sync(site);
   if (steps > 0) pipeline::release_for_warp(a.held), pipeline::release_for_warp(b.held);
   return {};

@@ -47,15 +47,16 @@ impl<S, const COLUMNS: usize> Accumulator<S, 64, COLUMNS> {
         let left = left.part::<64, DEPTH>([part, 0]);
         // Even for no steps, the threads must agree.
         for chunk in 0..steps.div_ceil(MAX_STEPS).max(1) {
-            let steps = MAX_STEPS.min(steps - chunk * MAX_STEPS) as u32;
-            multiply_streams(&mut self.values, left, left_ring, right, right_ring, steps);
+            let rest = steps - chunk * MAX_STEPS;
+            let (steps, is_last) = (MAX_STEPS.min(rest) as u32, rest <= MAX_STEPS);
+            multiply_streams(&mut self.values, left, left_ring, right, right_ring, steps, is_last);
         }
     }
 }
 
 #[intrinsic(
     block,
-    "ws::warpgroup::multiply_streams<$T, $DEPTH>(*$0, $1, *$2, $3, *$4, $5, $site)",
+    "ws::warpgroup::multiply_streams<$T, $DEPTH>(*$0, $1, *$2, $3, *$4, $5, $6, $site)",
     WarpgroupMultiply
 )]
 fn multiply_streams<
@@ -72,6 +73,7 @@ fn multiply_streams<
     b: TileView<'_, T, DEPTH, COLUMNS, B>,
     b_ring: &mut Ring,
     steps: u32,
+    is_last: bool,
 ) {
     kernel_only("Accumulator::add_products")
 }
