@@ -132,6 +132,7 @@ fn around_a_sort() -> Result<()> {
     })
 }
 
+/// These kernels are each for their own cards.
 #[test]
 #[ignore = "slow; `tests/kernels` runs it"]
 fn products() -> Result<()> {
