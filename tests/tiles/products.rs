@@ -74,12 +74,12 @@ fn reference(
     b: &ArrayD<f64>,
     batch: &[usize],
     [m, n, k]: [usize; 3],
-) -> Vec<(f64, f64)> {
+) -> impl Fn(usize) -> (f64, f64) {
     let flat = |side: &ArrayD<f64>, last: [usize; 2]| {
         Vec::from_iter(side.broadcast([batch, &last].concat()).unwrap().iter().copied())
     };
     let (a, b) = (flat(a, [m, k]), flat(b, [k, n]));
-    let element = |i: usize| {
+    move |i: usize| {
         let (row, column) = (&a[i / n * k..][..k], &b[i / (m * n) * k * n..][..k * n]);
         let (mut sum, mut size) = (0.0, 0.0);
         for j in 0..k {
@@ -87,8 +87,7 @@ fn reference(
             (sum, size) = (sum + term, size + term.abs());
         }
         (sum, size)
-    };
-    (0..batch.iter().product::<usize>() * m * n).map(element).collect()
+    }
 }
 
 /// How a product is made, and the relative errors that its terms and its result can have.
@@ -119,9 +118,11 @@ fn check<T: Float>(
     let b = Side::<T>::draw(dev, &mut rng, &[batches[1], &[k, n]].concat(), seed / 2 % 2 == 1)?;
     let found = (kind.multiply)(a.view(), b.view()).eval()?;
     assert_eq!(found.shape(), [batches[2], &[m, n]].concat());
-    for (i, (found, (sum, size))) in
-        zip(found.to_vec()?, reference(&a.expected, &b.expected, batches[2], shape)).enumerate()
-    {
+    let expected = reference(&a.expected, &b.expected, batches[2], shape);
+    // The host is too slow for all the elements of a large product.
+    let stride = if found.len() > 1 << 21 { 37 } else { 1 };
+    for (i, found) in found.to_vec()?.into_iter().enumerate().step_by(stride) {
+        let (sum, size) = expected(i);
         // The least `f16`s are this far apart.
         let bound = kind.errors[0] * size
             + kind.errors[1] * sum.abs()
@@ -196,6 +197,7 @@ fn of_large_tiles() -> Result<()> {
     // More jobs for a block than a warp has lanes.
     check(&dev, &plain::<bf16>(), 0, [&[40 * times * times]; 3], [12, 16, 8])?;
     check(&dev, &plain::<f32>(), 1, none, [200 * times, 190 * times, 37])?;
+    check(&dev, &plain::<f32>(), 2, none, [200 * times, 100 * times, 21])?;
     check(&dev, &plain::<f64>(), 2, none, [200 * times, 190 * times, 20])
 }
 

@@ -181,11 +181,20 @@ fn without_tensor_cores<S: Float>(
     epilogue: &Epilogue,
     out: &mut Slice<u8>,
 ) -> Result<()> {
-    let large_tiles = Schedule::new(problem, by_blocks::tile(2, 2), 0)?.jobs;
-    let is_large = large_tiles >= out.device().limits().multiprocessors
-        && problem.rows.min(problem.columns) > 64;
-    let fits = by_blocks::shared_bytes::<S>(2, 2) <= out.device().limits().shared_bytes_per_block;
-    let multiply = if is_large && fits { on_blocks::<S, 2, 2> } else { on_blocks::<S, 1, 1> };
+    let limits = out.device().limits();
+    let suits = |down: usize, across: usize| {
+        let tile @ [rows, columns, _] = by_blocks::tile(down, across);
+        let jobs = Schedule::new(problem, tile, 0).map_or(0, |schedule| schedule.jobs);
+        jobs >= limits.multiprocessors
+            && problem.rows > rows / 2
+            && problem.columns > columns / 2
+            && by_blocks::shared_bytes::<S>(down, across) <= limits.shared_bytes_per_block
+    };
+    // A thread has no registers for as many `f64`s.
+    if const { size_of::<S>() == 4 } && suits(2, 4) {
+        return on_blocks::<S, 2, 4>(problem, operands, epilogue, out);
+    }
+    let multiply = if suits(2, 2) { on_blocks::<S, 2, 2> } else { on_blocks::<S, 1, 1> };
     multiply(problem, operands, epilogue, out)
 }
 

@@ -60,13 +60,13 @@ operand_methods! {
         /// The lesser of each pair of elements: NaN if either is, and -0 is less than 0. A tie's gradient
         /// goes to `self`.
         fn minimum(&self, other: impl Into<Expr<'a, T>>) -> Expr<'a, T> {
-            let lesser = device_fn!(|a: T, b: T| -> T { if is_nan(a) || is_below(a, b) { a } else { b } });
+            let lesser = device_fn!(|a: T, b: T| -> T { if is_nan(a) | is_below(a, b) { a } else { b } });
             Expr::step(lesser, &[&self.node, &other.into().node], Rule::MinMax)
         }
 
         /// The greater of each pair of elements, in the manner of [`minimum`](Self::minimum).
         fn maximum(&self, other: impl Into<Expr<'a, T>>) -> Expr<'a, T> {
-            let greater = device_fn!(|a: T, b: T| -> T { if is_nan(a) || is_below(b, a) { a } else { b } });
+            let greater = device_fn!(|a: T, b: T| -> T { if is_nan(a) | is_below(b, a) { a } else { b } });
             Expr::step(greater, &[&self.node, &other.into().node], Rule::MinMax)
         }
 
@@ -99,10 +99,10 @@ fn is_nan<T: Num>(x: T) -> bool {
     x.partial_cmp(&x).is_none()
 }
 
-/// `a < b`, or they are equal and `a` is negative, as -0 is.
+/// `a < b`, or they are equal and `a` is negative, as -0 is. Short circuits would be branches for halves.
 #[device]
 fn is_below<T: Num>(a: T, b: T) -> bool {
-    a < b || const { is_float::<T>() } && a == b && a.cast::<f32>().is_sign_negative()
+    (a < b) | (const { is_float::<T>() } & (a == b) & a.cast::<f32>().is_sign_negative())
 }
 
 pub fn convert<T: Num, U: Num>(input: &Rc<Node>, rule: Rule) -> Rc<Node> {

@@ -57,9 +57,10 @@ struct bf16 {
 
   static WS_FN bf16 from_f32(f32 x) {
 #if __CUDA_ARCH__ >= 800
-    u16 bits;
-    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(x));
-    return {bits};
+    // The instruction for one value is slower.
+    u32 pair;
+    asm("cvt.rn.bf16x2.f32 %0, 0f00000000, %1;" : "=r"(pair) : "f"(x));
+    return {u16(pair)};
 #else
     u32 wide = bit_cast<u32>(x);
     return {u16(x != x ? wide >> 16 | 0x40 : (wide + 0x7fff + (wide >> 16 & 1)) >> 16)};
