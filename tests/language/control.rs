@@ -117,6 +117,18 @@ agree! {
         total
     }
 
+    // Up to 13.3, ptxas would take the wrong operand for such a comparison.
+    fn a_narrow_extremum_can_be_compared(x: u16) -> u16 {
+        // SAFETY: it touches only its registers.
+        unsafe {
+            ptx!(
+                "{{ .reg .pred p; .reg .u16 m;\nmax.u16 m, {x}, 1;\nsetp.eq.s16 p, m, 1;\nselp.u16 {out}, 77, m, p; }}",
+                x = x,
+                else if x <= 1 { 77 } else { x }
+            )
+        }
+    }
+
     fn variables_can_be_set_later(x: i8) -> (i8, u64) {
         let sign;
         let (size, mut extra): (u64, u64) = (3, 0);

@@ -192,14 +192,21 @@ fn a_gpu_that_nvrtc_does_not_know_runs_spawns_and_sorts() {
 mod with_nvrtc {
     use super::*;
 
-    /// Runs `body` with the GPUs of `mock_driver.cpp`.
+    /// Runs `body` with the GPUs of `mock_driver.cpp`, or checks that they refuse this NVRTC.
     fn on_three_gpus(only: Option<u32>, body: impl FnOnce()) {
         let paths = [("WARPSMITH_NVRTC", "@/nvrtc"), ("WARPSMITH_CUDADEVRT", "@/libcuda.so")];
         let set_up = |folder: &TempDir| {
             real_nvrtc(folder, only);
             mock_library(folder, "libcuda.so", include_str!("mock_driver.cpp"));
         };
-        on_machine(&[&MOCK_DRIVER[..], &paths].concat(), set_up, body);
+        on_machine(&[&MOCK_DRIVER[..], &paths].concat(), set_up, || {
+            let nvrtc = state(&doctor(), "NVRTC").unwrap_or_else(|error| error.to_string());
+            if ["13.4 (", "13.5 ("].iter().any(|version| nvrtc.contains(version)) {
+                assert_error(Device::cuda(0), &["miscompiles products", "pip install"]);
+            } else {
+                body();
+            }
+        });
     }
 
     /// The start of what the driver was last given to load.
@@ -231,11 +238,32 @@ mod with_nvrtc {
 
             let plain = load(2).0;
             let target = plain.lines().find_map(|line| line.strip_prefix(".target sm_")).unwrap();
-            assert!(target.parse::<u32>().unwrap() >= 121, "{target}");
+            assert!(target.parse::<u32>().unwrap() >= 120, "{target}");
 
             let diagnosis = doctor();
             assert!(!state(&diagnosis, "cuda:0").unwrap().contains("PTX"));
             assert!(state(&diagnosis, "cuda:1").unwrap().ends_with("compiles PTX for sm_90"));
+        });
+    }
+
+    #[test]
+    #[ignore = "needs NVRTC"]
+    fn an_extremum_that_the_assembler_would_get_wrong_is_left_to_the_driver() {
+        #[kernel]
+        fn compare(x: &mut [u16]) {
+            // SAFETY: it touches only its registers.
+            x[0] = unsafe {
+                ptx!(
+                    "{{ .reg .pred p;\nmax.u16 {out}, {x}, 1;\nsetp.eq.u16 p, {out}, 1;\nselp.u16 {out}, 1, 0, p; }}",
+                    x = x[0],
+                    else u16::from(x <= 1)
+                )
+            };
+        }
+        on_three_gpus(None, || {
+            let dev = Device::cuda(0).unwrap();
+            compare(&mut dev.zeros(0).unwrap()).prepare(&dev).unwrap();
+            assert!(loaded().contains("max.u32 a, a, b;"));
         });
     }
 

@@ -154,6 +154,25 @@ mod with_nvrtc {
 
     #[test]
     #[ignore = "needs NVRTC"]
+    fn a_call_that_always_panics_is_kept() -> Result<()> {
+        #[device]
+        #[inline(never)]
+        fn give_up() -> u32 {
+            panic!("no such case")
+        }
+
+        #[kernel]
+        fn guarded(x: u32) {
+            if x > 3 {
+                give_up();
+            }
+        }
+        assert!(guarded(0).inspect("sm_90")?.ptx.contains("give_up"));
+        Ok(())
+    }
+
+    #[test]
+    #[ignore = "needs NVRTC"]
     fn iterators_leave_small_arrays_in_registers() -> Result<()> {
         let mut x = Device::cpu()?.zeros(1)?;
         macro_rules! local_bytes {

@@ -157,8 +157,8 @@ impl Cuda {
         let image = self.nvrtc.image(program, card, &self.own_limits)?;
         self.enter()?;
         let _allowed = BesideCaptures::allow();
-        let linked = program.spawns().then(|| device_runtime::link(program, image)).transpose()?;
-        let image = linked.as_deref().unwrap_or(image);
+        let linked = program.spawns().then(|| device_runtime::link(program, &image)).transpose()?;
+        let image = linked.as_deref().unwrap_or(&image);
         let limits = self.nvrtc.compiled_for(self.limits());
         Module::load(&self.stream, &limits, image, program, binding)
     }

@@ -244,18 +244,24 @@ impl Linker {
         let Kind::Helper { track_caller, inline } = function.kind else {
             unreachable!("nothing else is called")
         };
-        let inlining = if inline { "__forceinline__" } else { "__noinline__" };
-        let before_name =
-            format!("__device__ {inlining} {}", self.declared(function, Some(routine.result)));
+        let (result, mut body) = (self.declared(function, Some(routine.result)), Lines::default());
+        // A call needs `WS_MAY_RETURN`, and that a type.
+        let is_called = !inline && result != "auto";
+        if is_called {
+            body.plain(format!("  WS_MAY_RETURN({result})"));
+        }
+        let inlining = if is_called { "__noinline__" } else { "__forceinline__" };
+        let before_name = format!("__device__ {inlining} {result}");
         let mut parameters = self.parameter_list(&frame, &routine.parameters);
         parameters.extend(track_caller.then(|| "ws::Site caller".to_owned()));
         let statements = passes::run(instance, self.threads_meet);
+        body.append(Printer::body(self, &frame, &statements)?);
         Ok(HelperText {
             rust_name: function.name,
             defined_at: function.defined_at,
             before_name,
             parameters: parameters.join(", "),
-            body: Printer::body(self, &frame, &statements)?,
+            body,
         })
     }
 

@@ -21,6 +21,19 @@ WS_FN void expect_match(bool matches, Site site) {
 
 }  // namespace ws
 
+// From 13.2 on, NVVM drops the calls of a function that it finds never to return, and so their panics. Only ptxas
+// sees that this `return` is dead.
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1302
+#define WS_MAY_RETURN(...)                         \
+  {                                                \
+    const __VA_ARGS__* none;                       \
+    asm volatile("mov.u64 %0, 0;" : "=l"(none));   \
+    if (none) return *none;                        \
+  }
+#else
+#define WS_MAY_RETURN(...)
+#endif
+
 // A call that may lead to a barrier or a warp operation. A GPU has a copy of those for each call, so
 // the CPU device checks that threads which meet have come by the same calls.
 #ifdef __CUDACC__

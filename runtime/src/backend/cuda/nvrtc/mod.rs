@@ -1,12 +1,14 @@
 //! Compiles programs for a GPU.
 
+mod errata;
 mod library;
 mod output;
 mod search;
 
+use std::borrow::Cow;
 use std::ffi::c_int;
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use self::library::Library;
 use self::output::MachineCode;
@@ -40,6 +42,7 @@ const BUILTINS_MISSING: c_int = 7;
 pub struct Nvrtc {
     library: Library,
     identity: String,
+    multiplies_wrongly: OnceLock<bool>,
     /// By the digests of their cache keys.
     made: OnceMap<u128, MachineCode>,
 }
@@ -50,9 +53,26 @@ impl Nvrtc {
             let library = search::find()?;
             let identity =
                 format!("{:?} {}", library.version, installed::fingerprint(&library.path));
-            Ok(Nvrtc { library, identity, made: OnceMap::new() })
+            Ok(Nvrtc {
+                library,
+                identity,
+                multiplies_wrongly: OnceLock::new(),
+                made: OnceMap::new(),
+            })
         });
         NVRTC.as_ref().map_err(Error::clone)
+    }
+
+    /// Refuses one whose code must not run. It can still compile and inspect kernels.
+    pub fn check_assembler(&self) -> Result<()> {
+        if !self.multiplies_wrongly.get_or_init(|| errata::multiplies_wrongly(&self.library)) {
+            return Ok(());
+        }
+        let ((major, minor), path) = (self.version(), self.path().display());
+        Err(Error::setup(
+            format!("NVRTC {major}.{minor} ({path}) miscompiles products of odd integers"),
+            fix(),
+        ))
     }
 
     pub fn version(&self) -> (c_int, c_int) {
@@ -73,12 +93,20 @@ impl Nvrtc {
 
     /// What the driver is to load on a GPU that acts as `card`: a CUBIN, or PTX that ends in a NUL. PTX is assembled here
     /// too, so that a kernel which is refused gets the same error on every GPU.
-    pub fn image(&self, program: &Program, card: &Limits, gpu: &Limits) -> Result<&[u8]> {
+    pub fn image(&self, program: &Program, card: &Limits, gpu: &Limits) -> Result<Cow<'_, [u8]>> {
         let target = self.compiled_for(card);
-        if target.compute_capability == gpu.compute_capability {
-            return Ok(&self.cubin(program, &target.target())?.cubin);
+        let (code, is_ours) = match target.compute_capability == gpu.compute_capability {
+            true => (self.cubin(program, &target.target())?, true),
+            false => (self.compile(program, &target.target(), "")?, false),
+        };
+        let may_err = gpu.compute_capability >= (9, 0)
+            && (!is_ours || self.version() <= errata::LAST_TRUSTED);
+        if may_err
+            && let Some(ptx) = errata::widen_compared_extrema(&String::from_utf8_lossy(&code.ptx))
+        {
+            return Ok(ptx.into_bytes().into());
         }
-        Ok(&self.compile(program, &target.target(), "")?.ptx)
+        Ok(if is_ours { &code.cubin } else { &code.ptx }.into())
     }
 
     /// Machine code for a `target` such as `sm_90`, which becomes `sm_90a` if the program may need that.

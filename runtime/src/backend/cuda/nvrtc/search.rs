@@ -3,6 +3,7 @@
 use std::ffi::c_int;
 use std::path::{Path, PathBuf};
 
+use super::errata::{LAST_TRUSTED, multiplies_wrongly};
 use super::library::{Library, Unfit};
 use crate::backend::cuda::Driver;
 use crate::backend::installed;
@@ -34,7 +35,7 @@ pub fn find() -> Result<Library> {
     let (mut too_old, mut too_new) = (None, None);
     for path in candidates() {
         match Library::open(&path) {
-            Ok(library) if driver().is_none_or(|driver| library.version.0 <= driver.0) => {
+            Ok(library) if driver().is_none_or(|driver| can_run(&library, driver)) => {
                 return Ok(library);
             }
             Ok(library) => too_new = too_new.or(Some(library)),
@@ -42,15 +43,19 @@ pub fn find() -> Result<Library> {
             Err(Unfit::NoNvrtc(_)) => {}
         }
     }
-    // One that the driver cannot load still serves to inspect kernels.
+    // One whose code cannot run still serves to inspect kernels.
     let missing = || "NVRTC, the CUDA compiler, was not found".into();
     too_new.ok_or_else(|| Error::setup(too_old.unwrap_or_else(missing), fix()))
+}
+
+fn can_run(library: &Library, driver: (c_int, c_int)) -> bool {
+    library.version.0 <= driver.0 && !multiplies_wrongly(library)
 }
 
 /// One command that installs an NVRTC for this driver, where [`find`] looks.
 pub fn fix() -> String {
     // The driver's linker, which spawns need, takes no code of a later minor version.
-    let packages = match driver().unwrap_or((13, 0)) {
+    let packages = match driver().unwrap_or((13, 0)).min(LAST_TRUSTED) {
         (..=12, minor) => format!("'nvidia-cuda-nvrtc-cu12>=12.8,<12.{}'", minor.max(8) + 1),
         (major, minor) => ["nvrtc", "runtime"]
             .map(|part| format!("'nvidia-cuda-{part}>=13,<{major}.{}'", minor + 1))
