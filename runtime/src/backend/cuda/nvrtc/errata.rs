@@ -11,7 +11,7 @@ use super::library::Library;
 /// The last that is known to multiply rightly. It is also the last that needs [`widen_compared_extrema`].
 pub const LAST_TRUSTED: (c_int, c_int) = (13, 3);
 
-/// Whether it takes the product of two odd numbers to be even, as 13.4 and 13.5 do. No option cures that.
+/// Whether it takes the product of two odd numbers to be even, as 13.4 and 13.5 do from `-O1` on.
 pub fn multiplies_wrongly(library: &Library) -> bool {
     let code = |result: &str| {
         let source = format!(
