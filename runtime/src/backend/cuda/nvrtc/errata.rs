@@ -34,8 +34,11 @@ pub fn multiplies_wrongly(library: &Library) -> bool {
 /// From sm_90 on, ptxas merges one with a comparison of its result, and may take the wrong operand for that:
 /// `x.max(1) == 1` is then false for 0.
 pub fn widen_compared_extrema(ptx: &str) -> Option<String> {
-    let instructions = || ptx.lines().filter_map(instruction);
-    let compared: HashSet<&str> = instructions()
+    // Each kernel comes here as it is loaded, and few need parsing.
+    if !["min.s16", "min.u16", "max.s16", "max.u16"].iter().any(|name| ptx.contains(name)) {
+        return None;
+    }
+    let compared: HashSet<&str> = (ptx.lines().filter_map(instruction))
         .filter(|(name, _)| name.starts_with("setp.") && name.ends_with("16"))
         .flat_map(|(_, operands)| operands)
         .collect();
