@@ -29,6 +29,7 @@ mod model;
 mod nvrtc;
 mod occupancy;
 mod options;
+mod outcomes;
 mod panics;
 mod paths;
 mod printing;

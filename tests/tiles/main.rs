@@ -6,5 +6,7 @@ mod failures;
 mod fragments;
 mod gradients;
 mod maps;
+#[path = "../runtime/outcomes.rs"]
+mod outcomes;
 mod products;
 mod support;

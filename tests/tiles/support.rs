@@ -1,7 +1,10 @@
 //! Helpers for all of these tests.
 
+use warpsmith::Panic;
 use warpsmith::prelude::*;
-use warpsmith::{Error, Panic, Result};
+
+pub use crate::outcomes::assert_error;
+use crate::outcomes::take_panic;
 
 /// The usual device as this card, or the CPU if a GPU cannot be that.
 pub fn acting_as(card: Limits) -> Device {
@@ -30,18 +33,11 @@ pub fn product(a: &[i8], b: &[i8], [rows, columns, depth]: [usize; 3]) -> Vec<i3
     (0..rows * columns).map(|i| (0..depth).map(|k| term(i, k)).sum()).collect()
 }
 
-#[track_caller]
-pub fn assert_error<T>(result: Result<T>, parts: &[&str]) {
-    let Err(error) = result else { panic!("expected an error with {parts:?}") };
-    let message = error.to_string();
-    assert!(parts.iter().all(|part| message.contains(part)), "{parts:?} are not all in: {message}");
-}
-
 /// The device has a panic to report with these words, at a line of the caller's file.
 #[track_caller]
 pub fn expect_panic(dev: &Device, words: &str) -> Panic {
-    let Err(Error::Panic(panic)) = dev.sync() else { panic!("expected a panic with `{words}`") };
+    let panic = take_panic(dev);
     assert!(panic.message.contains(words), "{panic}");
     assert_eq!(panic.location.file, std::panic::Location::caller().file(), "{panic}");
-    *panic
+    panic
 }
