@@ -256,6 +256,83 @@ fn a_stream_of_products_ends_cleanly_however_it_is_cut_short() -> Result<()> {
 }
 
 #[test]
+fn roles_that_wait_for_each_other_are_a_panic() -> Result<()> {
+    /// The producer loads `ahead` tiles of `x` before one of `y`, which the consumers want first.
+    #[kernel(threads = 384)]
+    fn crossed(
+        x: TensorMap<'_, bf16, 2, 64, 64>,
+        y: NdSlice<'_, bf16, 2>,
+        ahead: usize,
+        case: u32,
+    ) {
+        let (mut x_loads, mut x_tiles) = tile::pipeline(x, shared::array::<_, 2>());
+        let (mut y_loads, mut y_tiles) =
+            tile::pipeline(y, shared::array::<Tile<bf16, 64, 16, ColumnMajor>, 2>());
+        let producer = || {
+            (0..ahead).for_each(|_| x_loads.load([0, 0]));
+            if case == 1 {
+                block::sync();
+            }
+            y_loads.load([0, 0]);
+        };
+        warpgroup::roles::<64>(producer, |_: usize| {
+            let mut sums = Accumulator::<f32, 64, 16>::zero();
+            if case == 2 && warp::id() == 5 {
+                warpgroup::sync();
+            } else if case == 3 {
+                sums.add_products((&mut x_tiles, 0), &mut y_tiles, 1);
+            } else {
+                assert!(y_tiles.wait()[[0, 0]] == x_tiles.wait()[[0, 0]]);
+            }
+        })
+    }
+    let dev = hopper();
+    let (x, blocks) =
+        (Array::full(&dev, &[64, 64], bf16::ONE)?, if dev.is_gpu() { 500 } else { 1 });
+    let launch =
+        |ahead, case| crossed(&x, x.transpose(), ahead, case).launch(&dev, Grid::new(blocks, 384));
+    for (ahead, case) in [(3, 0), (1, 1), (3, 2), (3, 3)] {
+        launch(ahead, case)?;
+        expect_panic(&dev, "deadlock");
+    }
+    launch(2, 0).and_then(|()| launch(2, 3)).and_then(|()| dev.sync())
+}
+
+#[test]
+fn a_slow_thread_is_no_deadlock() -> Result<()> {
+    /// At each step another thread takes long, while all others wait for it at a pipeline or a barrier.
+    #[kernel(threads = 384)]
+    fn dawdling(x: NdSlice<'_, bf16, 2>, steps: u32, delay: u32, out: &mut [u32]) {
+        let (mut loads, mut tiles) = tile::pipeline(x, shared::array::<Tile<bf16, 8, 64>, 1>());
+        let mut dawdle = |step: u32| {
+            if thread::rank() == (step * 80 + block::id() as u32) % 384 {
+                // Each add waits for the one before.
+                (0..delay).fold(0, |old, _| atomic::add(&mut out[block::id()], 1 + (old >> 31)));
+            }
+        };
+        for step in 0..steps {
+            dawdle(3 * step);
+            loads.load([0, 0]);
+            dawdle(3 * step + 1);
+            assert!(tiles.wait()[[0, 0]] == bf16::ONE);
+            dawdle(3 * step + 2);
+            tiles.release();
+            match step % 3 {
+                0 => warpgroup::sync(),
+                1 => block::sync(),
+                _ => {}
+            }
+        }
+    }
+    let dev = hopper();
+    let (blocks, steps, delay) = if dev.is_gpu() { (300, 24, 4000) } else { (1, 6, 100) };
+    let (x, mut out) = (Array::full(&dev, &[8, 64], bf16::ONE)?, dev.zeros(blocks)?);
+    dawdling(&x, steps, delay, &mut out).launch(&dev, Grid::new(blocks, 384))?;
+    assert_eq!(out.to_vec()?, vec![3 * steps * delay; blocks]);
+    Ok(())
+}
+
+#[test]
 fn a_multiply_needs_all_its_threads_and_shared_memory() -> Result<()> {
     #[kernel(threads = 128)]
     fn short_handed(leaving: [u32; 2], case: u32, out: &mut [f32]) {

@@ -68,6 +68,36 @@ fn of_halves_neither_underflow_nor_lose_much() -> Result<()> {
     agree_with_f64::<f16>().and_then(|()| agree_with_f64::<bf16>())
 }
 
+/// Small integers, so that each sum is exact.
+fn leave_out_what_is_masked<T: Float>(x_shape: &[usize], w_shape: &[usize]) -> Result<()> {
+    let dev = hopper();
+    let draw = |shape, seed| Array::<f32>::normal(&dev, shape, seed)?.round().eval();
+    let (x, w) = (draw(x_shape, 1)?, draw(w_shape, 2)?);
+    let (rows, columns) = (x_shape[x_shape.len() - 2], w_shape[w_shape.len() - 1]);
+    let thirds = |shape: &[usize], len| {
+        dev.upload(&Vec::from_iter((0..len).map(|i| i % 3 == 1)))?.reshape(shape)
+    };
+    let (bad_rows, bad_columns) = (thirds(&[rows, 1], rows)?, thirds(&[columns], columns)?);
+    let gradients = |[in_x, in_w]: [f32; 2], is_masked: bool| -> Result<_> {
+        let (x, w) = (bad_rows.select(in_x, &x).eval()?, bad_columns.select(in_w, &w).eval()?);
+        let product = x.cast::<T>().matmul(w.cast::<T>()).cast::<f32>();
+        let [dx, dw] =
+            ((&bad_rows | &bad_columns) & is_masked).select(0.0, product).sum().grads([&x, &w])?;
+        Ok([dx.to_vec()?, dw.to_vec()?])
+    };
+    assert_eq!(gradients([f32::NAN, f32::INFINITY], true)?, gradients([0.0; 2], true)?);
+    let [dx, dw] = gradients([f32::NAN, f32::INFINITY], false)?;
+    assert!(dx.iter().all(|&dx| dx == f32::INFINITY) && dw.iter().all(|dw| dw.is_nan()));
+    Ok(())
+}
+
+#[test]
+fn of_what_select_did_not_choose_are_zero() -> Result<()> {
+    leave_out_what_is_masked::<f64>(&[2, 1, 4, 3], &[3, 3, 5])?;
+    leave_out_what_is_masked::<f64>(&[700, 2], &[2, 2])?;
+    leave_out_what_is_masked::<bf16>(&[2, 24, 40], &[40, 32])
+}
+
 #[test]
 fn of_more_elements_than_can_be_counted_is_an_error() -> Result<()> {
     let (x, n) = (Array::<f32>::zeros(&hopper(), &[1, 1])?, 1 << 30);

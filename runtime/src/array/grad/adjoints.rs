@@ -96,7 +96,7 @@ pub fn backward<T: Float>(node: &Rc<Node>, adjoint: &Adjoint, number: usize) -> 
 /// `select` did not choose adds no NaN. An infinite adjoint times a partial derivative of zero is zero too,
 /// as in the square root of a masked element.
 #[device]
-fn term_is_zero<T: Float>(adjoint: T, partial_is_zero: bool) -> bool {
+pub fn term_is_zero<T: Float>(adjoint: T, partial_is_zero: bool) -> bool {
     adjoint == T::ZERO || partial_is_zero && adjoint.is_infinite()
 }
 

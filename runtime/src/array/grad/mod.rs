@@ -18,6 +18,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+pub use self::adjoints::term_is_zero;
 use self::adjoints::{backward, sum_of};
 use self::dependence::Dependences;
 use super::eval::Evaluation;

@@ -11,6 +11,7 @@ use super::operands::{Operand, Side, arrange};
 use super::output::add_splits;
 use super::schedule::{Problem, Schedule};
 use super::tuning::{MAX_UNTILED, SUMS_PER_CYCLE, WARPGROUP_TILES};
+use super::zero_terms::{self, redo_nans};
 use crate::Result;
 use crate::array::eval::Evaluation;
 use crate::array::eval::epilogue::Epilogue;
@@ -87,6 +88,27 @@ pub fn rounded(
     };
     with_operands(evaluation, node, pack, |problem, operands| {
         on_tensor_cores::<Tf32, f32, RowMajor, ColumnMajor, 32, 8>(problem, operands, epilogue, out)
+    })
+}
+
+/// Makes the sums of a product those of a gradient.
+pub fn drop_zero_terms<T: Float, S: Float>(
+    evaluation: &Evaluation,
+    node: &Node,
+    adjoint_is_left: bool,
+    sums: &mut Slice<S>,
+) -> Result<()> {
+    if sums.is_empty() || depth(node) == 0 {
+        return Ok(());
+    }
+    let dev = &evaluation.dev;
+    let width = sums.len().div_ceil(2 * dev.limits().multiprocessors as usize).next_power_of_two();
+    let width = width.min(zero_terms::THREADS);
+    let grid = Grid::new(sums.len().div_ceil(width), zero_terms::THREADS);
+    let side = |side, _| Side::<T>::in_place(evaluation, side);
+    with_operands(evaluation, node, side, |_, [a, b]| {
+        redo_nans::<T, S>(a.view()?, b.view()?, adjoint_is_left, width as u32, sums)
+            .launch(dev, grid)
     })
 }
 

@@ -14,6 +14,7 @@ mod operands;
 mod output;
 mod schedule;
 mod tuning;
+mod zero_terms;
 
 use std::rc::Rc;
 
@@ -129,6 +130,11 @@ trait Precision: 'static {
 
     /// The shapes fit.
     fn matrices(a: &Rc<Node>, b: &Rc<Node>) -> Rc<Node> {
+        Self::product(a, b, None)
+    }
+
+    /// For a gradient, `adjoint_is_left` says which side that is. Such a product is always stored.
+    fn product(a: &Rc<Node>, b: &Rc<Node>, adjoint_is_left: Option<bool>) -> Rc<Node> {
         let (rows, columns) = (a.shape.len() - 2, b.shape.len() - 1);
         let batch = common_shape(&a.shape[..rows], &b.shape[..columns - 1]).expect("they fit");
         let shape = [&batch[..], &[a.shape[rows], b.shape[columns]]].concat();
@@ -136,9 +142,12 @@ trait Precision: 'static {
             Kind::Array(..) | Kind::Stage(..) => node.clone(),
             _ => node.contiguous::<Self::Factor>(),
         };
-        let store: Box<StageFn> = Box::new(|evaluation, node| {
+        let store: Box<StageFn> = Box::new(move |evaluation, node| {
             let mut out = evaluation.dev.uninit::<Self::Result>(node.len())?;
             evaluation.write_product(node, node, Self::Result::TYPE, &mut out.cast_mut()?)?;
+            if let Some(is_left) = adjoint_is_left {
+                dispatch::drop_zero_terms::<Self::Factor, _>(evaluation, node, is_left, &mut out)?;
+            }
             Ok(Box::new(out))
         });
         let product = Product { round: rounding::<Self::Sum, Self::Result>(), run: Self::run };
@@ -157,7 +166,7 @@ struct Halves<T, R>(T, R);
 struct Rounded;
 
 macro_rules! precisions {
-    ($(impl[$($generics:tt)*] $name:ty: $Factor:ty, $Sum:ty, $Result:ty, $run:expr, |$a:ident, $b:ident, $is_left:pat_param| $backward:expr;)*) => {$(
+    ($(impl[$($generics:tt)*] $name:ty: $Factor:ty, $Sum:ty, $Result:ty, $run:expr, |$a:ident, $b:ident, $is_left:ident| $backward:expr;)*) => {$(
         impl<$($generics)*> Precision for $name {
             type Factor = $Factor;
             type Sum = $Sum;
@@ -174,17 +183,18 @@ macro_rules! precisions {
     )*};
 }
 precisions! {
-    impl[T: Float] Full<T>: T, T, T, dispatch::full::<T>, |a, b, _| Self::matrices(a, b);
-    impl[] Rounded: f32, f32, f32, dispatch::rounded, |a, b, _| Self::matrices(a, b);
+    impl[T: Float] Full<T>: T, T, T, dispatch::full::<T>, |a, b, is_left| Self::product(a, b, Some(is_left));
+    impl[] Rounded: f32, f32, f32, dispatch::rounded, |a, b, is_left| Self::product(a, b, Some(is_left));
     // An adjoint is an `f32`. As an `f16` it could underflow.
     impl[R: Float] Halves<f16, R>: f16, f32, R, dispatch::halves::<f16>, |a, b, is_left| {
         let widened = |factor: &Rc<Node>| Term::<f16>::of(factor.clone()).cast::<f32>().node;
-        if is_left { Rounded::matrices(a, &widened(b)) } else { Rounded::matrices(&widened(a), b) }
+        let (a, b) = if is_left { (a.clone(), widened(b)) } else { (widened(a), b.clone()) };
+        Rounded::product(&a, &b, Some(is_left))
     };
     impl[R: Float] Halves<bf16, R>: bf16, f32, R, dispatch::halves::<bf16>, |a, b, is_left| {
         let rounded = |adjoint: &Rc<Node>| Term::<f32>::of(adjoint.clone()).cast::<bf16>().node;
         let (a, b) = if is_left { (rounded(a), b.clone()) } else { (a.clone(), rounded(b)) };
-        Halves::<bf16, f32>::matrices(&a, &b)
+        Halves::<bf16, f32>::product(&a, &b, Some(is_left))
     };
 }
 

@@ -28,6 +28,16 @@ WS_FN void on_exit(bool is_panic) {
 #endif
 }
 
+#ifdef __CUDACC__
+namespace block {
+WS_FN void on_barrier() {
+#ifdef WS_HAS_MBARRIERS
+  deadlock::note_barrier();
+#endif
+}
+}  // namespace block
+#endif
+
 struct ExitGuard {
   WS_FN ExitGuard() {
 #ifdef WS_HAS_MBARRIERS
@@ -39,7 +49,7 @@ struct ExitGuard {
 #endif
 #ifdef WS_USES_ClusterMemory
     // A block's memory is there only once it has started.
-    cluster::sync({});
+    cluster::meet();
 #elif defined(WS_HAS_MBARRIERS) || defined(WS_USES_GridBarriers)
     __syncthreads();
 #endif

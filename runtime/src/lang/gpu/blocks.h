@@ -24,10 +24,9 @@ WS_FN u32 rank() { return block_idx().x % WS_CLUSTER; }
 
 #if __CUDA_ARCH__ >= 900
 
-WS_FN Unit sync(Site) {
-  asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
-  return {};
-}
+WS_FN void meet() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }
+
+WS_FN Unit sync(Site) { block::on_barrier(); meet(); return {}; }
 
 template <class T>
 WS_FN T* in_block(T* place, u32 block) { return (T*)__cluster_map_shared_rank(place, block); }
@@ -35,7 +34,7 @@ WS_FN T* in_block(T* place, u32 block) { return (T*)__cluster_map_shared_rank(pl
 // The last thread of a block stays, and passes the others' barriers, for as long as they can reach its memory.
 WS_FN void outlive_others() {
   for (u32 block = 0; block < WS_CLUSTER; block++) atomicAdd(in_block(&exits.blocks, block), 1);
-  do sync({});
+  do meet();
   while (load_fresh(&exits.blocks) < WS_CLUSTER);
 }
 
@@ -89,6 +88,7 @@ WS_FN void leave() { arrive(ENDED); }
 
 WS_FN Unit sync(Site) {
   u32 passed = load_fresh(&exits.grid_barriers);
+  block::on_barrier();
   __syncthreads();
   // Any thread may have returned, so those that are left choose one.
   bool is_first_lane = (__activemask() & ((1u << thread_rank() % 32) - 1)) == 0;

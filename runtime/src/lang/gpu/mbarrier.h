@@ -100,14 +100,18 @@ inline __attribute__((always_inline)) void yield() {
 
 #endif
 
-// Waits until `is_over()`. It gives up if `is_in_vain()` says that those who could end the wait are gone, or if a thread
-// of the block has panicked. In that case, the caller's own panic only ends its thread.
-template <class Over, class InVain>
-WS_FN bool wait(Over is_over, InVain is_in_vain) {
+// Waits until `is_over()`. It gives up if `is_in_vain()` says that those who could end the wait are gone, or in a deadlock.
+// `is_stuck()` says that it is not over, and that no copy in flight will end it.
+template <class Over, class InVain, class Stuck>
+WS_FN bool wait(Over is_over, InVain is_in_vain, Stuck is_stuck) {
+  bool is_long = false;
 #pragma unroll 1
   for (u32 tries = 1; __builtin_expect(!is_over(), false); tries++) {
     if (tries % TRIES_PER_LOOK) continue;
-    if (atomic::read(&state().has_panicked) || is_in_vain() && (atomic::fence_block(), !is_over())) return false;
+    if (!is_long) deadlock::clear_votes();
+    bool gives_up = is_in_vain() || is_long && deadlock::is_found(state().ended_warps, is_stuck);
+    if (gives_up && (atomic::fence_block(), !is_over())) return false;
+    is_long = true;
     yield();
   }
   return true;
@@ -123,10 +127,12 @@ WS_FN void set_up() {
   atomic::write(&state().ended_warps, 0u);
   atomic::write(&state().has_panicked, 0u);
   atomic::write(&state().stages_in_use, 0u);
+  deadlock::set_up();
 }
 
 WS_FN void note_exit(bool is_panic) {
   if (is_panic) atomic::write(&state().has_panicked, 1u);
+  deadlock::clear_votes();
 #ifdef __CUDACC__
   __threadfence_block();
 #endif

@@ -23,13 +23,19 @@ pub(super) const POSITION: &Header =
 const BLOCKS: &Header = &Header {
     name: "blocks.h",
     text: include_str!("blocks.h"),
-    needs: &[POSITION, shared::HEADER],
+    needs: &[POSITION, block::HEADER, shared::HEADER],
+};
+
+const DEADLOCK: &Header = &Header {
+    name: "deadlock.h",
+    text: include_str!("deadlock.h"),
+    needs: &[atomic::HEADER, warp::HEADER],
 };
 
 pub(super) const MBARRIER: &Header = &Header {
     name: "mbarrier.h",
     text: include_str!("mbarrier.h"),
-    needs: &[atomic::HEADER, block::HEADER, shared::HEADER, warp::HEADER],
+    needs: &[atomic::HEADER, block::HEADER, shared::HEADER, warp::HEADER, DEADLOCK],
 };
 
 /// An index or a size in three dimensions. An unused dimension has index 0 and size 1.

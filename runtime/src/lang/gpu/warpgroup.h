@@ -9,7 +9,7 @@ WS_FN u32 id() { return thread_rank() / GROUP; }
 // Returns in all 128 threads or in none. The hardware's own barriers would wait for ever for a warp that has panicked,
 // and its instructions for a warpgroup are undefined without one.
 WS_FN Unit meet(bool is_barrier, Site site) {
-  const char* complaint = "all 128 threads of the warpgroup must make this call, but some have returned";
+  const char* complaint = "all 128 threads of the warpgroup must make this call, but some have returned or are in a deadlock";
 #ifdef __CUDACC__
   u32 barrier = mbarrier::address(&mbarrier::state().groups[id()]);
   u64 phase;
@@ -20,10 +20,11 @@ WS_FN Unit meet(bool is_barrier, Site site) {
                  : "=r"(has) : "r"(barrier), "l"(phase) : "memory");
     return has;
   };
+  // The first lane may say that it is stuck only once the others have arrived.
+  __syncwarp();
   // Another warpgroup's panic must not end this wait, for some of this one's threads may have passed it.
-  while (__builtin_expect(!is_over(), false)) {
-    if (atomic::read(&mbarrier::state().ended[id()]) && (__threadfence_block(), !is_over())) fail(site, complaint);
-  }
+  auto is_in_vain = [&] { return atomic::read(&mbarrier::state().ended[id()]) != 0; };
+  if (!mbarrier::wait(is_over, is_in_vain, [&] { return !is_over(); })) fail(site, complaint);
   __syncwarp();
 #else
   if (stop(Stop::Warpgroup, site.id, is_barrier).meeting->present != GROUP) fail(site, complaint);

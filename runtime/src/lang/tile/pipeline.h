@@ -58,17 +58,24 @@ WS_FN u32 open(Slice<Tile> stages, bool is_bulk, Site site) {
 
 template <class Tile> WS_FN Slice<Tile> alias(Slice<Tile> tiles) { return {(Tile*)at(kept(address(tiles.data))), tiles.len}; }
 
-// Whether a warp among these threads has not done its part of a phase, and has ended or is the one that waits.
-// That one's lanes have met since the first wrote its parity.
-WS_FN bool is_missing(const u8* parities, u32 first, u32 threads, u32 parity) {
-  u32 stopped = atomic::read(&state().ended_warps) | 1u << own_warp();
-  atomic::fence_block();
+// Whether one of these `warps` that is among these threads has not done its part of a phase.
+WS_FN bool is_behind(u32 warps, const u8* parities, u32 first, u32 threads, u32 parity) {
 #pragma unroll 1
   for (u32 warp = first / 32; 32 * warp < first + threads; warp++) {
-    if (stopped >> warp & 1 && atomic::read(&parities[warp]) != parity) return true;
+    if (warps >> warp & 1 && atomic::read(&parities[warp]) != parity) return true;
   }
   return false;
 }
+
+// The warps that have ended, and the one that waits. That one's lanes have met since the first wrote its parity.
+WS_FN u32 stopped_warps() {
+  u32 ended = atomic::read(&state().ended_warps);
+  atomic::fence_block();
+  return ended | 1u << own_warp();
+}
+
+// If so, a wait gives up, and the panic that follows only ends its thread.
+WS_FN bool has_panicked() { return atomic::read(&state().has_panicked); }
 
 // The load that follows must not fail.
 WS_FN Unit wait_to_load(u32 address, u32 parity, bool is_bulk, Site site) {
@@ -77,9 +84,12 @@ WS_FN Unit wait_to_load(u32 address, u32 parity, bool is_bulk, Site site) {
   if (!is_bulk && warp::present(site) != (lanes < 32 ? (1u << lanes) - 1 : ~0u)) {
     fail(site, "all threads of the producer must make this call, but some have returned");
   }
-  auto is_in_vain = [&] { return is_missing(stage.released, FIRST_CONSUMER, block_size() - FIRST_CONSUMER, parity ^ 1); };
-  if (!wait([&] { return has_passed(stage.empty, parity ^ 1); }, is_in_vain)) {
-    fail(site, "the pipeline is full, and a consumer will never release this stage");
+  auto is_over = [&] { return has_passed(stage.empty, parity ^ 1); };
+  auto is_in_vain = [&] {
+    return has_panicked() || is_behind(stopped_warps(), stage.released, FIRST_CONSUMER, block_size() - FIRST_CONSUMER, parity ^ 1);
+  };
+  if (!wait(is_over, is_in_vain, [&] { return !is_over(); })) {
+    fail(site, "the pipeline is full, and a consumer will never release this stage: it has returned or is in a deadlock");
   }
   if (is_bulk || warp::lane() == 0) atomic::write(&stage.loaded[own_warp()], u8(parity));
   return {};
@@ -102,11 +112,14 @@ WS_FN void expect_consumer(Site site) {
 
 WS_FN bool arrives(u32 address, u32 parity) {
   Stage& stage = stage_at(address);
-  auto is_in_vain = [&] { return is_missing(stage.loaded, loader(address), loaders(atomic::read(&stage.is_bulk)), parity); };
-  return wait([&] { return has_passed(stage.full, parity); }, is_in_vain);
+  auto lacks = [&](u32 warps) { return is_behind(warps, stage.loaded, loader(address), loaders(atomic::read(&stage.is_bulk)), parity); };
+  auto is_in_vain = [&] { return has_panicked() || lacks(stopped_warps()); };
+  return wait([&] { return has_passed(stage.full, parity); }, is_in_vain, [&] { return lacks(~0u); });
 }
 
-[[noreturn]] WS_FN void fail_to_read(Site site) { fail(site, "the pipeline is empty, and its producer will never load this tile"); }
+[[noreturn]] WS_FN void fail_to_read(Site site) {
+  fail(site, "the pipeline is empty, and its producer will never load this tile: it has returned or is in a deadlock");
+}
 
 WS_FN Unit wait_to_read(u32 stage, u32 parity, Site site) {
   expect_consumer(site);

@@ -99,7 +99,8 @@ impl<S: Source<T, ROWS, COLUMNS, L>, T: Element, const ROWS: usize, const COLUMN
     ///
     /// # Panics
     ///
-    /// If a reader or a thread of the producer has ended too soon, or a tensor map's lines would not start at a multiple of 16 bytes.
+    /// If a reader or a thread of the producer has ended too soon, in a deadlock, or if a tensor map's lines would not start
+    /// at a multiple of 16 bytes.
     #[track_caller]
     pub fn load(&mut self, index: S::Index) {
         if self.is_loader {
@@ -120,7 +121,7 @@ impl<T: Element, const ROWS: usize, const COLUMNS: usize, L: Layout>
     ///
     /// # Panics
     ///
-    /// If the producer has ended without loading it, or this is a thread of the producer.
+    /// If the producer has ended without loading it, in a deadlock, or if this is a thread of the producer.
     #[track_caller]
     pub fn wait(&mut self) -> TileView<'_, T, ROWS, COLUMNS, L> {
         self.release();

@@ -26,7 +26,8 @@ pub fn multiplies_wrongly(library: &Library) -> bool {
         let cubin = ElfFile64::<LittleEndian>::parse(&*cubin).ok()?;
         Some(cubin.section_by_name(".text.k")?.data().ok()?.to_vec())
     };
-    library.version > LAST_TRUSTED && code("low").is_some_and(|low| Some(low) == code("0"))
+    let probe = || code("low").is_some_and(|low| Some(low) == code("0"));
+    library.version > LAST_TRUSTED && *library.multiplies_wrongly.get_or_init(probe)
 }
 
 /// The same PTX with some 16-bit minima and maxima in 32 bits, or `None` if it has no such.

@@ -5,6 +5,7 @@
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::path::{Path, PathBuf};
 use std::ptr::{null, null_mut};
+use std::sync::OnceLock;
 
 use crate::backend::installed;
 
@@ -25,6 +26,8 @@ pub struct Library {
     pub path: PathBuf,
     /// The compute capabilities that it compiles for, if it says.
     pub architectures: Option<Vec<(u32, u32)>>,
+    /// The answer of [`multiplies_wrongly`](super::errata::multiplies_wrongly), once it has been asked.
+    pub multiplies_wrongly: OnceLock<bool>,
     create: unsafe extern "C" fn(*mut Handle, Text, Text, c_int, *const Text, *const Text) -> c_int,
     compile: unsafe extern "C" fn(Handle, c_int, *const Text) -> c_int,
     destroy: unsafe extern "C" fn(*mut Handle) -> c_int,
@@ -70,6 +73,7 @@ impl Library {
                 version: (major, minor),
                 path,
                 architectures: architectures(&library),
+                multiplies_wrongly: OnceLock::new(),
                 create: *library.get("nvrtcCreateProgram")?,
                 compile: *library.get("nvrtcCompileProgram")?,
                 destroy: *library.get("nvrtcDestroyProgram")?,

@@ -8,7 +8,7 @@ mod search;
 use std::borrow::Cow;
 use std::ffi::c_int;
 use std::path::Path;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::LazyLock;
 
 use self::library::Library;
 use self::output::MachineCode;
@@ -42,7 +42,6 @@ const BUILTINS_MISSING: c_int = 7;
 pub struct Nvrtc {
     library: Library,
     identity: String,
-    multiplies_wrongly: OnceLock<bool>,
     /// By the digests of their cache keys.
     made: OnceMap<u128, MachineCode>,
 }
@@ -53,19 +52,14 @@ impl Nvrtc {
             let library = search::find()?;
             let identity =
                 format!("{:?} {}", library.version, installed::fingerprint(&library.path));
-            Ok(Nvrtc {
-                library,
-                identity,
-                multiplies_wrongly: OnceLock::new(),
-                made: OnceMap::new(),
-            })
+            Ok(Nvrtc { library, identity, made: OnceMap::new() })
         });
         NVRTC.as_ref().map_err(Error::clone)
     }
 
     /// Refuses one whose code must not run. It can still compile and inspect kernels.
     pub fn check_assembler(&self) -> Result<()> {
-        if !self.multiplies_wrongly.get_or_init(|| errata::multiplies_wrongly(&self.library)) {
+        if !errata::multiplies_wrongly(&self.library) {
             return Ok(());
         }
         let ((major, minor), path) = (self.version(), self.path().display());
