@@ -168,6 +168,23 @@ mod with_nvrtc {
             }
         }
         assert!(guarded(0).inspect("sm_90")?.ptx.contains("give_up"));
+
+        #[device]
+        fn diverge() -> ! {
+            panic!("no such case")
+        }
+
+        #[device]
+        fn up_to(x: u32) -> impl Iterator<Item = u32> {
+            if x > 3 { diverge() } else { (0..x).map(|i| i + 1) }
+        }
+
+        #[kernel]
+        fn opaque(x: u32) {
+            up_to(x).next();
+        }
+        let calls_of_a_panic = |ptx: &str| ptx.matches("claim_panic").count() > 2;
+        assert!(calls_of_a_panic(&opaque(0).inspect("sm_90")?.ptx));
         Ok(())
     }
 

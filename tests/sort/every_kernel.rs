@@ -142,6 +142,7 @@ fn products() -> Result<()> {
             let x = Array::<f32>::zeros(&dev, &shape)?;
             let halves = x.cast::<bf16>();
             dev.prepare(|| x.matmul(x.transpose()).eval().map(drop))?;
+            dev.prepare(|| x.matmul(x.transpose()).sum().grad(&x).map(drop))?;
             dev.prepare(|| halves.matmul(halves.transpose()).eval().map(drop))?;
         }
     }

@@ -87,7 +87,7 @@ pub fn link(program: &Program, relocatable: &[u8]) -> Result<Vec<u8>> {
     })
 }
 
-/// A driver runs the machine code of a later minor version, but its linker need not take it.
+/// The library that came with such an NVRTC is machine code of its version.
 fn newer_than_the_linker() -> Option<String> {
     let ((a, b), (major, minor)) = (Driver::recent().ok()?.version, Nvrtc::get().ok()?.version());
     ((major, minor) > (a, b)).then(|| {

@@ -151,10 +151,7 @@ impl Cuda {
 
     fn module(&self, program: &'static Program, binding: Binding) -> Result<Module> {
         check_features(program, self.limits().compute_capability)?;
-        // A driver cannot read the PTX of a later release.
-        let can_compile = self.nvrtc.version() <= Driver::recent()?.version;
-        let card = if can_compile { self.limits() } else { &self.own_limits };
-        let image = self.nvrtc.image(program, card, &self.own_limits)?;
+        let image = self.nvrtc.image(program, self.limits(), &self.own_limits)?;
         self.enter()?;
         let _allowed = BesideCaptures::allow();
         let linked = program.spawns().then(|| device_runtime::link(program, &image)).transpose()?;

@@ -39,7 +39,10 @@ impl Linker {
     ) -> Result<String, LinkError> {
         let (callee, mut arguments) = self.closure_call(closure, parameter)?;
         arguments.push("arguments...".to_owned());
-        Ok(format!("[=](auto... arguments) {{ return dev::{callee}({}); }}", arguments.join(", ")))
+        Ok(format!(
+            "[=](auto... arguments) WS_INLINE {{ return dev::{callee}({}); }}",
+            arguments.join(", ")
+        ))
     }
 
     /// Carries a closure's captures, and gives the name of its function and those of the captures.
@@ -79,7 +82,7 @@ impl Linker {
     ) -> Result<(), LinkError> {
         let plan = self.plan.take().expect("a launch has one plan for one parameter");
         let own = value_list(0..plan.arguments, "auto ", "");
-        let mut body = vec![format!("[=]({own}) {{")];
+        let mut body = vec![format!("[=]({own}) WS_INLINE {{")];
         let (mut of_element, mut arrays) = (Vec::new(), BTreeSet::new());
         let elementwise_end =
             plan.calls.iter().rposition(|call| call.elementwise).map(|last| last + plan.arguments);
@@ -100,7 +103,7 @@ impl Linker {
                     |before, after: &str| value_list(arrays.iter().copied(), before, after);
                 let element = |at| format!("element({})", listed("", &format!(".items[{at}]")));
                 let elements: Vec<String> = (0..plan.vector_len).map(element).collect();
-                body.push(format!("  auto element = [=]({}) {{", listed("auto ", "")));
+                body.push(format!("  auto element = [=]({}) WS_INLINE {{", listed("auto ", "")));
                 body.append(&mut of_element);
                 body.extend([format!("    return v{result};"), "  };".to_owned()]);
                 body.push(format!("  auto v{result} = ws::array_of({});", elements.join(", ")));

@@ -109,11 +109,11 @@ impl<'a> Printer<'a> {
         let is_opaque = self.is_result_opaque();
         Ok(match (value, self.result) {
             (None, None) => "return;".to_owned(),
-            (None, _) if is_opaque => "__builtin_unreachable();".to_owned(),
+            (None, _) if is_opaque => "ws::unreachable();".to_owned(),
             (None, _) => "return {};".to_owned(),
             (Some(value), None) => format!("{}; return;", self.tight(value)?),
             (Some(value), _) if is_opaque && self.linker.never_ends(self.frame.function, value) => {
-                format!("{}; __builtin_unreachable();", self.tight(value)?)
+                format!("{}; ws::unreachable();", self.tight(value)?)
             }
             (Some(value), Some(result)) => match self.frame.function.fill(result) {
                 Fill::Iteration(_) => {
@@ -167,7 +167,8 @@ impl<'a> Printer<'a> {
                 let parameters =
                     self.linker.parameter_list(self.frame, &routine.parameters).join(", ");
                 let result = self.linker.declared(self.frame.function, Some(routine.result));
-                let head = format!("[{capture}{held}]({parameters}){mutable} -> {result}");
+                let head =
+                    format!("[{capture}{held}]({parameters}){mutable} WS_INLINE -> {result}");
                 self.line(site, format!("auto {} = {head} {{", identifier(name)));
                 let outer_result = self.result.replace(routine.result);
                 // It may be called anywhere.

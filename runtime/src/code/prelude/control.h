@@ -19,11 +19,19 @@ WS_FN void expect_match(bool matches, Site site) {
   if (!matches) unmatched(site);
 }
 
+// From 13.2 on, NVVM drops a call that has nothing but unreachable code after it, and so its panic, unless the function is
+// declared never to return. The `asm` is something.
+[[noreturn]] WS_FN void unreachable() {
+  asm volatile("");
+  __builtin_unreachable();
+}
+
 }  // namespace ws
 
-// From 13.2 on, NVVM drops the calls of a function that it finds never to return, and so their panics. Only ptxas
-// sees that this `return` is dead.
+// The same befalls any call of a function that NVVM finds never to return. So a closure is never called, and other
+// functions have a `return` that only ptxas sees to be dead.
 #if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1302
+#define WS_INLINE __attribute__((always_inline))
 #define WS_MAY_RETURN(...)                         \
   {                                                \
     const __VA_ARGS__* none;                       \
@@ -31,6 +39,7 @@ WS_FN void expect_match(bool matches, Site site) {
     if (none) return *none;                        \
   }
 #else
+#define WS_INLINE
 #define WS_MAY_RETURN(...)
 #endif
 

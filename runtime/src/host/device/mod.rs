@@ -110,7 +110,7 @@ impl Device {
     }
 
     /// A GPU that acts as an older card, to test what runs there. It has only that card's features and shared
-    /// memory, and runs its PTX unless NVRTC is newer than the driver.
+    /// memory, and runs its PTX.
     ///
     /// # Errors
     ///

@@ -13,6 +13,7 @@ use std::sync::LazyLock;
 use self::library::Library;
 use self::output::MachineCode;
 pub use self::search::fix;
+use super::Driver;
 use crate::backend::cache::{self, CacheKey};
 use crate::backend::refusal::{refusal, too_much_shared};
 use crate::backend::{Limits, OnceMap, capability_of, check_features, installed};
@@ -88,19 +89,24 @@ impl Nvrtc {
     /// What the driver is to load on a GPU that acts as `card`: a CUBIN, or PTX that ends in a NUL. PTX is assembled here
     /// too, so that a kernel which is refused gets the same error on every GPU.
     pub fn image(&self, program: &Program, card: &Limits, gpu: &Limits) -> Result<Cow<'_, [u8]>> {
-        let target = self.compiled_for(card);
-        let (code, is_ours) = match target.compute_capability == gpu.compute_capability {
-            true => (self.cubin(program, &target.target())?, true),
-            false => (self.compile(program, &target.target(), "")?, false),
+        let (target, driver) = (self.compiled_for(card), Driver::recent()?.version);
+        // A driver runs the machine code of a later minor version, but does not link it.
+        let is_ours = target.compute_capability == gpu.compute_capability
+            && (self.version() <= driver || !program.spawns());
+        let code = match target.compute_capability == gpu.compute_capability {
+            true => self.cubin(program, &target.target())?,
+            false => self.compile(program, &target.target(), "")?,
         };
         let may_err = gpu.compute_capability >= (9, 0)
             && (!is_ours || self.version() <= errata::LAST_TRUSTED);
-        if may_err
-            && let Some(ptx) = errata::widen_compared_extrema(&String::from_utf8_lossy(&code.ptx))
-        {
-            return Ok(ptx.into_bytes().into());
-        }
-        Ok(if is_ours { &code.cubin } else { &code.ptx }.into())
+        let ptx = || String::from_utf8_lossy(&code.ptx);
+        let ptx = match may_err.then(|| errata::widen_compared_extrema(&ptx())).flatten() {
+            Some(widened) => widened,
+            None if is_ours => return Ok((&code.cubin).into()),
+            None => ptx().into_owned(),
+        };
+        let ptx = if self.version() > driver { output::for_driver(&ptx, driver) } else { ptx };
+        Ok(ptx.into_bytes().into())
     }
 
     /// Machine code for a `target` such as `sm_90`, which becomes `sm_90a` if the program may need that.

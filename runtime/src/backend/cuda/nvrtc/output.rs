@@ -1,6 +1,7 @@
 //! Reads what NVRTC makes.
 
 use std::env;
+use std::ffi::c_int;
 use std::path::Path;
 
 use object::read::elf::ElfFile64;
@@ -68,6 +69,14 @@ impl MachineCode {
     }
 }
 
+/// The PTX with the version that an older driver reads. That refuses it only if it uses something newer.
+pub fn for_driver(ptx: &str, (major, minor): (c_int, c_int)) -> String {
+    // CUDA 12.6 brought no new version.
+    let minor = minor - c_int::from(major == 12 && minor >= 6);
+    let own = ptx.lines().find(|line| line.starts_with(".version ")).unwrap_or_default();
+    ptx.replacen(own, &format!(".version {}.{minor}", major - 4), 1)
+}
+
 /// The major version of the optimiser that the PTX's header names.
 pub fn nvvm_version(ptx: &[u8]) -> Option<u32> {
     text(ptx).split_once("\n// Based on NVVM ")?.1.split('.').next()?.parse().ok()
@@ -75,4 +84,15 @@ pub fn nvvm_version(ptx: &[u8]) -> Option<u32> {
 
 fn text(output: &[u8]) -> String {
     String::from_utf8_lossy(output).trim_end_matches('\0').to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_driver_gets_the_version_of_its_own_release() {
+        let ptx = |version: &str| format!("//\n.version {version}\n.target sm_90\n\0");
+        for (driver, version) in [((12, 4), "8.4"), ((12, 8), "8.7"), ((13, 0), "9.0")] {
+            assert_eq!(super::for_driver(&ptx("9.3"), driver), ptx(version));
+        }
+    }
 }

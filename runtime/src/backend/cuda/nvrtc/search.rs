@@ -54,7 +54,7 @@ fn can_run(library: &Library, driver: (c_int, c_int)) -> bool {
 
 /// One command that installs an NVRTC for this driver, where [`find`] looks.
 pub fn fix() -> String {
-    // The driver's linker, which spawns need, takes no code of a later minor version.
+    // The driver's linker, which spawns need, takes no library of a later minor version.
     let packages = match driver().unwrap_or((13, 0)).min(LAST_TRUSTED) {
         (..=12, minor) => format!("'nvidia-cuda-nvrtc-cu12>=12.8,<12.{}'", minor.max(8) + 1),
         (major, minor) => ["nvrtc", "runtime"]
