@@ -5,18 +5,20 @@
 //! cargo run --release --example sort -- IN.npy -o OUT.npy
 //! cargo run --release --example sort -- IN.npy --axis 0 --descending --argsort -o OUT.npy
 //! cargo run --release --example sort -- IN.npy --axis -1 --top-k 5 -o OUT.npy
-//! cargo run --release --example sort -- FILE --raw u64 -o OUT.npy
+//! cargo run --release --example sort -- FILE --raw u64 --memory 4GB -o OUT.npy
 //! ```
 
+mod flat;
 mod npy;
 
 use std::path::{Path, PathBuf};
 use std::{fs, process::ExitCode};
 
 use anyhow::{Context, Result, ensure};
+use bytesize::ByteSize;
 use clap::{Args, Parser};
 use npy::{HostArray, Input, KeyType, Stored};
-use npyz::AutoSerialize;
+use npyz::{AutoSerialize, DType};
 use warpsmith::prelude::*;
 
 /// The CPU device is too slow to sort more keys than this twice.
@@ -33,6 +35,9 @@ struct Options {
     /// Take the input's bytes as keys of this type, in this machine's byte order
     #[arg(long, value_name = "TYPE", requires = "input")]
     raw: Option<KeyType>,
+    /// Use at most this much of the device's memory, such as 4GB or 512MiB
+    #[arg(long, value_name = "SIZE", requires = "input")]
+    memory: Option<ByteSize>,
     #[command(flatten)]
     request: Request,
 }
@@ -74,9 +79,12 @@ impl Request {
         Ok((shape.to_vec(), number))
     }
 
+    fn order(self) -> Order {
+        if self.descending { Order::descending() } else { Order::ascending() }
+    }
+
     fn answer<T: SortKey>(self, mut keys: Array<T>, axis: usize) -> warpsmith::Result<Answer<T>> {
-        let order =
-            if self.descending { Order::descending() } else { Order::ascending() }.axis(axis);
+        let order = self.order().axis(axis);
         Ok(match self.top_k {
             Some(k) => {
                 let (values, indices) = keys.top_k_with(k, Order::descending().axis(axis))?;
@@ -106,6 +114,7 @@ fn main() -> ExitCode {
 
 fn sort_random_keys() -> Result<()> {
     let dev = Device::auto()?;
+    println!("device: {dev}");
     // Unoptimised, the check would take a minute over the longer input.
     let len = if dev.is_gpu() && !cfg!(debug_assertions) { 1 << 26 } else { 1 << 20 };
     let mut keys =
@@ -126,7 +135,6 @@ fn run_and_report<T: SortKey>(
     request: Request,
 ) -> Result<Answer<T>> {
     let ((shape, axis), len) = (request.layout(&keys.shape)?, keys.values.len());
-    println!("device: {dev}");
     let run = || -> Result<_> {
         let (array, mut answer) = (dev.upload(&keys.values)?.reshape(&shape)?, None);
         let time = dev.time(|| request.answer(array, axis).map(|found| answer = Some(found)))?;
@@ -139,19 +147,22 @@ fn run_and_report<T: SortKey>(
         dev.upload(&keys.values[..CPU_WARM_UP])?.sort()?;
     }
     let (answer, seconds) = run()?;
+    report::<T>(if request.top_k.is_some() { "searched" } else { "sorted" }, len, seconds);
+    Ok(answer)
+}
+
+fn report<T>(verb: &str, len: usize, seconds: f64) {
     println!(
-        "{} {len} {} keys in {:.3} ms: {:.1} million keys a second",
-        if request.top_k.is_some() { "searched" } else { "sorted" },
+        "{verb} {len} {} keys in {:.3} ms: {:.1} million keys a second",
         std::any::type_name::<T>().trim_start_matches("half::binary16::"),
         seconds * 1e3,
         len as f64 / seconds.max(1e-9) / 1e6,
     );
-    Ok(answer)
 }
 
 fn sort_file(path: &Path, options: &Options) -> Result<()> {
     let bytes = fs::read(path).with_context(|| cannot_read(path))?;
-    let input = Input::new(&bytes, options.raw).with_context(|| cannot_read(path))?;
+    let input = Input::new(bytes, options.raw).with_context(|| cannot_read(path))?;
     let sort = match input.key_type {
         KeyType::Bool => sort_as::<bool>,
         KeyType::U8 => sort_as::<u8>,
@@ -166,22 +177,37 @@ fn sort_file(path: &Path, options: &Options) -> Result<()> {
         KeyType::F32 => sort_as::<f32>,
         KeyType::F64 => sort_as::<f64>,
     };
-    sort(path, &input, options)
+    sort(path, input, options)
 }
 
-fn sort_as<T: SortKey + Stored>(path: &Path, input: &Input, options: &Options) -> Result<()> {
+fn sort_as<T: SortKey + Stored>(path: &Path, input: Input, options: &Options) -> Result<()> {
+    let (dtype, request) = (input.dtype::<T>(), options.request);
     let keys = input.decode::<T>().with_context(|| cannot_read(path))?;
-    let answer = run_and_report(&Device::auto()?, &keys, options.request)?;
-    let Some(output) = &options.output else { return Ok(()) };
-    match answer {
-        Answer::Values(sorted) => {
-            npy::write(output, input.dtype::<T>(), &download(&sorted, |key| key)?)
-        }
+    let dev = Device::auto()?;
+    dev.set_memory_limit(options.memory.map_or(usize::MAX, |size| size.as_u64() as usize));
+    println!("device: {dev}");
+    let is_flat = request.layout(&keys.shape)?.0.len() == 1;
+    if is_flat && request.top_k.is_none() {
+        return match request.argsort {
+            true => save(
+                options,
+                i64::default_dtype(),
+                &flat::argsort(&dev, keys.values, request.order())?,
+            ),
+            false => save(options, dtype, &flat::sort(&dev, keys.values, request.order())?),
+        };
+    }
+    match run_and_report(&dev, &keys, request)? {
+        Answer::Values(sorted) => save(options, dtype, &download(&sorted, |key| key)?),
         Answer::Indices(indices) => {
-            npy::write(output, i64::default_dtype(), &download(&indices, |index| index as i64)?)
+            save(options, i64::default_dtype(), &download(&indices, |index| index as i64)?)
         }
     }
-    .with_context(|| format!("cannot write {}", output.display()))
+}
+
+fn save<T: npyz::Serialize>(options: &Options, dtype: DType, array: &HostArray<T>) -> Result<()> {
+    let Some(output) = &options.output else { return Ok(()) };
+    npy::write(output, dtype, array).with_context(|| format!("cannot write {}", output.display()))
 }
 
 fn download<T: DeviceData, U>(array: &Array<T>, convert: fn(T) -> U) -> Result<HostArray<U>> {

@@ -36,38 +36,45 @@ pub struct HostArray<T> {
 }
 
 /// A file's keys, with the header that describes them unless they are raw.
-pub struct Input<'a> {
+pub struct Input {
     pub key_type: KeyType,
     header: Option<NpyHeader>,
-    data: &'a [u8],
+    file: Vec<u8>,
+    /// Where the keys start in that.
+    start: usize,
 }
 
-impl<'a> Input<'a> {
-    pub fn new(mut data: &'a [u8], raw: Option<KeyType>) -> Result<Self> {
+impl Input {
+    pub fn new(file: Vec<u8>, raw: Option<KeyType>) -> Result<Self> {
         if let Some(key_type) = raw {
-            return Ok(Self { key_type, header: None, data });
+            return Ok(Self { key_type, header: None, file, start: 0 });
         }
-        let header = read_header(&mut data)?;
-        Ok(Self { key_type: key_type(&header.dtype())?, header: Some(header), data })
+        let mut data = &*file;
+        let (header, start) = (read_header(&mut data)?, file.len() - data.len());
+        Ok(Self { key_type: key_type(&header.dtype())?, header: Some(header), file, start })
     }
 
     pub fn dtype<T: Stored>(&self) -> DType {
         self.header.as_ref().map_or_else(T::default_dtype, NpyHeader::dtype)
     }
 
-    pub fn decode<T: Stored>(&self) -> Result<HostArray<T>> {
+    /// It frees the file's bytes, to leave the sort room for its copy.
+    pub fn decode<T: Stored>(self) -> Result<HostArray<T>> {
+        let data = &self.file[self.start..];
         let (reader, size) = (T::reader(&self.dtype::<T>())?, size_of::<T>());
         let shape = match &self.header {
-            Some(header) => checked_shape(header.shape(), size, self.data.len())?,
-            None => vec![raw_len(size, self.data.len())?],
+            Some(header) => checked_shape(header.shape(), size, data.len())?,
+            None => vec![raw_len(size, data.len())?],
         };
         let is_fortran =
             self.header.as_ref().is_some_and(|header| header.order() == npyz::Order::Fortran);
         let value = |i| {
             let place = if is_fortran { fortran_place(&shape, i) } else { i };
-            reader.read_one(&self.data[place * size..])
+            reader.read_one(&data[place * size..])
         };
-        let values = (0..shape.iter().product()).map(value).collect::<Result<_, _>>()?;
+        let (len, mut values) = (shape.iter().product(), Vec::new());
+        values.try_reserve_exact(len)?;
+        (0..len).try_for_each(|i| value(i).map(|value| values.push(value)))?;
         Ok(HostArray { shape, values })
     }
 }

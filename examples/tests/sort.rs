@@ -147,6 +147,23 @@ fn raw_keys() {
 }
 
 #[test]
+fn a_file_can_be_larger_than_the_memory_that_is_allowed() {
+    let keys = Vec::from_iter((0..40_000u32).map(|i| i.wrapping_mul(0x9e37_79b9) >> 24));
+    let data = Vec::from_iter(keys.iter().flat_map(|key| key.to_ne_bytes()));
+    let mut order = Vec::from_iter(0..keys.len() as i64);
+    order.sort_by_key(|&i| keys[i as usize]);
+    assert!(sorted::<i64>(&data, &["--raw", "u32", "--memory", "100 kB", "--argsort"]).1 == order);
+    let found = sorted::<u32>(&data, &["--raw", "u32", "--memory=64KiB", "--descending"]).1;
+    assert!(found.into_iter().eq(order.iter().rev().map(|&i| keys[i as usize])));
+    assert_fails(
+        &data,
+        &["--raw", "u32", "--memory", "9"],
+        "error: out of memory",
+        "the memory limit is 9",
+    );
+}
+
+#[test]
 fn a_truncated_file_is_refused() {
     let whole = npy(1, "'<u4'", "False", "(3,)", &[0; 12]);
     assert_refused(&whole[..whole.len() - 1], &[], "needs 12 bytes of data, and there are 11");

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use crate::backend::cache;
 use crate::backend::cpu::cxx::Compiler;
-use crate::backend::cuda::{self, Driver, Nvrtc};
+use crate::backend::cuda::{self, Driver, Nvrtc, nccl};
+use crate::backend::{cache, installed};
 use crate::{Device, Error, Result, kernel};
 
 /// What [`doctor`] found. It displays as a table, with the fix under each problem.
@@ -38,6 +38,11 @@ pub fn doctor() -> Diagnosis {
     add("NVRTC", nvrtc());
     add("device runtime", cuda::device_runtime().map(|path| path.display().to_string()));
     add("nvdisasm", cuda::disassembler().map(|path| path.display().to_string()));
+    add(
+        "NCCL",
+        nccl::Library::get().map(|nccl| format!("{} ({})", nccl.version, nccl.path.display())),
+    );
+    add("MPI", mpi());
     add(
         "C++ compiler",
         Compiler::get().map(|cxx| format!("{} ({})", cxx.version, cxx.path.display())),
@@ -80,6 +85,23 @@ fn nvrtc() -> Result<String> {
     let nvrtc = Driver::recent().map_or_else(|_| Nvrtc::get(), Driver::nvrtc)?;
     let (major, minor) = nvrtc.version();
     Ok(format!("{major}.{minor} ({})", nvrtc.path().display()))
+}
+
+/// A program with the feature `mpi` is linked with the library, so what it can lack is the launcher.
+fn mpi() -> Result<String> {
+    let fix = "install Open MPI or MPICH, such as Debian's `openmpi-bin`, and to build also `libopenmpi-dev` and `libclang-dev`";
+    let launcher = installed::program("mpirun").ok_or_else(|| {
+        Error::setup("`mpirun`, which starts the ranks of `Group::from_mpi`, was not found", fix)
+    })?;
+    #[cfg(feature = "mpi")]
+    let library = mpi::environment::library_version().unwrap_or_default();
+    #[cfg(not(feature = "mpi"))]
+    let library = "unused without the feature `mpi`";
+    Ok(format!(
+        "{} ({})",
+        library.split([',', '\n']).next().unwrap_or_default(),
+        launcher.display()
+    ))
 }
 
 fn gpu(ordinal: usize) -> Result<String> {

@@ -120,6 +120,12 @@ pub enum Error {
     /// Another program's memory or tensor cannot be used as it was asked for.
     Foreign { problem: String },
 
+    /// One rank of a group failed in a call, made another call than the rest, or has left.
+    OnRank { rank: usize, problem: String },
+
+    /// A group cannot be made or called as it was asked to, or its ranks cannot reach each other.
+    Group { problem: String },
+
     /// The CUDA driver reported an error.
     Driver { action: &'static str, message: String },
 }
@@ -129,6 +135,14 @@ impl Error {
         Self::Array {
             problem: format!("the shape {shape:?} has more elements than a `usize` can count"),
         }
+    }
+
+    pub(crate) fn host_is_full(bytes: u128) -> Self {
+        Self::OutOfMemory { bytes, place: "the host".into() }
+    }
+
+    pub(crate) fn group(problem: impl Into<String>) -> Self {
+        Self::Group { problem: problem.into() }
     }
 
     pub(crate) fn foreign(problem: impl Into<String>) -> Self {
@@ -208,7 +222,10 @@ impl fmt::Display for Error {
             Self::Broadcast { left, right } => {
                 write!(f, "cannot broadcast shapes {left:?} and {right:?} together")
             }
-            Self::Array { problem } | Self::Foreign { problem } => write!(f, "{problem}"),
+            Self::Array { problem } | Self::Foreign { problem } | Self::Group { problem } => {
+                write!(f, "{problem}")
+            }
+            Self::OnRank { rank, problem } => write!(f, "rank {rank} {problem}"),
             Self::Gradient { problem } => write!(f, "cannot take the gradient: {problem}"),
             Self::Pairs { keys, values } => {
                 write!(f, "cannot sort {keys} keys with {values} values")

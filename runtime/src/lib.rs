@@ -27,6 +27,7 @@
 //! | Use the GPU in a kernel | [`thread`], [`block`], [`warp`], [`shared`], [`atomic`] and [`mem`] |
 //! | Use tensor cores | [`tile`], [`warpgroup`] and [`cluster`] |
 //! | Sort, scan or filter | The methods of [`Slice`], and [`Order`] |
+//! | Sort more than one card holds | [`Device::sort_host`], and `Group` |
 //! | Compute with whole arrays | [`Array`] and [`Expr`] |
 //! | Overlap or replay work | [`Device::new_stream`], [`Event`] and [`Graph`] |
 //! | Run inside another program | [`Device::from_raw_stream`], [`Device::borrow_raw`] and [`Device::from_cudarc`] |
@@ -43,6 +44,8 @@
 //! | `ndarray` | No | Copies to and from that crate's arrays. It needs `array` |
 //! | `dlpack` | No | Tensors to and from PyTorch, NumPy, CuPy and others, without a copy. It needs `array` |
 //! | `candle` | No | Kernels and sorts on that crate's tensors, likewise |
+//! | `nccl` | No | `Group`, which sorts and exchanges data among several devices. It needs `sort`, and loads NCCL at run time |
+//! | `mpi` | No | Groups of the processes that `mpirun` starts. It needs `nccl`, and MPI and libclang to build |
 //! | `glam` | No | That crate's vectors, matrices and quaternions, in buffers and kernels |
 //! | `num-complex` | No | That crate's `Complex`, likewise |
 //! | `rand` | No | Makes [`random::Philox`] an `Rng` on the host |
@@ -72,6 +75,8 @@ mod code;
 mod collective;
 mod doctor;
 mod error;
+#[cfg(feature = "nccl")]
+mod group;
 mod host;
 #[allow(missing_docs, reason = "public only for the macros")]
 mod lang;
@@ -94,6 +99,9 @@ pub use dlpark;
 pub use glam;
 /// The crate of the `f16` and `bf16` that kernels can use.
 pub use half;
+/// The version of the crate whose communicators [`Group::from_communicator`] takes.
+#[cfg(feature = "mpi")]
+pub use mpi;
 /// The version of num-complex whose `Complex` kernels can use.
 #[cfg(feature = "num-complex")]
 pub use num_complex;
@@ -110,6 +118,8 @@ pub use collective::device::Mapped;
 pub use collective::device::indexed::IndexType;
 pub use doctor::{Diagnosis, Piece, doctor};
 pub use error::{Error, Panic, Refusal, Result};
+#[cfg(feature = "nccl")]
+pub use group::{Group, NcclId};
 pub use host::{
     Allocator, Arguments, Borrowed, BorrowedRef, Buffer, Device, DeviceFn, Event, Extent, Graph,
     Grid, Inspection, Launch, NdView, NdViewMut, Occupancy, Pinned, Replay, Slice, View, ViewMut,

@@ -19,3 +19,6 @@ pub use crate::{
 #[cfg(feature = "array")]
 #[doc(no_inline)]
 pub use crate::{Array, Dual, DualOperands, Expr, Operands, Real, SortArrayByOrd};
+#[cfg(feature = "nccl")]
+#[doc(no_inline)]
+pub use crate::{Group, NcclId};

@@ -64,3 +64,28 @@ fn pinned_transfers_behind_unfinished_kernels() -> Result<()> {
     }
     Ok(())
 }
+
+/// A GPU stages these on several threads.
+#[test]
+fn large_transfers_keep_every_byte_in_its_place() -> Result<()> {
+    let dev = device();
+    let pattern = Vec::from_iter(0..=250u8).repeat(170_000);
+    let transfer = |start: usize, len: usize| -> Result<()> {
+        let (bytes, other) = (&pattern[start..][..len], &pattern[7..][..len]);
+        let mut buffer = dev.upload(&pattern[start..][..len + 2])?;
+        assert!(buffer.slice(..len).to_vec()? == bytes);
+        crate::support::delay(&dev)?;
+        buffer.slice_mut(1..=len).copy_from_host(other)?;
+        assert!(buffer.to_vec()? == [&bytes[..1], other, &[pattern[start + len + 1]]].concat());
+        Ok(())
+    };
+    std::thread::scope(|scope| {
+        let lens = [(8 << 20) - 1, 8 << 20, (9 << 20) + 1, 42_000_003];
+        let threads = [0, 1, 2, 3].map(|i| scope.spawn(move || transfer(i, lens[i])));
+        threads.into_iter().try_for_each(|thread| thread.join().unwrap())
+    })?;
+    let mut pinned = dev.pinned::<u8>(9 << 20)?;
+    pinned.as_mut_slice()?.copy_from_slice(&pattern[..9 << 20]);
+    assert!(dev.upload(pinned.as_slice()?)?.to_vec()? == pattern[..9 << 20]);
+    Ok(())
+}

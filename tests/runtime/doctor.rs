@@ -45,6 +45,24 @@ fn each_missing_piece_has_its_fix() {
 }
 
 #[test]
+fn a_missing_or_old_nccl_and_a_missing_mpi_have_their_fixes() {
+    let old = |folder: &TempDir| {
+        mock_library(
+            folder,
+            "libnccl.so.2",
+            "int ncclGetVersion(int* version) { *version = 21205; return 0; }",
+        );
+    };
+    on_machine(&[("WARPSMITH_NCCL", "@"), ("PATH", "@")], old, || {
+        let words = ["version 2.12.5, but 2.18 is needed", "pip install", "nvidia-nccl-cu1"];
+        assert_error(NcclId::new(), &words);
+        let diagnosis = doctor();
+        assert_error(state(&diagnosis, "NCCL"), &words);
+        assert_error(state(&diagnosis, "MPI"), &["`mpirun`", "openmpi-bin"]);
+    });
+}
+
+#[test]
 fn a_compiler_that_lacks_an_option_is_too_old() {
     let set_up = |folder: &TempDir| drop(wrapped_compiler(folder, "-fno-such-option"));
     on_machine(&[("WARPSMITH_CXX", "@/compiler")], set_up, || {

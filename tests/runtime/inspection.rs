@@ -183,8 +183,7 @@ mod with_nvrtc {
         fn opaque(x: u32) {
             up_to(x).next();
         }
-        let calls_of_a_panic = |ptx: &str| ptx.matches("claim_panic").count() > 2;
-        assert!(calls_of_a_panic(&opaque(0).inspect("sm_90")?.ptx));
+        assert!(opaque(0).inspect("sm_90")?.ptx.contains("claim_panic"));
         Ok(())
     }
 

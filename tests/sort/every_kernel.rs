@@ -151,6 +151,16 @@ fn products() -> Result<()> {
 
 #[test]
 #[ignore = "slow; `tests/kernels` runs it"]
+fn a_group() -> Result<()> {
+    let group = Group::from_devices(&[Device::auto()?])?.remove(0);
+    let mut data = group.device().upload(&[7u32])?;
+    group.all_reduce(&mut data, device_fn!(|a: u32, b: u32| a + b))?;
+    assert_eq!(data.to_vec()?, [7]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "slow; `tests/kernels` runs it"]
 fn a_table_of_slices() -> Result<()> {
     #[kernel]
     fn first_of_last(slices: &[&[u32]], out: &mut [u32]) {

@@ -10,6 +10,7 @@ mod compound_keys;
 mod device_wide;
 mod every_kernel;
 mod generic;
+mod host_memory;
 mod interrupted;
 mod keys;
 mod long;

@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 
+const OWN_FOLDER: &str = ".local/share/warpsmith";
+
 /// An environment variable, unless it is unset or empty.
 pub fn variable(name: &str) -> Option<OsString> {
     env::var_os(name).filter(|value| !value.is_empty())
@@ -54,6 +56,15 @@ pub fn python_packages() -> Vec<PathBuf> {
     let mut folders = Vec::from_iter(folders.into_iter().map(Path::to_owned));
     folders.sort_by_key(|folder| !folder.join("torch").is_dir());
     folders
+}
+
+/// Where [`pip_command`] puts NVIDIA's packages.
+pub fn own_packages() -> Option<PathBuf> {
+    env::home_dir().map(|home| home.join(OWN_FOLDER))
+}
+
+pub fn pip_command(packages: &str) -> String {
+    format!("python3 -m pip install --upgrade --target ~/{OWN_FOLDER} {packages}")
 }
 
 /// The file from which a function was loaded.

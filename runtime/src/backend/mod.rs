@@ -7,12 +7,14 @@ pub mod installed;
 mod limits;
 mod marker;
 mod once_map;
+pub mod polling;
 mod properties;
 mod refusal;
 pub mod status;
 mod step;
 mod temporary;
 pub mod tensor_map;
+pub mod threads;
 
 use std::any::Any;
 use std::ffi::c_void;
@@ -32,6 +34,16 @@ use crate::lang::tile::tensor_map::Descriptor;
 
 /// The place of a byte in a back end's memory.
 pub type Address = u64;
+
+/// Some bytes of a back end's memory.
+#[derive(Clone, Copy)]
+pub struct Block {
+    pub address: Address,
+    pub bytes: usize,
+}
+
+/// Host memory, padding included.
+pub type Bytes = [MaybeUninit<u8>];
 
 /// Every allocation starts at a multiple of this.
 pub const ALIGNMENT: usize = 256;
@@ -54,10 +66,13 @@ pub trait Backend: Any + Send + Sync {
     unsafe fn zero(&self, to: Address, bytes: usize) -> Result<()>;
 
     /// `from` must stay as it is until the queue has passed this call.
-    unsafe fn upload(&self, to: Address, from: &[MaybeUninit<u8>]) -> Result<()>;
+    unsafe fn start_upload(&self, to: Address, from: &Bytes) -> Result<()>;
+
+    /// The same for parts that go one after another. It may wait for the queue, where that is quicker.
+    unsafe fn upload(&self, to: Address, parts: &[&Bytes]) -> Result<()>;
 
     /// Returns once `to` is filled.
-    unsafe fn download(&self, to: &mut [MaybeUninit<u8>], from: Address) -> Result<()>;
+    unsafe fn download(&self, to: &mut Bytes, from: Address) -> Result<()>;
 
     /// The two ranges do not overlap.
     unsafe fn copy(&self, to: Address, from: Address, bytes: usize) -> Result<()>;
@@ -115,7 +130,7 @@ pub trait Backend: Any + Send + Sync {
     }
 
     /// `to` must be left alone until the queue has passed this call.
-    unsafe fn start_download(&self, to: &mut [MaybeUninit<u8>], from: Address) -> Result<()> {
+    unsafe fn start_download(&self, to: &mut Bytes, from: Address) -> Result<()> {
         // SAFETY: the caller vouches for the range.
         unsafe { self.download(to, from) }
     }

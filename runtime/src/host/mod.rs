@@ -31,13 +31,13 @@ pub use memory::view::{View, ViewMut, resolve_range};
 use std::mem::MaybeUninit;
 
 /// The bytes of `values`, padding included.
-fn bytes_of<T>(values: &[T]) -> &[MaybeUninit<u8>] {
+pub(crate) fn bytes_of<T>(values: &[T]) -> &[MaybeUninit<u8>] {
     // SAFETY: any memory may be read as `MaybeUninit<u8>`.
     unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values)) }
 }
 
 /// Room for values, as room for bytes.
-fn bytes_of_mut<T>(room: &mut [MaybeUninit<T>]) -> &mut [MaybeUninit<u8>] {
+pub(crate) fn bytes_of_mut<T>(room: &mut [MaybeUninit<T>]) -> &mut [MaybeUninit<u8>] {
     // SAFETY: a `MaybeUninit` may hold any bytes.
     unsafe { std::slice::from_raw_parts_mut(room.as_mut_ptr().cast(), size_of_val(room)) }
 }

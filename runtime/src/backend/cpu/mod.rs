@@ -15,7 +15,6 @@ mod loaded;
 mod watchdog;
 
 use std::alloc::{self, Layout};
-use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, PoisonError};
 use std::{env, ptr};
@@ -23,7 +22,7 @@ use std::{env, ptr};
 use self::loaded::{Loaded, Workspaces};
 use super::cuda::Nvrtc;
 use super::status::Binding;
-use super::{ALIGNMENT, Address, Backend, Kernel, Limits, capability_of, check_features};
+use super::{ALIGNMENT, Address, Backend, Bytes, Kernel, Limits, capability_of, check_features};
 use crate::code::Program;
 use crate::error::{Error, Result};
 
@@ -93,12 +92,21 @@ impl Backend for Cpu {
         Ok(())
     }
 
-    unsafe fn upload(&self, to: Address, from: &[MaybeUninit<u8>]) -> Result<()> {
+    unsafe fn start_upload(&self, to: Address, from: &Bytes) -> Result<()> {
         // SAFETY: the caller vouches for the range, to which no Rust reference points.
         unsafe { self.copy(to, from.as_ptr() as Address, from.len()) }
     }
 
-    unsafe fn download(&self, to: &mut [MaybeUninit<u8>], from: Address) -> Result<()> {
+    unsafe fn upload(&self, mut to: Address, parts: &[&Bytes]) -> Result<()> {
+        for part in parts {
+            // SAFETY: the caller vouches for the range.
+            unsafe { self.start_upload(to, part) }?;
+            to += part.len() as Address;
+        }
+        Ok(())
+    }
+
+    unsafe fn download(&self, to: &mut Bytes, from: Address) -> Result<()> {
         // SAFETY: the caller vouches for the range, to which no Rust reference points.
         unsafe { self.copy(to.as_mut_ptr() as Address, from, to.len()) }
     }

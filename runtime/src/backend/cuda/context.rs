@@ -9,12 +9,14 @@ use super::doorbells::Doorbells;
 use super::driver::During;
 use super::make_current;
 use super::pool::Pool;
+use super::staging::Staging;
 use crate::backend::Limits;
 use crate::error::Result;
 
 pub struct Context {
     pub pool: Pool,
     pub doorbells: Arc<Doorbells>,
+    pub staging: Staging,
     aside: Mutex<Option<Arc<CudaStream>>>,
     // Last, so that it outlives the pool.
     cudarc: Arc<CudaContext>,
@@ -32,6 +34,7 @@ impl Context {
         let context = Arc::new(Self {
             pool: Pool::new(cudarc.ordinal(), limits.memory_bytes).during("make a memory pool")?,
             doorbells: Doorbells::new(cudarc),
+            staging: Staging::default(),
             aside: Mutex::default(),
             cudarc: Arc::clone(cudarc),
         });
@@ -54,9 +57,11 @@ impl Context {
 
 impl Drop for Context {
     fn drop(&mut self) {
-        if let Ok(Some(aside)) = self.aside.get_mut()
-            && make_current(&self.cudarc).is_ok()
-        {
+        if make_current(&self.cudarc).is_err() {
+            return;
+        }
+        self.staging.free();
+        if let Ok(Some(aside)) = self.aside.get_mut() {
             // SAFETY: the handle is not used again, and the driver lets pending frees finish.
             let _ = unsafe { stream::destroy(aside.cu_stream()) };
         }

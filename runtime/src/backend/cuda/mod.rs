@@ -11,12 +11,13 @@ mod event;
 mod gpu;
 mod graph;
 mod module;
+pub mod nccl;
 mod nvrtc;
 mod pool;
+mod staging;
 mod tensor_map;
 
 use std::any::Any;
-use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
@@ -38,7 +39,9 @@ pub use self::module::resident_blocks;
 pub use self::nvrtc::Nvrtc;
 use super::status::{Binding, MappedDoorbell};
 use super::tensor_map::TensorLayout;
-use super::{Address, Backend, Batch, Kernel, Limits, Marker, Properties, Step, check_features};
+use super::{
+    Address, Backend, Batch, Bytes, Kernel, Limits, Marker, Properties, Step, check_features,
+};
 use crate::code::{Feature, Program};
 use crate::error::{Error, Result};
 use crate::lang::tile::tensor_map::Descriptor;
@@ -129,6 +132,12 @@ impl Cuda {
     pub fn share(&self) -> &Arc<CudaStream> {
         self.is_shared.store(true, Relaxed);
         &self.stream
+    }
+
+    /// The same GPU on a new stream.
+    fn beside(&self) -> Result<Self> {
+        self.refuse_capture("make a stream")?;
+        Self::new(gpu::beside(&self.stream)?)?.held_to(self.limits())
     }
 
     /// The same GPU on a stream that nobody captures, and on which no kernel runs.
@@ -245,13 +254,26 @@ impl Backend for Cuda {
         unsafe { result::memset_d8_async(to, 0, bytes, self.enter()?) }.during("clear memory")
     }
 
-    unsafe fn upload(&self, to: Address, from: &[MaybeUninit<u8>]) -> Result<()> {
+    unsafe fn start_upload(&self, to: Address, from: &Bytes) -> Result<()> {
         self.refuse_capture("upload")?;
         // SAFETY: the caller vouches for the range, and keeps `from` until the copy has ended.
         unsafe { result::memcpy_htod_async(to, from, self.enter()?) }.during("upload")
     }
 
-    unsafe fn download(&self, to: &mut [MaybeUninit<u8>], from: Address) -> Result<()> {
+    unsafe fn upload(&self, to: Address, parts: &[&Bytes]) -> Result<()> {
+        self.refuse_capture("upload")?;
+        let is_staged = self.stages(parts)?;
+        // SAFETY: the caller's promise.
+        unsafe {
+            if is_staged { self.upload_staged(to, parts) } else { self.start_upload(to, parts[0]) }
+        }
+    }
+
+    unsafe fn download(&self, to: &mut Bytes, from: Address) -> Result<()> {
+        if self.stages(&[to])? {
+            // SAFETY: the caller vouches for the range.
+            return unsafe { self.download_staged(to, from) };
+        }
         // SAFETY: the caller vouches for the range, and `to` is borrowed until the copy has ended.
         unsafe { self.start_download(to, from) }?;
         self.wait()
@@ -291,8 +313,7 @@ impl Backend for Cuda {
     }
 
     fn sibling(&self) -> Result<Arc<dyn Backend>> {
-        self.refuse_capture("make a stream")?;
-        Ok(Arc::new(Self::new(gpu::beside(&self.stream)?)?.held_to(self.limits())?))
+        Ok(Arc::new(self.beside()?))
     }
 
     fn spawn_limit(&self) -> Result<usize> {
@@ -337,7 +358,7 @@ impl Backend for Cuda {
         }
     }
 
-    unsafe fn start_download(&self, to: &mut [MaybeUninit<u8>], from: Address) -> Result<()> {
+    unsafe fn start_download(&self, to: &mut Bytes, from: Address) -> Result<()> {
         // SAFETY: the caller vouches for the range, and keeps `to` until the copy has ended.
         unsafe { result::memcpy_dtoh_async(to, from, self.enter()?) }.during("download")
     }

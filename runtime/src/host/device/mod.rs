@@ -255,7 +255,7 @@ impl Device {
         WeakDevice(Arc::downgrade(&self.0))
     }
 
-    pub(in crate::host) fn backend(&self) -> &dyn Backend {
+    pub(crate) fn backend(&self) -> &dyn Backend {
         &*self.0.backend
     }
 
@@ -267,7 +267,7 @@ impl Device {
         &self.0.stamped
     }
 
-    pub(in crate::host) fn as_cuda(&self) -> Option<&Cuda> {
+    pub(crate) fn as_cuda(&self) -> Option<&Cuda> {
         Cuda::of(self.backend())
     }
 

@@ -19,7 +19,7 @@ impl Device {
         Self::with_budget(self.backend().sibling()?, Arc::clone(self.budget()))
     }
 
-    pub(in crate::host) fn is_sibling(&self, other: &Self) -> bool {
+    pub(crate) fn is_sibling(&self, other: &Self) -> bool {
         let [ours, theirs] =
             [self, other].map(|dev| dev.as_cuda().map(|cuda| cuda.stream.context()));
         ours == theirs

@@ -40,6 +40,17 @@ impl Device {
         buffer.start_as(values).map(|()| buffer)
     }
 
+    /// A buffer of these parts, one after another. The device is not being captured.
+    pub(crate) fn upload_parts<T: DeviceData>(&self, parts: &[&[T]]) -> Result<Buffer<T>> {
+        let buffer = self.allocate(parts.iter().map(|part| part.len()).sum())?;
+        if !buffer.is_empty() {
+            let parts = Vec::from_iter(parts.iter().copied().map(bytes_of));
+            // SAFETY: the buffer is new, and as long as the parts.
+            unsafe { self.upload_new(buffer.region(), &parts) }?;
+        }
+        Ok(buffer)
+    }
+
     /// A buffer of `len` elements that are their type's [zero](Zeroable): 0, `false`, `None` and so on.
     ///
     /// # Errors
@@ -86,7 +97,7 @@ impl<T: DeviceData> Slice<T> {
         }
         self.expect_len(values.len())?;
         // SAFETY: the slice is borrowed exclusively, and as long as `values`.
-        unsafe { self.device().upload_new(self.region(), bytes_of(values)) }
+        unsafe { self.device().upload_new(self.region(), &[bytes_of(values)]) }
     }
 
     /// A copy of the elements on the same device. It does not wait.

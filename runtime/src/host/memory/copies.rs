@@ -3,10 +3,9 @@
 //! The driver's own cannot be skipped. So they serve only while no kernel is left that may panic,
 //! and kernels do the work otherwise.
 
-use std::mem::MaybeUninit;
-
 use warpsmith_macros::kernel;
 
+use crate::backend::Bytes;
 use crate::code::DeviceData;
 use crate::error::Result;
 use crate::host::device::queue::{Access, Work};
@@ -141,18 +140,14 @@ impl Device {
     }
 
     /// Waits for the device. `from` is as long as the region.
-    pub(in crate::host) unsafe fn upload_region(
-        &self,
-        to: &Region,
-        from: &[MaybeUninit<u8>],
-    ) -> Result<()> {
+    pub(in crate::host) unsafe fn upload_region(&self, to: &Region, from: &Bytes) -> Result<()> {
         // A graph keeps the values on the device, and copies them from there.
         if recording::is_on(self) {
             let kept = self.allocate_now(to.bytes as u128)?;
             recording::with(self, |recording| recording.keep(kept.clone()));
             // SAFETY: the caller vouches for `to`, and the other region is new and as long.
             return unsafe {
-                self.upload_new(&kept, from).and_then(|()| self.copy_region(to, &kept))
+                self.upload_new(&kept, &[from]).and_then(|()| self.copy_region(to, &kept))
             };
         }
         // Other threads can go on launching during this wait, which is usually the only long one.
@@ -164,17 +159,13 @@ impl Device {
             self.backend().wait()?;
         }
         // SAFETY: the caller vouches for the region, and `from` is borrowed during the wait.
-        self.transfer(to, None, || unsafe { self.backend().upload(to.address, from) })?;
+        self.transfer(to, None, || unsafe { self.backend().upload(to.address, &[from]) })?;
         drop(transaction);
         self.backend().wait()
     }
 
-    /// As `upload_region`, but even behind a panic or in a capture.
-    pub(in crate::host) unsafe fn upload_new(
-        &self,
-        to: &Region,
-        from: &[MaybeUninit<u8>],
-    ) -> Result<()> {
+    /// As `upload_region`, but from several parts, and even behind a panic or in a capture.
+    pub(in crate::host) unsafe fn upload_new(&self, to: &Region, from: &[&Bytes]) -> Result<()> {
         // SAFETY: the caller vouches for the region, and `from` is borrowed during the wait.
         unsafe { self.backend().upload(to.address, from) }?;
         self.backend().wait()

@@ -26,6 +26,12 @@ impl<T> Slice<T> {
         self.region().allocation.with_lineage(|own| *own = Some(lineage));
     }
 
+    /// For elements that were made from `other`'s without the device's queue.
+    #[cfg(feature = "nccl")]
+    pub(crate) fn derive_from(&mut self, other: &Self) {
+        derive([(other.region(), Access::Read), (self.region(), Access::Write)].into_iter());
+    }
+
     /// For indices and counts, which have no slope. A part of an allocation keeps the lineage of the rest.
     pub(crate) fn forget_lineage(&mut self) {
         if self.bytes() == self.region().allocation.bytes() {

@@ -3,6 +3,7 @@
 pub mod buffer;
 mod copies;
 pub mod lineage;
+pub mod pages;
 pub mod pinned;
 pub mod scratch;
 pub mod slice;

@@ -48,7 +48,7 @@ impl Device {
             Ok(bytes) => self.backend().allocate_pinned(bytes as usize)?,
             Err(_) => None,
         };
-        let address = address.ok_or(Error::OutOfMemory { bytes, place: "the host".into() })?;
+        let address = address.ok_or_else(|| Error::host_is_full(bytes))?;
         // SAFETY: this is the new allocation, or no bytes at an aligned address.
         unsafe { ptr::write_bytes(address as *mut T, 0, len) };
         let region = Region::whole(address, bytes as usize);
@@ -141,8 +141,9 @@ impl<T: AnyBits> Slice<T> {
     /// If the lengths differ, or during a capture.
     pub fn copy_from_pinned(&mut self, source: &mut Pinned<T>) -> Result<()> {
         // SAFETY: both are live and equally long, and `source` guards itself until the copy ends.
-        source
-            .transfer(self, true, |backend, host| unsafe { backend.upload(self.address(), &*host) })
+        source.transfer(self, true, |backend, host| unsafe {
+            backend.start_upload(self.address(), &*host)
+        })
     }
 
     /// Queues a download of the elements over those of `destination`.

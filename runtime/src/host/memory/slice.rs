@@ -2,13 +2,13 @@
 
 use std::any::type_name;
 use std::marker::PhantomData;
-use std::mem::ManuallyDrop;
+use std::mem::{ManuallyDrop, MaybeUninit};
 use std::{fmt, ptr};
 
 use crate::backend::Address;
 use crate::code::{DeviceData, UnknownLayout, first_invalid};
 use crate::error::{Error, Result};
-use crate::host::memory::Region;
+use crate::host::memory::{Region, pages};
 use crate::host::{Device, bytes_of, bytes_of_mut, graph::recording};
 
 /// Elements on a device: what `[T]` is to `Vec<T>`. A [`Buffer`](crate::Buffer) and its views
@@ -145,6 +145,15 @@ impl<T> Slice<T> {
         self.device().queue().expect_written(self.region())
     }
 
+    /// Waits for the device, and fails as a download would. It is for code that reads the memory by itself.
+    #[cfg(feature = "nccl")]
+    pub(crate) fn wait_until_readable(&self) -> Result<()> {
+        recording::refuse(self.device(), "wait for the device")?;
+        let point = self.device().queue().point();
+        self.device().backend().wait()?;
+        self.device().queue().check_memory(&point, self.region())
+    }
+
     /// `what` names the other slice in the error.
     pub(crate) fn expect_beside<U>(&self, other: &Slice<U>, what: &str) -> Result<()> {
         if other.device() != self.device() {
@@ -175,12 +184,15 @@ impl<T: DeviceData> Slice<T> {
     /// they are a result that was never written. [`Error::InvalidValue`] if a race has torn one.
     pub fn to_vec(&self) -> Result<Vec<T>> {
         recording::refuse(self.device(), "download")?;
-        let mut values = Vec::new();
-        values.try_reserve_exact(self.len()).map_err(|_| Error::OutOfMemory {
-            bytes: self.bytes() as u128,
-            place: "the host".into(),
-        })?;
-        let room = &mut values.spare_capacity_mut()[..self.len()];
+        let mut values = pages::allocate(self.len())?;
+        self.download_into(&mut values)?;
+        // SAFETY: all the elements were downloaded and found valid.
+        Ok(unsafe { values.assume_init() }.into_vec())
+    }
+
+    /// As [`to_vec`](Self::to_vec). After an error, `room` may hold any bytes.
+    pub(crate) fn download_into(&self, room: &mut [MaybeUninit<T>]) -> Result<()> {
+        self.expect_len(room.len())?;
         let (backend, queue) = (self.device().backend(), self.device().queue());
         let point = queue.point();
         if self.is_empty() {
@@ -190,12 +202,10 @@ impl<T: DeviceData> Slice<T> {
             unsafe { backend.download(bytes_of_mut(room), self.address())? };
         }
         queue.check_memory(&point, self.region())?;
-        if let Some(index) = first_invalid::<T>(room).map_err(unknown_layout::<T>)? {
-            return Err(Error::InvalidValue { element: type_name::<T>(), index });
+        match first_invalid::<T>(room).map_err(unknown_layout::<T>)? {
+            Some(index) => Err(Error::InvalidValue { element: type_name::<T>(), index }),
+            None => Ok(()),
         }
-        // SAFETY: that many elements were downloaded and found valid.
-        unsafe { values.set_len(self.len()) };
-        Ok(values)
     }
 
     /// Copies the elements of another slice on the same device.

@@ -81,6 +81,13 @@ pub fn sort<T: DeviceData>(
     order.run(KeysJob { keys, segments, ranks }).map_err(|error| quick::recommend::<T>(error, len))
 }
 
+/// A [`sort`] for callers that have refused the quicksort, and so must not recommend it.
+pub fn sort_stably<T: DeviceData>(keys: &mut Slice<T>, order: impl OrderOf<T>) -> Result<()> {
+    let _one_call = keys.device().transaction();
+    let Some(segments) = Layout::Whole.segments(keys, order)? else { return Ok(()) };
+    order.run(KeysJob { keys, segments, ranks: ALL_RANKS })
+}
+
 /// Gives the position in its segment that each element of the sorted segments came from.
 pub fn argsort<T: DeviceData, I: IndexType>(
     keys: Keys<T>,

@@ -15,8 +15,6 @@ const NAMES: [&str; 4] = ["libnvrtc.so.13", "libnvrtc.so", "libnvrtc.so.12", "li
 const IN_WHEELS: [&str; 2] = ["nvidia/cu13/lib", "nvidia/cuda_nvrtc/lib"];
 /// The same from `site-packages`, for PyTorch's own copy and conda's.
 const NEAR_WHEELS: [&str; 2] = ["torch/lib", "../.."];
-/// Where the [`fix`] puts those wheels, in the home folder.
-const OWN_FOLDER: &str = ".local/share/warpsmith";
 
 /// The one that the variable names, or else the first that will do.
 pub fn find() -> Result<Library> {
@@ -61,7 +59,7 @@ pub fn fix() -> String {
             .map(|part| format!("'nvidia-cuda-{part}>=13,<{major}.{}'", minor + 1))
             .join(" "),
     };
-    let command = format!("python3 -m pip install --upgrade --target ~/{OWN_FOLDER} {packages}");
+    let command = installed::pip_command(&packages);
     match installed::variable("WARPSMITH_NVRTC") {
         None => format!("run `{command}`"),
         Some(_) => format!("set WARPSMITH_NVRTC to another, or unset it and run `{command}`"),
@@ -76,9 +74,9 @@ fn candidates() -> impl Iterator<Item = PathBuf> {
     let of_python = installed::python_packages().into_iter().flat_map(|packages| {
         IN_WHEELS.iter().chain(&NEAR_WHEELS).map(move |folder| packages.join(folder))
     });
-    let own = std::env::home_dir()
+    let own = installed::own_packages()
         .into_iter()
-        .flat_map(|home| IN_WHEELS.map(|folder| home.join(OWN_FOLDER).join(folder)));
+        .flat_map(|own| IN_WHEELS.map(|folder| own.join(folder)));
     let first = of_python.chain(installed::named_toolkits()).chain(own);
     let usual = installed::usual_toolkits().flat_map(|toolkit| libraries_in(&toolkit));
     first.flat_map(|folder| libraries_in(&folder)).chain(NAMES.map(PathBuf::from)).chain(usual)

@@ -90,7 +90,7 @@ impl Reports {
     fn write(&self, role: Role, header: Header) -> Result<()> {
         let header = [header];
         // SAFETY: each block starts with a header, and this one lives during the wait.
-        unsafe { self.backend.upload(self.status(role), bytes_of(&header))? };
+        unsafe { self.backend.start_upload(self.status(role), bytes_of(&header))? };
         self.backend.wait()
     }
 

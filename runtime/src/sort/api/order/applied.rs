@@ -25,6 +25,9 @@ pub trait OrderOf<T>: Copy {
     #[doc(hidden)]
     fn is_quick(self) -> bool;
 
+    #[doc(hidden)]
+    fn key_order(self) -> KeyOrder;
+
     /// Refuses bits that the key does not have, and gives the axis if one is named.
     #[doc(hidden)]
     fn checked_axis(self) -> Result<Option<usize>>;
@@ -70,6 +73,10 @@ impl<T: DeviceData, K: KeyOf<T>, C: Compare<K::Key>, const CHOOSES: bool> OrderO
 
     fn is_quick(self) -> bool {
         self.algorithm == Algorithm::Quick
+    }
+
+    fn key_order(self) -> KeyOrder {
+        self.key_order
     }
 
     fn checked_axis(self) -> Result<Option<usize>> {

@@ -1,0 +1,127 @@
+//! One call of a group, on one rank.
+
+use std::any::type_name;
+use std::fmt::{self, Display};
+use std::ops::Range;
+use std::sync::MutexGuard;
+
+use super::Group;
+use super::ranks::Ranks;
+use crate::backend::{Address, Block};
+use crate::code::Fill;
+use crate::prelude::*;
+use crate::{Error, Result};
+
+pub struct Call<'a> {
+    pub dev: &'a Device,
+    ranks: MutexGuard<'a, Ranks>,
+    /// It shows all the arguments that must be the same on every rank.
+    name: &'a dyn Display,
+}
+
+impl Group {
+    pub(super) fn call<'a>(&'a self, name: &'a dyn Display) -> Call<'a> {
+        Call { dev: &self.device, ranks: self.ranks(), name }
+    }
+
+    /// Refuses a slice that a transport must not read.
+    pub(super) fn expect_ready<T>(&self, slice: &Slice<T>) -> Result<()> {
+        self.expect_own(slice).and_then(|()| slice.wait_until_readable())
+    }
+
+    pub(super) fn expect_own<T>(&self, slice: &Slice<T>) -> Result<()> {
+        if *slice.device() != self.device {
+            return Err(Error::WrongDevice { what: "a slice that is given to the group".into() });
+        }
+        Ok(())
+    }
+}
+
+impl Call<'_> {
+    /// Waits for the device, and gives every rank's numbers unless any has failed.
+    pub fn share(&mut self, outcome: Result<Vec<usize>>) -> Result<Vec<Vec<usize>>> {
+        let outcome = outcome.and_then(|numbers| self.dev.sync().map(|()| numbers));
+        self.ranks.agree(self.name, outcome)
+    }
+
+    /// The same for one number from each.
+    pub fn share_one(&mut self, outcome: Result<usize>) -> Result<Vec<usize>> {
+        self.share(outcome.map(|number| vec![number])).map(|all| all.concat())
+    }
+
+    /// The same for a step whose result stays here.
+    pub fn step<R>(&mut self, work: impl FnOnce() -> Result<R>) -> Result<R> {
+        let outcome = work();
+        self.share(outcome.as_ref().map(|_| Vec::new()).map_err(Error::clone)).and(outcome)
+    }
+
+    /// Sends a piece of `from` to each rank, and fills `to` with theirs in turn, which have these lengths.
+    ///
+    /// # Safety
+    ///
+    /// Both slices are of this device, and have been through a step. Each rank expects as many `T`s as it is sent.
+    pub unsafe fn exchange<T>(
+        &mut self,
+        (from, pieces): (&Slice<T>, &[Range<usize>]),
+        (to, lens): (&mut Slice<T>, &[usize]),
+    ) -> Result<()> {
+        let sends = Vec::from_iter(pieces.iter().map(|piece| block(from, piece.clone())));
+        let receives = Vec::from_iter(consecutive(lens).into_iter().map(|piece| block(to, piece)));
+        to.derive_from(from);
+        // SAFETY: the blocks are in the slices, and the caller vouches for their lengths.
+        self.ranks
+            .through(|transport, timeout| unsafe { transport.exchange(&sends, &receives, timeout) })
+    }
+
+    /// # Safety
+    ///
+    /// The slice is of this device, has been through a step, and is as many `T`s on every rank.
+    pub unsafe fn broadcast<T>(&mut self, data: &mut Slice<T>, root: usize) -> Result<()> {
+        let all = block(data, 0..data.len());
+        // SAFETY: the caller's promise.
+        self.ranks.through(|transport, timeout| unsafe { transport.broadcast(all, root, timeout) })
+    }
+
+    /// Stores a result that all ranks have agreed on. Unlike a copy, no panic of another thread can skip this.
+    pub fn commit<T>(&self, to: &mut Slice<T>, from: &Slice<T>) -> Result<()> {
+        let Block { address, bytes } = block(to, 0..from.len());
+        // SAFETY: both are live, and `&mut` overlaps no other.
+        if bytes == 0 {
+            Ok(())
+        } else {
+            unsafe { self.dev.backend().copy(address, from.address(), bytes) }
+        }
+    }
+}
+
+/// Room for a transport to fill.
+pub fn room<T: DeviceData>(dev: &Device, len: usize) -> Result<Buffer<T>> {
+    let _one_call = dev.transaction();
+    dev.uninit(len)
+}
+
+/// Ranges of these lengths, from 0 on.
+pub fn consecutive(lens: &[usize]) -> Vec<Range<usize>> {
+    lens.iter().scan(0, |end, len| Some(std::mem::replace(end, *end + len)..*end)).collect()
+}
+
+fn block<T>(slice: &Slice<T>, piece: Range<usize>) -> Block {
+    assert!(piece.end <= slice.len());
+    let address = slice.address() + (piece.start * size_of::<T>()) as Address;
+    Block { address, bytes: piece.len() * size_of::<T>() }
+}
+
+/// A type, for a call's name. Two programs can have different types of one name.
+pub fn elements<T>() -> impl Display {
+    fmt::from_fn(|f| write!(f, "{}-byte `{}`", size_of::<T>(), type_name::<T>()))
+}
+
+/// A closure, for a call's name, unless it is the library's own.
+pub fn closure<Signature, F: DeviceFn<Signature>>(_: F) -> impl Display {
+    fmt::from_fn(|f| match F::FILL {
+        Fill::Closure(_, code) if !code().module.starts_with("warpsmith::") => {
+            write!(f, " by the closure at {}", code().defined_at)
+        }
+        _ => Ok(()),
+    })
+}

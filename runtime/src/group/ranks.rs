@@ -1,0 +1,140 @@
+//! How the ranks come to one verdict on each step of a call.
+
+use std::cmp::Reverse;
+use std::fmt::Display;
+use std::time::Duration;
+
+use nanoserde::{DeBin, SerBin};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::transport::Transport;
+use crate::{Error, Result};
+
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+/// How long a rank that leaves waits for the others to hear of that.
+const PARTING: Duration = Duration::from_secs(3);
+/// A longer text is cut.
+const TEXT_BYTES: usize = 1 << 10;
+
+#[derive(DeBin, SerBin)]
+enum Message {
+    Ready { call: String, numbers: Vec<usize> },
+    Failed(String),
+    Left,
+}
+
+/// The length of every message. It has room for two numbers for each rank, or for an NCCL id.
+pub fn message_bytes(size: usize) -> usize {
+    TEXT_BYTES + 256 + 2 * size * size_of::<u64>()
+}
+
+pub struct Ranks {
+    pub own: usize,
+    pub size: usize,
+    pub timeout: Duration,
+    /// Or why the group has ended.
+    transport: Result<Box<dyn Transport>>,
+}
+
+impl Ranks {
+    pub fn new(transport: Box<dyn Transport>, own: usize, size: usize) -> Self {
+        Self { own, size, timeout: DEFAULT_TIMEOUT, transport: Ok(transport) }
+    }
+
+    /// Gives every rank's numbers, if all have succeeded in the same call.
+    pub fn agree(
+        &mut self,
+        call: &dyn Display,
+        outcome: Result<Vec<usize>>,
+    ) -> Result<Vec<Vec<usize>>> {
+        let failed =
+            |rank, error: &dyn Display| Error::OnRank { rank, problem: format!("failed: {error}") };
+        if self.size == 1 {
+            return outcome.map(|numbers| vec![numbers]).map_err(|error| failed(0, &error));
+        }
+        let own = match outcome.clone() {
+            Ok(numbers) => Message::Ready { call: shortened(call.to_string()), numbers },
+            Err(error) => Message::Failed(shortened(error.to_string())),
+        };
+        let heard = self.tell(&own);
+        // This rank's own error may be a panic that no other call will report.
+        outcome.map_err(|error| failed(self.own, &error))?;
+        let (mut calls, mut all) = (Vec::new(), Vec::new());
+        for (rank, message) in heard?.into_iter().enumerate() {
+            match message {
+                Message::Ready { call, numbers } => (calls.push(call), all.push(numbers)),
+                Message::Failed(error) => return Err(failed(rank, &error)),
+                Message::Left => unreachable!("that has ended the group"),
+            };
+        }
+        expect_alike(&calls).map(|()| all)
+    }
+
+    fn tell(&mut self, own: &Message) -> Result<Vec<Message>> {
+        let own = self.encode(own);
+        self.through(|transport, timeout| {
+            let decode = |bytes: &[u8]| {
+                Message::deserialize_bin(bytes)
+                    .map_err(|_| Error::group("the ranks run different versions of Warpsmith"))
+            };
+            let all: Vec<_> = transport
+                .all_gather(&own, timeout)?
+                .chunks(own.len())
+                .map(decode)
+                .collect::<Result<_>>()?;
+            let Some(rank) = all.iter().position(|message| matches!(message, Message::Left)) else {
+                return Ok(all);
+            };
+            // The second round of `Transport::leave`.
+            let _ = transport.all_gather(&own, PARTING);
+            Err(Error::OnRank { rank, problem: "has left the group".into() })
+        })
+    }
+
+    /// Uses the transport, whose failure ends the group.
+    pub fn through<R>(
+        &mut self,
+        work: impl FnOnce(&mut dyn Transport, Duration) -> Result<R>,
+    ) -> Result<R> {
+        let transport = self.transport.as_deref_mut().map_err(|ended| ended.clone())?;
+        work(transport, self.timeout).inspect_err(|error| self.transport = Err(error.clone()))
+    }
+
+    fn encode(&self, message: &Message) -> Vec<u8> {
+        let (mut bytes, len) = (message.serialize_bin(), message_bytes(self.size));
+        assert!(bytes.len() <= len);
+        bytes.resize(len, 0);
+        bytes
+    }
+}
+
+impl Drop for Ranks {
+    fn drop(&mut self) {
+        let notice = self.encode(&Message::Left);
+        if let Ok(transport) = &mut self.transport {
+            transport.leave(&notice, PARTING);
+        }
+    }
+}
+
+/// Names the first rank whose call is not that of most.
+fn expect_alike(calls: &[String]) -> Result<()> {
+    if calls.iter().all(|call| *call == calls[0]) {
+        return Ok(());
+    }
+    let count = |rank: usize| calls.iter().filter(|&call| *call == calls[rank]).count();
+    let usual = (0..calls.len()).min_by_key(|&rank| Reverse(count(rank))).expect("there are ranks");
+    let rank = calls.iter().position(|call| *call != calls[usual]).expect("some differ");
+    Err(Error::OnRank {
+        rank,
+        problem: format!("called {}, but rank {usual} called {}", calls[rank], calls[usual]),
+    })
+}
+
+/// Texts that differ still do.
+fn shortened(text: String) -> String {
+    if text.len() <= TEXT_BYTES {
+        return text;
+    }
+    format!("{}... ({:x})", &text[..text.floor_char_boundary(TEXT_BYTES)], xxh3_64(text.as_bytes()))
+}
