@@ -12,6 +12,8 @@ use super::driver::{Driver, During};
 use super::{enter, make_current};
 use crate::error::Result;
 
+const RECORD: &str = "record an event";
+
 pub struct GpuEvent {
     handle: CUevent,
     context: Arc<CudaContext>,
@@ -24,12 +26,25 @@ unsafe impl Sync for GpuEvent {}
 
 impl GpuEvent {
     pub fn record(stream: &CudaStream) -> Result<Self> {
-        const RECORD: &str = "record an event";
-        let (context, stream) = (Arc::clone(stream.context()), enter(stream)?);
-        let handle = result::event::create(CUevent_flags::CU_EVENT_DEFAULT).during(RECORD)?;
-        let event = Self { handle, context };
-        // SAFETY: both are live, and of one context.
-        unsafe { result::event::record(handle, stream) }.during(RECORD).map(|()| event)
+        let event = Self::new(stream, CUevent_flags::CU_EVENT_DEFAULT)?;
+        event.move_to_end(stream).map(|()| event)
+    }
+
+    /// One that counts as passed until it is moved. It tells no time, for which a stream would pause.
+    pub fn untimed(stream: &CudaStream) -> Result<Self> {
+        Self::new(stream, CUevent_flags::CU_EVENT_DISABLE_TIMING)
+    }
+
+    fn new(stream: &CudaStream, flags: CUevent_flags) -> Result<Self> {
+        enter(stream)?;
+        let handle = result::event::create(flags).during(RECORD)?;
+        Ok(Self { handle, context: Arc::clone(stream.context()) })
+    }
+
+    /// The stream is of the event's context.
+    pub fn move_to_end(&self, stream: &CudaStream) -> Result<()> {
+        // SAFETY: both are live.
+        unsafe { result::event::record(self.handle, enter(stream)?) }.during(RECORD)
     }
 
     pub fn hold_back(&self, stream: &CudaStream) -> Result<()> {

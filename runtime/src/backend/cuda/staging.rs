@@ -38,34 +38,34 @@ impl Staging {
 struct Pair<'a> {
     cuda: &'a Cuda,
     address: Address,
-    transfers: [Option<GpuEvent>; 2],
+    transfers: [GpuEvent; 2],
 }
 
 impl<'a> Pair<'a> {
     fn take(cuda: &'a Cuda) -> Result<Self> {
+        let transfers = [GpuEvent::untimed(&cuda.stream)?, GpuEvent::untimed(&cuda.stream)?];
         let (idle, bytes) = (cuda.context.staging.idle().pop(), 2 * BUFFER_BYTES);
         let address = if idle.is_some() { idle } else { cuda.allocate_pinned(bytes)? };
         let address = address.ok_or_else(|| Error::host_is_full(bytes as u128))?;
-        Ok(Self { cuda, address, transfers: [None, None] })
+        Ok(Self { cuda, address, transfers })
     }
 
     /// The start of the buffer whose turn it is, once its last transfer has ended.
     fn buffer(&mut self, turn: usize, len: usize) -> Result<&mut Bytes> {
-        self.transfers[turn % 2].take().map_or(Ok(()), |transfer| transfer.wait())?;
+        self.transfers[turn % 2].wait()?;
         let first = self.address as usize + turn % 2 * BUFFER_BYTES;
         // SAFETY: the buffer is this thread's, and the GPU has finished with it.
         Ok(&mut unsafe { slice::from_raw_parts_mut(first as *mut _, BUFFER_BYTES) }[..len])
     }
 
-    fn note_transfer(&mut self, turn: usize) -> Result<()> {
-        self.transfers[turn % 2] = Some(GpuEvent::record(&self.cuda.stream)?);
-        Ok(())
+    fn note_transfer(&self, turn: usize) -> Result<()> {
+        self.transfers[turn % 2].move_to_end(&self.cuda.stream)
     }
 }
 
 impl Drop for Pair<'_> {
     fn drop(&mut self) {
-        if self.transfers.iter().flatten().all(|transfer| transfer.wait().is_ok()) {
+        if self.transfers.iter().all(|transfer| transfer.wait().is_ok()) {
             self.cuda.context.staging.idle().push(self.address);
         }
     }

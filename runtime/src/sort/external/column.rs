@@ -37,13 +37,13 @@ impl<'a, T: DeviceData> Column<'a, T> {
         // SAFETY: that place holds the elements.
         Places { from: unsafe { from.assume_init_ref() }, to }
     }
+}
 
-    /// # Safety
-    ///
-    /// The other place has been filled with valid elements.
-    pub unsafe fn change_places(&mut self) {
-        self.is_home = !self.is_home;
-    }
+/// # Safety
+///
+/// The other places have been filled with valid elements.
+pub unsafe fn change_places<T, V>(keys: &mut Column<T>, values: &mut Column<V>) {
+    (keys.is_home, values.is_home) = (!keys.is_home, !values.is_home);
 }
 
 impl<T> Drop for Column<'_, T> {

@@ -8,7 +8,7 @@ mod pass;
 
 use std::ops::Range;
 
-use self::column::Column;
+use self::column::{Column, change_places};
 use self::pass::{Part, SortFn};
 use super::splitters::{self, LEAST_SAMPLES, Splitter};
 use crate::code::Shape;
@@ -71,7 +71,7 @@ fn longest_part<T: DeviceData>(dev: &Device, len: usize, value_bytes: usize) -> 
     let scratch = (9 * bytes).div_ceil(4).max(if is_direct { 0 } else { bytes + 40 });
     let room = dev.memory_limit().saturating_sub(dev.memory_in_use());
     if len <= room / (bytes + scratch) {
-        return len.max(1);
+        return len;
     }
     (room / (PARTS_IN_FLIGHT * bytes + scratch)).max(SHORTEST_PART)
 }
@@ -86,7 +86,14 @@ struct Job<'a, T, V> {
 
 impl<T: DeviceData, V: DeviceData> Job<'_, T, V> {
     fn run(&mut self, part_len: usize, progress: &mut dyn FnMut(f64)) -> Result<()> {
-        let (len, fan_in) = (self.len, (part_len / SAMPLED_SHARE / LEAST_SAMPLES).max(2));
+        if self.len <= part_len {
+            return pass::run_at_once(
+                self.dev,
+                (&mut self.keys, &mut self.values),
+                self.kernels.sort,
+            );
+        }
+        let (len, fan_in) = (self.len, part_len / SAMPLED_SHARE / LEAST_SAMPLES);
         let longer = |&run_len: &usize| (run_len < len).then(|| run_len.saturating_mul(fan_in));
         let run_lens = Vec::from_iter(std::iter::successors(Some(part_len), longer));
         let mut stored = 0;
@@ -104,10 +111,7 @@ impl<T: DeviceData, V: DeviceData> Job<'_, T, V> {
                 progress(stored as f64 / (len * run_lens.len()) as f64);
             })?;
             // SAFETY: the parts had all the elements, and each download has checked its own.
-            unsafe {
-                self.keys.change_places();
-                self.values.change_places();
-            }
+            unsafe { change_places(&mut self.keys, &mut self.values) };
         }
         Ok(())
     }

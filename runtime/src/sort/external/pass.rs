@@ -3,9 +3,10 @@
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use super::column::{Places, pieces_of};
+use super::column::{Column, Places, change_places, pieces_of};
 use crate::Result;
-use crate::backend::threads::side_by_side;
+use crate::backend::threads::{self, side_by_side};
+use crate::host::{bytes_of, bytes_of_mut};
 use crate::prelude::*;
 
 /// The pieces of the data that are sorted together.
@@ -30,10 +31,6 @@ pub fn run<T: DeviceData, V: DeviceData>(
     let mut store = |sorted: (Buffer<T>, Buffer<V>)| {
         append(&mut keys.to, &sorted.0).and_then(|()| append(&mut values.to, &sorted.1))
     };
-    if let [only] = parts {
-        let mut part = load(dev, only)?;
-        return sort(&mut part.0, &mut part.1).and_then(|()| dev.sync()).and_then(|()| store(part));
-    }
     let (up, down) = (dev.new_stream()?, dev.new_stream()?);
     let (mut loaded, mut sorted) = (None, None::<(Buffer<T>, Buffer<V>)>);
     for next in parts.iter().map(Some).chain([None, None]) {
@@ -50,6 +47,37 @@ pub fn run<T: DeviceData, V: DeviceData>(
         side_by_side(&mut sort_current, vec![&mut upload, &mut download])?;
         sorted = current;
         on_stored(len);
+    }
+    Ok(())
+}
+
+/// Sorts data that fits on the device, and leaves it where it was. The other place gets a copy during the upload, in case
+/// the download fails.
+pub fn run_at_once<T: DeviceData, V: DeviceData>(
+    dev: &Device,
+    (keys, values): (&mut Column<T>, &mut Column<V>),
+    sort: &SortFn<T, V>,
+) -> Result<()> {
+    let (of_keys, of_values, mut sorted) = (keys.places(), values.places(), None);
+    let mut load_and_sort = || {
+        let (mut keys, mut values) = (dev.upload(of_keys.from)?, dev.upload(of_values.from)?);
+        sort(&mut keys, &mut values)
+            .and_then(|()| dev.sync())
+            .map(|()| sorted = Some((keys, values)))
+    };
+    let mut copy = || {
+        threads::copy(bytes_of_mut(of_keys.to), bytes_of(of_keys.from));
+        threads::copy(bytes_of_mut(of_values.to), bytes_of(of_values.from));
+        Ok(())
+    };
+    side_by_side(&mut load_and_sort, vec![&mut copy])?;
+    let sorted = sorted.expect("the sort has succeeded");
+    // SAFETY: both places hold the elements, and do again after the downloads, which check them.
+    unsafe {
+        change_places(keys, values);
+        sorted.0.download_into(keys.places().to)?;
+        sorted.1.download_into(values.places().to)?;
+        change_places(keys, values);
     }
     Ok(())
 }

@@ -135,7 +135,7 @@ impl Library {
                 .map(|text| CStr::from_ptr(text).to_string_lossy())
         };
         let separator = if detail.is_empty() { "" } else { "; its last message was: " };
-        Err(Error::group(format!("NCCL failed: {meaning}{separator}{detail}")))
+        Err(Error::group(format!("NCCL failed: {meaning}{separator}{}", detail.trim_end())))
     }
 }
 
