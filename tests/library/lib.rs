@@ -131,6 +131,7 @@ pages! {
     methods "docs/methods.md"
     numerics "docs/numerics.md"
     runtime "docs/runtime.md"
+    scaling "docs/scaling.md"
     sorting "docs/sorting.md"
     spawning "docs/spawning.md"
     tensor_cores "docs/tensor-cores.md"

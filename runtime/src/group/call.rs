@@ -85,12 +85,11 @@ impl Call<'_> {
     /// Stores a result that all ranks have agreed on. Unlike a copy, no panic of another thread can skip this.
     pub fn commit<T>(&self, to: &mut Slice<T>, from: &Slice<T>) -> Result<()> {
         let Block { address, bytes } = block(to, 0..from.len());
-        // SAFETY: both are live, and `&mut` overlaps no other.
         if bytes == 0 {
-            Ok(())
-        } else {
-            unsafe { self.dev.backend().copy(address, from.address(), bytes) }
+            return Ok(());
         }
+        // SAFETY: both are live, and `&mut` overlaps no other.
+        unsafe { self.dev.backend().copy(address, from.address(), bytes) }
     }
 }
 

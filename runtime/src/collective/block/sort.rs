@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{MergeSort, sync_all};
-use crate::collective::network::{self, Group};
+use crate::collective::network::{self, ThreadGroup};
 use crate::prelude::*;
 
 /// The most shared memory for values on their way between warps. If they need more, they take turns.
@@ -72,7 +72,7 @@ struct WholeBlock {
 }
 
 #[device]
-impl Group for WholeBlock {
+impl ThreadGroup for WholeBlock {
     fn count(self) -> u32 {
         self.size
     }

@@ -6,7 +6,7 @@ use crate::prelude::*;
 
 /// Threads that can read each other's values.
 #[device]
-pub(crate) trait Group: Copy {
+pub(crate) trait ThreadGroup: Copy {
     fn count(self) -> u32;
 
     /// This thread's place among them.
@@ -23,7 +23,7 @@ pub(crate) trait Group: Copy {
 
 /// Sorts the group's values stably, and returns the `n`th to the `n`th thread.
 #[device]
-pub(crate) fn sort_group<T: DeviceData, G: Group>(
+pub(crate) fn sort_group<T: DeviceData, G: ThreadGroup>(
     value: T,
     group: G,
     compare: &impl Fn(T, T) -> Ordering,
@@ -67,7 +67,7 @@ fn for_each_step(len: u32, mut step: impl FnMut(u32)) {
 
 /// Only the lower thread of a pair calls `compare`, so the two cannot disagree and lose a value.
 #[device]
-fn exchange<T: DeviceData, G: Group>(
+fn exchange<T: DeviceData, G: ThreadGroup>(
     own: (T, u32),
     mask: u32,
     group: G,

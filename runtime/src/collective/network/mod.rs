@@ -8,5 +8,5 @@
 pub mod bitonic;
 mod registers;
 
-pub(crate) use bitonic::{Group, sort_group};
+pub(crate) use bitonic::{ThreadGroup, sort_group};
 pub use registers::SortingNetwork;

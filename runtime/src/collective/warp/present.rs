@@ -1,6 +1,6 @@
 //! The lanes of a warp that have not returned, as a group without gaps.
 
-use crate::collective::network::Group;
+use crate::collective::network::ThreadGroup;
 use crate::prelude::*;
 
 /// The present lanes of this warp. A lane's rank is the number of present lanes before it.
@@ -25,7 +25,7 @@ impl Present {
 }
 
 #[device]
-impl Group for Present {
+impl ThreadGroup for Present {
     fn count(self) -> u32 {
         self.mask.count_ones()
     }

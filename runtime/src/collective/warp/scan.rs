@@ -1,7 +1,7 @@
 //! Reductions and scans over the present lanes of a warp, by the Kogge-Stone scan.
 
 use super::present::Present;
-use crate::collective::network::Group;
+use crate::collective::network::ThreadGroup;
 use crate::prelude::*;
 
 /// Combines the values of all present lanes, in lane order, and returns the result to each.

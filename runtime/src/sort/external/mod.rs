@@ -26,8 +26,10 @@ const SHORTEST_PART: usize = 2 * LEAST_SAMPLES * SAMPLED_SHARE;
 /// What the device does for a sort in some order.
 pub struct Kernels<'a, T, V> {
     pub sort: &'a SortFn<'a, T, V>,
-    pub argsort: &'a dyn Fn(&Slice<T>, &mut Slice<u32>) -> Result<()>,
+    pub argsort: &'a ArgsortFn<'a, T>,
 }
+
+type ArgsortFn<'a, T> = dyn Fn(&Slice<T>, &mut Slice<u32>) -> Result<()> + 'a;
 
 /// `values` is as long as `keys`, or empty.
 pub fn sort<T: DeviceData, V: DeviceData>(
