@@ -335,14 +335,16 @@ pub fn one_is_late(group: Group) -> Result<()> {
     if group.size() == 1 {
         return Ok(());
     }
-    let data = group.all_gather(&group.device().upload(&[1u8])?)?;
+    let mut data = group.device().upload(&[1; 100_000])?;
+    group.all_reduce(&mut data, append_digit())?;
+    let before = data.to_vec()?;
     if group.rank() == 0 {
-        std::thread::sleep(Duration::from_secs(3));
-        return Ok(());
+        std::thread::sleep(Duration::from_secs(2));
     }
     group.set_timeout(Duration::from_millis(100));
     for _ in 0..2 {
-        assert!(matches!(group.all_gather(&data), Err(Error::Group { .. })));
+        assert!(matches!(group.all_reduce(&mut data, append_digit()), Err(Error::Group { .. })));
     }
+    assert!(data.to_vec()? == before);
     Ok(())
 }

@@ -52,6 +52,35 @@ fn one_thread_that_takes_every_rank_gets_an_error() -> Result<()> {
 }
 
 #[test]
+fn a_rank_whose_call_panics_on_the_host_has_left() -> Result<()> {
+    struct Panicking;
+
+    impl warpsmith::Allocator for Panicking {
+        fn least_bytes(&self) -> usize {
+            8
+        }
+
+        fn allocate(&self, _: usize) -> Result<Option<u64>> {
+            panic!("no memory today")
+        }
+
+        unsafe fn free(&self, _: u64, _: usize) {}
+    }
+
+    let groups = groups(2)?;
+    // SAFETY: it gives no memory.
+    unsafe { groups[0].device().set_allocator(Panicking) }?;
+    let gather = |rank: usize| groups[rank].all_gather(&groups[rank].device().upload(&[7u32])?);
+    thread::scope(|scope| {
+        let other = scope.spawn(|| gather(1));
+        assert!(scope.spawn(|| gather(0)).join().is_err());
+        assert_error(gather(0), &["rank 0 has left"]);
+        assert_error(other.join().unwrap(), &["rank 0 has left"]);
+    });
+    Ok(())
+}
+
+#[test]
 fn a_capture_is_refused() -> Result<()> {
     let group = groups(1)?.remove(0);
     let mut keys = group.device().zeros::<u32>(3)?;

@@ -299,6 +299,24 @@ fn roles_that_wait_for_each_other_are_a_panic() -> Result<()> {
 }
 
 #[test]
+fn a_warp_that_a_deadlock_frees_does_not_go_on_alone() -> Result<()> {
+    #[kernel(threads = 128)]
+    fn astray(passed: &mut [u32]) {
+        if warp::id() == 0 {
+            block::sync();
+        }
+        warpgroup::sync();
+        atomic::add(&mut passed[0], 1);
+    }
+    let dev = hopper();
+    let mut passed = dev.zeros(1)?;
+    astray(&mut passed).launch(&dev, 128)?;
+    expect_panic(&dev, if dev.is_gpu() { "deadlock" } else { "divergent barrier" });
+    assert_eq!(passed.to_vec()?, [0]);
+    Ok(())
+}
+
+#[test]
 fn a_slow_thread_is_no_deadlock() -> Result<()> {
     /// At each step another thread takes long, while all others wait for it at a pipeline or a barrier.
     #[kernel(threads = 384)]

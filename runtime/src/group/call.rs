@@ -82,6 +82,11 @@ impl Call<'_> {
         self.ranks.through(|transport, timeout| unsafe { transport.broadcast(all, root, timeout) })
     }
 
+    /// Precedes a `commit` that would lose elements if only some ranks made it.
+    pub fn confirm(&mut self) -> Result<()> {
+        self.ranks.confirm()
+    }
+
     /// Stores a result that all ranks have agreed on. Unlike a copy, no panic of another thread can skip this.
     pub fn commit<T>(&self, to: &mut Slice<T>, from: &Slice<T>) -> Result<()> {
         let Block { address, bytes } = block(to, 0..from.len());

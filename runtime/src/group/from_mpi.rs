@@ -59,7 +59,7 @@ impl Group {
         let id = NcclId(array::from_fn(|i| id[i / 8].to_le_bytes()[i % 8]));
         let joined = join(&device, id, (rank, size));
         ranks.agree(&name, joined.as_ref().map(|_| Vec::new()).map_err(Clone::clone))?;
-        Self::on_nccl(&device, joined?, (rank, size))
+        Ok(Self::new(&device, Ranks::new(Box::new(joined?), rank, size)))
     }
 }
 

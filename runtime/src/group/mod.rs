@@ -12,7 +12,7 @@ mod sort;
 mod transport;
 
 use std::fmt;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use self::ranks::{DEFAULT_TIMEOUT, Ranks, message_bytes};
@@ -71,18 +71,8 @@ impl Group {
     /// If the device is no GPU, there is no such rank, NCCL is missing or fails, or the others do not come.
     pub fn from_nccl(device: &Device, id: NcclId, rank: usize, size: usize) -> Result<Self> {
         check_rank(rank, size)?;
-        Self::on_nccl(device, join(device, id, (rank, size))?, (rank, size))
-    }
-
-    fn on_nccl(
-        device: &Device,
-        joined: Communicator,
-        (rank, size): (usize, usize),
-    ) -> Result<Self> {
-        let mut ranks = Ranks::new(Box::new(joined), rank, size);
-        // NCCL allocates as it first connects, which must not be left to a rank that is out of memory.
-        ranks.agree(&"`from_nccl`", Ok(Vec::new()))?;
-        Ok(Self::new(device, ranks))
+        let joined = join(device, id, (rank, size))?;
+        Ok(Self::new(device, Ranks::new(Box::new(joined), rank, size)))
     }
 
     /// A rank for each device, to be given to a thread each.
@@ -142,7 +132,12 @@ impl Group {
     }
 
     fn ranks(&self) -> MutexGuard<'_, Ranks> {
-        self.ranks.lock().unwrap_or_else(PoisonError::into_inner)
+        self.ranks.lock().unwrap_or_else(|poisoned| {
+            // A panic on the host has cut a call short, so this rank is out of step.
+            let mut ranks = poisoned.into_inner();
+            ranks.leave();
+            ranks
+        })
     }
 }
 

@@ -7,12 +7,10 @@ use std::time::Duration;
 use nanoserde::{DeBin, SerBin};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::transport::Transport;
+use super::transport::{GRACE, Transport};
 use crate::{Error, Result};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
-/// How long a rank that leaves waits for the others to hear of that.
-const PARTING: Duration = Duration::from_secs(3);
 /// A longer text is cut.
 const TEXT_BYTES: usize = 1 << 10;
 
@@ -70,6 +68,21 @@ impl Ranks {
         expect_alike(&calls).map(|()| all)
     }
 
+    /// Makes sure that no rank gave up on the last step just before the last one came to it.
+    pub fn confirm(&mut self) -> Result<()> {
+        let own = self.encode(&Message::Ready { call: String::new(), numbers: Vec::new() });
+        self.through(|transport, timeout| transport.all_gather(&own, timeout.max(GRACE)).map(drop))
+    }
+
+    /// Ends the group, and tells the other ranks.
+    pub fn leave(&mut self) {
+        let notice = self.encode(&Message::Left);
+        if let Ok(transport) = &mut self.transport {
+            transport.leave(&notice);
+            self.transport = Err(has_left(self.own));
+        }
+    }
+
     fn tell(&mut self, own: &Message) -> Result<Vec<Message>> {
         let own = self.encode(own);
         self.through(|transport, timeout| {
@@ -86,8 +99,8 @@ impl Ranks {
                 return Ok(all);
             };
             // The second round of `Transport::leave`.
-            let _ = transport.all_gather(&own, PARTING);
-            Err(Error::OnRank { rank, problem: "has left the group".into() })
+            let _ = transport.all_gather(&own, GRACE);
+            Err(has_left(rank))
         })
     }
 
@@ -110,11 +123,12 @@ impl Ranks {
 
 impl Drop for Ranks {
     fn drop(&mut self) {
-        let notice = self.encode(&Message::Left);
-        if let Ok(transport) = &mut self.transport {
-            transport.leave(&notice, PARTING);
-        }
+        self.leave();
     }
+}
+
+fn has_left(rank: usize) -> Error {
+    Error::OnRank { rank, problem: "has left the group".into() }
 }
 
 /// Names the first rank whose call is not that of most.

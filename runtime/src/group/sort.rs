@@ -25,7 +25,8 @@ const SAMPLES: usize = 256;
 /// # Errors
 ///
 /// Those of the [collectives](#collectives), and if the order asks for [`Algorithm::Quick`]. Each rank then has
-/// the elements that it had, each with its value, in some order.
+/// the elements that it had, each with its value, in some order. Only if a rank dies at the very end can some of
+/// the others succeed.
 impl Group {
     /// Sorts in ascending order.
     pub fn sort<T: Sortable>(&self, keys: &mut Slice<T>) -> Result<()> {
@@ -105,6 +106,7 @@ impl Group {
             }
         }
         call.step(|| sort(&mut new_keys, new_values.as_deref_mut()))?;
+        call.confirm()?;
         call.commit(keys, &new_keys)?;
         values.zip(new_values).map_or(Ok(()), |(values, new)| call.commit(values, &new))
     }

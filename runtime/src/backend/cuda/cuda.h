@@ -43,10 +43,13 @@ WS_FN void store_fresh(u64* word, u64 value) { *(volatile u64*)word = value; }
 WS_FN u32 exchange(u32* word, u32 value) { return atomicExch(word, value); }
 WS_FN u64 fetch_add(u64* word, u64 value) { return atomicAdd(word, value); }
 
+// exit.h defines these. Whatever waits for the whole block calls the second first.
 #ifdef WS_EXIT_GUARD
 WS_FN void on_exit(bool is_panic);
+WS_FN void on_barrier();
 #else
 WS_FN void on_exit(bool) {}
+WS_FN void on_barrier() {}
 #endif
 
 // `trap` would kill the context. Barriers and warp operations do not wait for a thread that exits.

@@ -29,13 +29,11 @@ WS_FN void on_exit(bool is_panic) {
 }
 
 #ifdef __CUDACC__
-namespace block {
 WS_FN void on_barrier() {
 #ifdef WS_HAS_MBARRIERS
   deadlock::note_barrier();
 #endif
 }
-}  // namespace block
 #endif
 
 struct ExitGuard {

@@ -106,6 +106,7 @@ WS_FN bool all_in_warp(B... holds) {
 template <class... B>
 WS_FN bool all_in_block(B... holds) {
 #ifdef __CUDACC__
+  on_barrier();
   return __syncthreads_and(all(holds...));
 #else
   return all(holds...);

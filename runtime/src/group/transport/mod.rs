@@ -10,6 +10,9 @@ use crate::Result;
 use crate::backend::Block;
 use crate::backend::cuda::nccl::Communicator;
 
+/// How long a rank waits for those that should be there already.
+pub const GRACE: Duration = Duration::from_secs(3);
+
 /// All ranks make the same calls, each of which returns when this rank's part is done. After an error it must be dropped,
 /// before the memory of that call is.
 pub trait Transport: Send {
@@ -32,8 +35,8 @@ pub trait Transport: Send {
     unsafe fn broadcast(&mut self, block: Block, root: usize, timeout: Duration) -> Result<()>;
 
     /// Makes `notice` this rank's last two messages. Once the second round has ended anywhere, all have the first.
-    fn leave(&mut self, notice: &[u8], timeout: Duration) {
-        let _ = self.all_gather(notice, timeout).and_then(|_| self.all_gather(notice, timeout));
+    fn leave(&mut self, notice: &[u8]) {
+        let _ = self.all_gather(notice, GRACE).and_then(|_| self.all_gather(notice, GRACE));
     }
 }
 

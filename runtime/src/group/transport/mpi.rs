@@ -11,7 +11,7 @@ use mpi::topology::SimpleCommunicator;
 use mpi::traits::{AsRaw, Communicator};
 use mpi::{Threading, environment};
 
-use super::Transport;
+use super::{GRACE, Transport};
 use crate::backend::polling::poll;
 use crate::backend::{Address, Block};
 use crate::{Error, Result};
@@ -74,6 +74,11 @@ impl Mpi {
         } else {
             Ok(())
         }
+    }
+
+    /// Precedes a transfer that cannot be given up. A rank may have stopped waiting before the last one came to the call.
+    fn meet(&mut self, timeout: Duration) -> Result<()> {
+        self.all_gather(&[0], timeout.max(GRACE)).map(drop)
     }
 
     /// # Safety
@@ -158,14 +163,19 @@ impl Transport for Mpi {
         }
     }
 
-    /// It cannot be given up, but all ranks have just met.
-    unsafe fn exchange(&mut self, sends: &[Block], receives: &[Block], _: Duration) -> Result<()> {
+    unsafe fn exchange(
+        &mut self,
+        sends: &[Block],
+        receives: &[Block],
+        timeout: Duration,
+    ) -> Result<()> {
+        self.meet(timeout)?;
         // SAFETY: the caller's promise, and without a timeout it fails only before it starts.
         unsafe { self.transfer(sends, receives, Duration::MAX) }
     }
 
-    unsafe fn broadcast(&mut self, block: Block, root: usize, _: Duration) -> Result<()> {
-        self.expect_running()?;
+    unsafe fn broadcast(&mut self, block: Block, root: usize, timeout: Duration) -> Result<()> {
+        self.meet(timeout)?;
         for (first, len) in in_messages(block) {
             // SAFETY: the caller's promise.
             unsafe {

@@ -61,13 +61,18 @@ impl Threads {
         self.shared.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Ends a transfer, so that no rank goes while another still receives from it.
+    fn meet(&mut self, timeout: Duration) -> Result<()> {
+        self.all_gather(&[], timeout).map(drop)
+    }
+
     /// Offers a block to each rank, and fills `receives` from what each offers this one.
     ///
     /// # Safety
     ///
     /// As for [`Transport::exchange`], but a block can also be empty to take nothing.
     unsafe fn pull(&mut self, offers: &[Block], receives: &[Block]) -> Result<()> {
-        // All ranks have just met, and none must go while another reads its memory.
+        // All ranks have just met, and none may give up while another reads its memory.
         let own = Vec::from_iter(offers.iter().map(|block| block.address)).serialize_bin();
         let all = self.all_gather(&own, Duration::MAX)?;
         let backend = self.device.backend();
@@ -81,7 +86,7 @@ impl Threads {
                 },
             );
         let copied = backend.wait().and(copied);
-        self.all_gather(&[], Duration::MAX).and(copied)
+        self.meet(Duration::MAX).and(copied)
     }
 }
 
@@ -110,7 +115,9 @@ impl Transport for Threads {
         // SAFETY: the caller's promise.
         unsafe {
             match &mut self.nccl {
-                Some(nccl) => nccl.exchange(sends, receives, timeout),
+                Some(nccl) => {
+                    nccl.exchange(sends, receives, timeout).and_then(|()| self.meet(timeout))
+                }
                 None => self.pull(sends, receives),
             }
         }
@@ -125,14 +132,16 @@ impl Transport for Threads {
         // SAFETY: the caller's promise.
         unsafe {
             match &mut self.nccl {
-                Some(nccl) => nccl.broadcast(block, root, timeout),
+                Some(nccl) => {
+                    nccl.broadcast(block, root, timeout).and_then(|()| self.meet(timeout))
+                }
                 None => self.pull(&vec![block; size], &receives),
             }
         }
     }
 
     /// It never waits, so one thread can drop all the ranks.
-    fn leave(&mut self, notice: &[u8], _: Duration) {
+    fn leave(&mut self, notice: &[u8]) {
         let mut meeting = self.meeting();
         meeting.has_left[self.rank] = true;
         meeting.add(self.rank, notice, &self.shared.1);

@@ -4,13 +4,6 @@ namespace ws::block {
 
 #ifdef __CUDACC__
 
-// Whatever waits for the whole block calls this first. exit.h defines it.
-#ifdef WS_EXIT_GUARD
-WS_FN void on_barrier();
-#else
-WS_FN void on_barrier() {}
-#endif
-
 WS_FN Unit sync(Site) { on_barrier(); __syncthreads(); return {}; }
 WS_FN u32 sync_count(bool vote, Site) { on_barrier(); return __syncthreads_count(vote); }
 WS_FN bool sync_or(bool vote, Site) { on_barrier(); return __syncthreads_or(vote); }

@@ -26,7 +26,7 @@ WS_FN u32 rank() { return block_idx().x % WS_CLUSTER; }
 
 WS_FN void meet() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }
 
-WS_FN Unit sync(Site) { block::on_barrier(); meet(); return {}; }
+WS_FN Unit sync(Site) { on_barrier(); meet(); return {}; }
 
 template <class T>
 WS_FN T* in_block(T* place, u32 block) { return (T*)__cluster_map_shared_rank(place, block); }
@@ -88,7 +88,7 @@ WS_FN void leave() { arrive(ENDED); }
 
 WS_FN Unit sync(Site) {
   u32 passed = load_fresh(&exits.grid_barriers);
-  block::on_barrier();
+  on_barrier();
   __syncthreads();
   // Any thread may have returned, so those that are left choose one.
   bool is_first_lane = (__activemask() & ((1u << thread_rank() % 32) - 1)) == 0;

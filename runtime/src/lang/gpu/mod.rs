@@ -23,7 +23,7 @@ pub(super) const POSITION: &Header =
 const BLOCKS: &Header = &Header {
     name: "blocks.h",
     text: include_str!("blocks.h"),
-    needs: &[POSITION, block::HEADER, shared::HEADER],
+    needs: &[POSITION, shared::HEADER],
 };
 
 const DEADLOCK: &Header = &Header {

@@ -24,7 +24,11 @@ WS_FN Unit meet(bool is_barrier, Site site) {
   __syncwarp();
   // Another warpgroup's panic must not end this wait, for some of this one's threads may have passed it.
   auto is_in_vain = [&] { return atomic::read(&mbarrier::state().ended[id()]) != 0; };
-  if (!mbarrier::wait(is_over, is_in_vain, [&] { return !is_over(); })) fail(site, complaint);
+  if (!mbarrier::wait(is_over, is_in_vain, [&] { return !is_over(); })) {
+    // This thread's end may free a warp that is still to come, which must not pass alone. So the phase waits for a byte.
+    asm volatile("mbarrier.expect_tx.shared.b64 [%0], 1;" ::"r"(barrier) : "memory");
+    fail(site, complaint);
+  }
   __syncwarp();
 #else
   if (stop(Stop::Warpgroup, site.id, is_barrier).meeting->present != GROUP) fail(site, complaint);

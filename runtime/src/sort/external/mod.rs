@@ -53,7 +53,8 @@ pub fn sort<T: DeviceData, V: DeviceData>(
     };
     // The scratch is an estimate, and other programs may hold much of the card. Sorted runs keep ties in their order.
     while let Err(error) = job.run(part_len, &mut advance) {
-        if !matches!(error, Error::OutOfMemory { .. }) || part_len <= SHORTEST_PART {
+        let is_device_full = matches!(error, Error::OutOfMemory { bytes, .. } if error != Error::host_is_full(bytes));
+        if !is_device_full || part_len <= SHORTEST_PART {
             return Err(error);
         }
         part_len = (part_len / 2).max(SHORTEST_PART);

@@ -57,7 +57,21 @@ impl Communicator {
         let join =
             |_| unsafe { (library.join)(handle, size as c_int, id, rank as c_int, &mut config) };
         let status = joined.start(join)?;
-        joined.finish(status, timeout).map(|()| joined)
+        joined.finish(status, timeout)?;
+        joined.connect(size, timeout).map(|()| joined)
+    }
+
+    /// NCCL allocates as it first uses each path, which must not be left until a rank may be out of memory.
+    fn connect(&mut self, size: usize, timeout: Duration) -> Result<()> {
+        let Block { address, bytes } = self.messages;
+        let byte = |at: usize| Block { address: address + at as Address, bytes: 1 };
+        let receives = Vec::from_iter((1..=size).map(byte));
+        // SAFETY: every GPU can reach the messages, which are longer than that.
+        unsafe {
+            self.exchange(&vec![byte(0); size], &receives, timeout)?;
+            self.broadcast(byte(0), 0, timeout)?;
+        }
+        self.all_gather(&vec![0; bytes / size], timeout).map(drop)
     }
 
     /// Every rank's message in turn. Each has the length that `join` was given.
