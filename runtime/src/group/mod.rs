@@ -38,7 +38,8 @@ use crate::{Device, Error, Result};
 ///     warpsmith::Result::<()>::Ok(())
 /// };
 /// let ranks = Vec::from_iter(groups.into_iter().map(|group| std::thread::spawn(move || work(group))));
-/// ranks.into_iter().try_for_each(|rank| rank.join().unwrap())
+/// ranks.into_iter().try_for_each(|rank| rank.join().unwrap())?;
+/// # warpsmith::Result::<()>::Ok(())
 /// ```
 pub struct Group {
     device: Device,
