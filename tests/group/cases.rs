@@ -8,6 +8,8 @@ use fastrand::Rng;
 use warpsmith::prelude::*;
 use warpsmith::{Error, Result};
 
+use crate::outcomes::assert_error;
+
 /// Runs every case, on groups from `join`.
 pub fn all(join: impl Fn() -> Result<Group>) -> Result<()> {
     let group = join()?;
@@ -16,12 +18,6 @@ pub fn all(join: impl Fn() -> Result<Group>) -> Result<()> {
     }
     one_leaves(group)?;
     one_is_late(join()?)
-}
-
-#[track_caller]
-pub fn assert_error<T: Debug>(result: Result<T>, words: &[&str]) {
-    let message = result.unwrap_err().to_string();
-    assert!(words.iter().all(|word| message.contains(word)), "{words:?} are not all in: {message}");
 }
 
 #[track_caller]

@@ -2,4 +2,7 @@
 
 mod cases;
 mod nccl;
+#[allow(dead_code, reason = "other tests use the rest")]
+#[path = "../runtime/outcomes.rs"]
+mod outcomes;
 mod threads;

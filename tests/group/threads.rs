@@ -5,7 +5,8 @@ use std::thread;
 use warpsmith::Result;
 use warpsmith::prelude::*;
 
-use crate::cases::{self, assert_error};
+use crate::cases;
+use crate::outcomes::assert_error;
 
 fn groups(size: usize) -> Result<Vec<Group>> {
     Group::from_devices(&(0..size).map(|_| Device::auto()).collect::<Result<Vec<_>>>()?)

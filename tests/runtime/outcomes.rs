@@ -1,4 +1,4 @@
-//! What a failed call or kernel reports. `tiles` uses these too.
+//! What a failed call or kernel reports. `tiles` and `group` use these too.
 
 use warpsmith::{Device, Error, Panic, Result};
 

@@ -2,6 +2,9 @@
 
 #[path = "../../../tests/group/cases.rs"]
 mod cases;
+#[allow(dead_code, reason = "other tests use the rest")]
+#[path = "../../../tests/runtime/outcomes.rs"]
+mod outcomes;
 
 use std::path::Path;
 use std::process::{Command, Output};
@@ -11,6 +14,8 @@ use warpsmith::mpi::topology::{Color, SimpleCommunicator};
 use warpsmith::mpi::traits::Communicator;
 use warpsmith::prelude::*;
 use warpsmith::{Result, doctor, mpi};
+
+use crate::outcomes::assert_error;
 
 const RANK: &str = "OMPI_COMM_WORLD_RANK";
 
@@ -79,7 +84,7 @@ all_cases!(one_rank: 1, two_ranks: 2, three_ranks: 3, five_ranks: 5,);
 #[test]
 fn a_rank_without_a_device_is_named_on_all() {
     passes_on(3, &format!("[ ${RANK} = 1 ] && export WARPSMITH_DEVICE=abacus;"), || {
-        cases::assert_error(Group::from_mpi(), &["rank 1 failed", "abacus"]);
+        assert_error(Group::from_mpi(), &["rank 1 failed", "abacus"]);
         Ok(())
     });
 }
@@ -97,7 +102,7 @@ fn a_program_can_start_mpi_itself_and_divide_its_ranks() {
             let data = group.device().upload(&[0])?;
             let elsewhere =
                 thread::scope(|scope| scope.spawn(|| group.all_gather(&data)).join().unwrap());
-            cases::assert_error(elsewhere, &["only the thread that made"]);
+            assert_error(elsewhere, &["only the thread that made"]);
         }
         Ok(())
     });

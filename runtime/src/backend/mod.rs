@@ -37,7 +37,7 @@ pub type Address = u64;
 
 /// Some bytes of a back end's memory.
 #[derive(Clone, Copy)]
-pub struct Block {
+pub struct ByteRange {
     pub address: Address,
     pub bytes: usize,
 }

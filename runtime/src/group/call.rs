@@ -7,7 +7,7 @@ use std::sync::MutexGuard;
 
 use super::Group;
 use super::ranks::Ranks;
-use crate::backend::{Address, Block};
+use crate::backend::{Address, ByteRange};
 use crate::code::Fill;
 use crate::prelude::*;
 use crate::{Error, Result};
@@ -65,10 +65,11 @@ impl Call<'_> {
         (from, pieces): (&Slice<T>, &[Range<usize>]),
         (to, lens): (&mut Slice<T>, &[usize]),
     ) -> Result<()> {
-        let sends = Vec::from_iter(pieces.iter().map(|piece| block(from, piece.clone())));
-        let receives = Vec::from_iter(consecutive(lens).into_iter().map(|piece| block(to, piece)));
+        let sends = Vec::from_iter(pieces.iter().map(|piece| byte_range(from, piece.clone())));
+        let receives =
+            Vec::from_iter(consecutive(lens).into_iter().map(|piece| byte_range(to, piece)));
         to.derive_from(from);
-        // SAFETY: the blocks are in the slices, and the caller vouches for their lengths.
+        // SAFETY: the ranges are in the slices, and the caller vouches for their lengths.
         self.ranks
             .through(|transport, timeout| unsafe { transport.exchange(&sends, &receives, timeout) })
     }
@@ -77,7 +78,7 @@ impl Call<'_> {
     ///
     /// The slice is of this device, has been through a step, and is as many `T`s on every rank.
     pub unsafe fn broadcast<T>(&mut self, data: &mut Slice<T>, root: usize) -> Result<()> {
-        let all = block(data, 0..data.len());
+        let all = byte_range(data, 0..data.len());
         // SAFETY: the caller's promise.
         self.ranks.through(|transport, timeout| unsafe { transport.broadcast(all, root, timeout) })
     }
@@ -89,7 +90,7 @@ impl Call<'_> {
 
     /// Stores a result that all ranks have agreed on. Unlike a copy, no panic of another thread can skip this.
     pub fn commit<T>(&self, to: &mut Slice<T>, from: &Slice<T>) -> Result<()> {
-        let Block { address, bytes } = block(to, 0..from.len());
+        let ByteRange { address, bytes } = byte_range(to, 0..from.len());
         if bytes == 0 {
             return Ok(());
         }
@@ -109,10 +110,10 @@ pub fn consecutive(lens: &[usize]) -> Vec<Range<usize>> {
     lens.iter().scan(0, |end, len| Some(std::mem::replace(end, *end + len)..*end)).collect()
 }
 
-fn block<T>(slice: &Slice<T>, piece: Range<usize>) -> Block {
+fn byte_range<T>(slice: &Slice<T>, piece: Range<usize>) -> ByteRange {
     assert!(piece.end <= slice.len());
     let address = slice.address() + (piece.start * size_of::<T>()) as Address;
-    Block { address, bytes: piece.len() * size_of::<T>() }
+    ByteRange { address, bytes: piece.len() * size_of::<T>() }
 }
 
 /// A type, for a call's name. Two programs can have different types of one name.

@@ -8,6 +8,7 @@ use mpi::traits::Communicator;
 use super::ranks::Ranks;
 use super::transport::mpi::{Mpi, start};
 use super::{Group, NcclId, check_rank, join};
+use crate::backend::cpu::Mode;
 use crate::backend::cuda::nccl::Library;
 use crate::backend::installed;
 use crate::{Device, Result};
@@ -66,7 +67,7 @@ impl Group {
 /// For the process with this number on its machine.
 fn device_for(process: usize) -> Result<Device> {
     let is_any_gpu = installed::variable("WARPSMITH_DEVICE").is_none_or(|name| name == "cuda");
-    let is_checked = installed::variable("WARPSMITH_CHECK").is_some_and(|value| value != "0");
+    let is_checked = Mode::from_environment()? == Mode::Checked;
     match if is_any_gpu && !is_checked { Device::cuda_count()? } else { 0 } {
         0 => Device::auto(),
         gpus => Device::cuda(process % gpus),

@@ -148,7 +148,7 @@ impl fmt::Debug for Group {
     }
 }
 
-/// Each rank gets a message from each with two numbers for each.
+/// The messages of one step grow with the square of the ranks, to 18 MB for each rank at this limit.
 const MOST_RANKS: usize = 1024;
 
 fn check_rank(rank: usize, size: usize) -> Result<()> {

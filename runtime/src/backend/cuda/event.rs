@@ -27,10 +27,10 @@ unsafe impl Sync for GpuEvent {}
 impl GpuEvent {
     pub fn record(stream: &CudaStream) -> Result<Self> {
         let event = Self::new(stream, CUevent_flags::CU_EVENT_DEFAULT)?;
-        event.move_to_end(stream).map(|()| event)
+        event.record_on(stream).map(|()| event)
     }
 
-    /// One that counts as passed until it is moved. It tells no time, for which a stream would pause.
+    /// One that counts as passed until it is recorded. It tells no time, for which a stream would pause.
     pub fn untimed(stream: &CudaStream) -> Result<Self> {
         Self::new(stream, CUevent_flags::CU_EVENT_DISABLE_TIMING)
     }
@@ -42,7 +42,7 @@ impl GpuEvent {
     }
 
     /// The stream is of the event's context.
-    pub fn move_to_end(&self, stream: &CudaStream) -> Result<()> {
+    pub fn record_on(&self, stream: &CudaStream) -> Result<()> {
         // SAFETY: both are live.
         unsafe { result::event::record(self.handle, enter(stream)?) }.during(RECORD)
     }

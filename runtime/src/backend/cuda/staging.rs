@@ -59,7 +59,7 @@ impl<'a> Pair<'a> {
     }
 
     fn note_transfer(&self, turn: usize) -> Result<()> {
-        self.transfers[turn % 2].move_to_end(&self.cuda.stream)
+        self.transfers[turn % 2].record_on(&self.cuda.stream)
     }
 }
 

@@ -7,7 +7,7 @@ pub mod threads;
 use std::time::Duration;
 
 use crate::Result;
-use crate::backend::Block;
+use crate::backend::ByteRange;
 use crate::backend::cuda::nccl::Communicator;
 
 /// How long a rank waits for those that should be there already.
@@ -21,18 +21,18 @@ pub trait Transport: Send {
 
     /// # Safety
     ///
-    /// Both have a block of the device's idle memory for each rank, which is as long as that rank's block for this one.
+    /// Both have a range of the device's idle memory for each rank, which is as long as that rank's range for this one.
     unsafe fn exchange(
         &mut self,
-        sends: &[Block],
-        receives: &[Block],
+        sends: &[ByteRange],
+        receives: &[ByteRange],
         timeout: Duration,
     ) -> Result<()>;
 
     /// # Safety
     ///
-    /// The block is of the device's idle memory, and as long on every rank.
-    unsafe fn broadcast(&mut self, block: Block, root: usize, timeout: Duration) -> Result<()>;
+    /// The range is of the device's idle memory, and as long on every rank.
+    unsafe fn broadcast(&mut self, range: ByteRange, root: usize, timeout: Duration) -> Result<()>;
 
     /// Makes `notice` this rank's last two messages. Once the second round has ended anywhere, all have the first.
     fn leave(&mut self, notice: &[u8]) {
@@ -47,16 +47,16 @@ impl Transport for Communicator {
 
     unsafe fn exchange(
         &mut self,
-        sends: &[Block],
-        receives: &[Block],
+        sends: &[ByteRange],
+        receives: &[ByteRange],
         timeout: Duration,
     ) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { self.exchange(sends, receives, timeout) }
     }
 
-    unsafe fn broadcast(&mut self, block: Block, root: usize, timeout: Duration) -> Result<()> {
+    unsafe fn broadcast(&mut self, range: ByteRange, root: usize, timeout: Duration) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { self.broadcast(block, root, timeout) }
+        unsafe { self.broadcast(range, root, timeout) }
     }
 }

@@ -13,7 +13,7 @@ use mpi::{Threading, environment};
 
 use super::{GRACE, Transport};
 use crate::backend::polling::poll;
-use crate::backend::{Address, Block};
+use crate::backend::{Address, ByteRange};
 use crate::{Error, Result};
 
 /// Of one message. MPI counts in `int`s.
@@ -77,17 +77,17 @@ impl Mpi {
     }
 
     /// Precedes a transfer that cannot be given up. A rank may have stopped waiting before the last one came to the call.
-    fn meet(&mut self, timeout: Duration) -> Result<()> {
+    fn barrier(&mut self, timeout: Duration) -> Result<()> {
         self.all_gather(&[0], timeout.max(GRACE)).map(drop)
     }
 
     /// # Safety
     ///
-    /// As for [`Transport::exchange`]. After an error, MPI may use the blocks for ever.
+    /// As for [`Transport::exchange`]. After an error, MPI may use the ranges for ever.
     unsafe fn transfer(
         &self,
-        sends: &[Block],
-        receives: &[Block],
+        sends: &[ByteRange],
+        receives: &[ByteRange],
         timeout: Duration,
     ) -> Result<()> {
         self.expect_running()?;
@@ -133,7 +133,9 @@ impl Mpi {
     }
 }
 
-fn in_messages(Block { address, bytes }: Block) -> impl Iterator<Item = (*mut c_void, c_int)> {
+fn in_messages(
+    ByteRange { address, bytes }: ByteRange,
+) -> impl Iterator<Item = (*mut c_void, c_int)> {
     (0..bytes)
         .step_by(MOST_BYTES)
         .map(move |start| ((address as usize + start) as _, MOST_BYTES.min(bytes - start) as c_int))
@@ -146,10 +148,11 @@ impl Transport for Mpi {
         // The last copy is the one that is sent.
         let mut all = message.repeat(size + 1);
         let first = all.as_mut_ptr() as Address;
-        let block = |number: usize| Block { address: first + (number * bytes) as Address, bytes };
+        let range =
+            |number: usize| ByteRange { address: first + (number * bytes) as Address, bytes };
         // SAFETY: all messages are equally long, and the memory is never freed if MPI may still use it.
         match unsafe {
-            self.transfer(&vec![block(size); size], &Vec::from_iter((0..size).map(block)), timeout)
+            self.transfer(&vec![range(size); size], &Vec::from_iter((0..size).map(range)), timeout)
         } {
             Ok(()) => {
                 all.truncate(size * bytes);
@@ -165,18 +168,18 @@ impl Transport for Mpi {
 
     unsafe fn exchange(
         &mut self,
-        sends: &[Block],
-        receives: &[Block],
+        sends: &[ByteRange],
+        receives: &[ByteRange],
         timeout: Duration,
     ) -> Result<()> {
-        self.meet(timeout)?;
+        self.barrier(timeout)?;
         // SAFETY: the caller's promise, and without a timeout it fails only before it starts.
         unsafe { self.transfer(sends, receives, Duration::MAX) }
     }
 
-    unsafe fn broadcast(&mut self, block: Block, root: usize, timeout: Duration) -> Result<()> {
-        self.meet(timeout)?;
-        for (first, len) in in_messages(block) {
+    unsafe fn broadcast(&mut self, range: ByteRange, root: usize, timeout: Duration) -> Result<()> {
+        self.barrier(timeout)?;
+        for (first, len) in in_messages(range) {
             // SAFETY: the caller's promise.
             unsafe {
                 ffi::MPI_Bcast(first, len, RSMPI_UINT8_T, root as c_int, self.communicator.as_raw())

@@ -8,7 +8,7 @@ use nanoserde::{DeBin, SerBin};
 use super::Transport;
 use crate::backend::cuda::nccl::Communicator;
 use crate::backend::polling::timed_out;
-use crate::backend::{Address, Block};
+use crate::backend::{Address, ByteRange};
 use crate::{Device, Result};
 
 pub struct Threads {
@@ -62,18 +62,18 @@ impl Threads {
     }
 
     /// Ends a transfer, so that no rank goes while another still receives from it.
-    fn meet(&mut self, timeout: Duration) -> Result<()> {
+    fn barrier(&mut self, timeout: Duration) -> Result<()> {
         self.all_gather(&[], timeout).map(drop)
     }
 
-    /// Offers a block to each rank, and fills `receives` from what each offers this one.
+    /// Offers a range to each rank, and fills `receives` from what each offers this one.
     ///
     /// # Safety
     ///
-    /// As for [`Transport::exchange`], but a block can also be empty to take nothing.
-    unsafe fn pull(&mut self, offers: &[Block], receives: &[Block]) -> Result<()> {
+    /// As for [`Transport::exchange`], but a range can also be empty to take nothing.
+    unsafe fn pull(&mut self, offers: &[ByteRange], receives: &[ByteRange]) -> Result<()> {
         // All ranks have just met, and none may give up while another reads its memory.
-        let own = Vec::from_iter(offers.iter().map(|block| block.address)).serialize_bin();
+        let own = Vec::from_iter(offers.iter().map(|range| range.address)).serialize_bin();
         let all = self.all_gather(&own, Duration::MAX)?;
         let backend = self.device.backend();
         let copied =
@@ -86,7 +86,7 @@ impl Threads {
                 },
             );
         let copied = backend.wait().and(copied);
-        self.meet(Duration::MAX).and(copied)
+        self.barrier(Duration::MAX).and(copied)
     }
 }
 
@@ -108,34 +108,34 @@ impl Transport for Threads {
 
     unsafe fn exchange(
         &mut self,
-        sends: &[Block],
-        receives: &[Block],
+        sends: &[ByteRange],
+        receives: &[ByteRange],
         timeout: Duration,
     ) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe {
             match &mut self.nccl {
                 Some(nccl) => {
-                    nccl.exchange(sends, receives, timeout).and_then(|()| self.meet(timeout))
+                    nccl.exchange(sends, receives, timeout).and_then(|()| self.barrier(timeout))
                 }
                 None => self.pull(sends, receives),
             }
         }
     }
 
-    unsafe fn broadcast(&mut self, block: Block, root: usize, timeout: Duration) -> Result<()> {
+    unsafe fn broadcast(&mut self, range: ByteRange, root: usize, timeout: Duration) -> Result<()> {
         let size = self.meeting().messages.len();
         let from = |rank| {
-            if rank == root && rank != self.rank { block } else { Block { bytes: 0, ..block } }
+            if rank == root && rank != self.rank { range } else { ByteRange { bytes: 0, ..range } }
         };
         let receives = Vec::from_iter((0..size).map(from));
         // SAFETY: the caller's promise.
         unsafe {
             match &mut self.nccl {
                 Some(nccl) => {
-                    nccl.broadcast(block, root, timeout).and_then(|()| self.meet(timeout))
+                    nccl.broadcast(range, root, timeout).and_then(|()| self.barrier(timeout))
                 }
-                None => self.pull(&vec![block; size], &receives),
+                None => self.pull(&vec![range; size], &receives),
             }
         }
     }

@@ -46,9 +46,9 @@ pub struct Library {
     /// Such as `2.28.3`.
     pub version: String,
     pub path: PathBuf,
-    pub new_id: unsafe extern "C" fn(*mut Id) -> Status,
-    pub join: unsafe extern "C" fn(*mut Handle, c_int, Id, c_int, *mut Config) -> Status,
-    pub state: unsafe extern "C" fn(Handle, *mut Status) -> Status,
+    pub get_unique_id: unsafe extern "C" fn(*mut Id) -> Status,
+    pub comm_init_rank: unsafe extern "C" fn(*mut Handle, c_int, Id, c_int, *mut Config) -> Status,
+    pub get_async_error: unsafe extern "C" fn(Handle, *mut Status) -> Status,
     pub abort: unsafe extern "C" fn(Handle) -> Status,
     pub start_group: unsafe extern "C" fn() -> Status,
     pub end_group: unsafe extern "C" fn() -> Status,
@@ -58,7 +58,7 @@ pub struct Library {
         unsafe extern "C" fn(Address, Address, usize, c_int, Handle, CUstream) -> Status,
     pub broadcast:
         unsafe extern "C" fn(Address, Address, usize, c_int, c_int, Handle, CUstream) -> Status,
-    meaning: unsafe extern "C" fn(Status) -> *const c_char,
+    get_error_string: unsafe extern "C" fn(Status) -> *const c_char,
     last_error: unsafe extern "C" fn(Handle) -> *const c_char,
     _loaded: libloading::Library,
 }
@@ -106,9 +106,9 @@ impl Library {
             Ok(Ok(Self {
                 version,
                 path: installed::library_of(get_version as _).unwrap_or(path.to_owned()),
-                new_id: *library.get("ncclGetUniqueId")?,
-                join: *library.get("ncclCommInitRankConfig")?,
-                state: *library.get("ncclCommGetAsyncError")?,
+                get_unique_id: *library.get("ncclGetUniqueId")?,
+                comm_init_rank: *library.get("ncclCommInitRankConfig")?,
+                get_async_error: *library.get("ncclCommGetAsyncError")?,
                 abort: *library.get("ncclCommAbort")?,
                 start_group: *library.get("ncclGroupStart")?,
                 end_group: *library.get("ncclGroupEnd")?,
@@ -116,7 +116,7 @@ impl Library {
                 receive: *library.get("ncclRecv")?,
                 all_gather: *library.get("ncclAllGather")?,
                 broadcast: *library.get("ncclBroadcast")?,
-                meaning: *library.get("ncclGetErrorString")?,
+                get_error_string: *library.get("ncclGetErrorString")?,
                 last_error: *library.get("ncclGetLastError")?,
                 _loaded: library,
             }))
@@ -131,7 +131,7 @@ impl Library {
         }
         // SAFETY: both give a C string that NCCL keeps, and the second ignores its argument.
         let [meaning, detail] = unsafe {
-            [(self.meaning)(status), (self.last_error)(std::ptr::null_mut())]
+            [(self.get_error_string)(status), (self.last_error)(std::ptr::null_mut())]
                 .map(|text| CStr::from_ptr(text).to_string_lossy())
         };
         let separator = if detail.is_empty() { "" } else { "; its last message was: " };

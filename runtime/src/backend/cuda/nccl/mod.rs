@@ -15,13 +15,13 @@ pub use self::library::{Id, Library};
 use super::capture::BesideCaptures;
 use super::{Cuda, GpuEvent};
 use crate::backend::polling::poll;
-use crate::backend::{Address, Backend, Block};
+use crate::backend::{Address, Backend, ByteRange};
 use crate::error::{Error, Result};
 
 pub fn new_id() -> Result<Id> {
     let (library, mut id) = (Library::get()?, Id([0; _]));
     // SAFETY: this only writes the id.
-    library.check(unsafe { (library.new_id)(&mut id) }).map(|()| id)
+    library.check(unsafe { (library.get_unique_id)(&mut id) }).map(|()| id)
 }
 
 /// One rank's end. Each call waits until it is done, or fails after `timeout`. It must then be dropped before the
@@ -33,7 +33,7 @@ pub struct Communicator {
     cuda: Cuda,
     rank: usize,
     /// Page-locked memory with a message's room for each rank, so that a rank without device memory can still say so.
-    messages: Block,
+    messages: ByteRange,
 }
 
 // SAFETY: any one thread at a time may use the handle.
@@ -50,12 +50,18 @@ impl Communicator {
         let (library, cuda, bytes) = (Library::get()?, beside.beside()?, size * message_bytes);
         let address =
             cuda.allocate_pinned(bytes)?.ok_or_else(|| Error::host_is_full(bytes as u128))?;
-        let mut joined =
-            Self { library, handle: null_mut(), cuda, rank, messages: Block { address, bytes } };
+        let mut joined = Self {
+            library,
+            handle: null_mut(),
+            cuda,
+            rank,
+            messages: ByteRange { address, bytes },
+        };
         let (handle, mut config) = (&raw mut joined.handle, NONBLOCKING);
         // SAFETY: the GPU's context is current, and NCCL writes the handle before it returns.
-        let join =
-            |_| unsafe { (library.join)(handle, size as c_int, id, rank as c_int, &mut config) };
+        let join = |_| unsafe {
+            (library.comm_init_rank)(handle, size as c_int, id, rank as c_int, &mut config)
+        };
         let status = joined.start(join)?;
         joined.finish(status, timeout)?;
         joined.connect(size, timeout).map(|()| joined)
@@ -63,8 +69,8 @@ impl Communicator {
 
     /// NCCL allocates as it first uses each path, which must not be left until a rank may be out of memory.
     fn connect(&mut self, size: usize, timeout: Duration) -> Result<()> {
-        let Block { address, bytes } = self.messages;
-        let byte = |at: usize| Block { address: address + at as Address, bytes: 1 };
+        let ByteRange { address, bytes } = self.messages;
+        let byte = |at: usize| ByteRange { address: address + at as Address, bytes: 1 };
         let receives = Vec::from_iter((1..=size).map(byte));
         // SAFETY: every GPU can reach the messages, which are longer than that.
         unsafe {
@@ -76,7 +82,7 @@ impl Communicator {
 
     /// Every rank's message in turn. Each has the length that `join` was given.
     pub fn all_gather(&mut self, message: &[u8], timeout: Duration) -> Result<Vec<u8>> {
-        let Block { address, bytes } = self.messages;
+        let ByteRange { address, bytes } = self.messages;
         let own = address + (self.rank * message.len()) as Address;
         assert!((self.rank + 1) * message.len() <= bytes);
         // SAFETY: the memory is ours, every GPU can reach it, and NCCL uses it only between the two copies.
@@ -92,21 +98,21 @@ impl Communicator {
 
     /// # Safety
     ///
-    /// There is a block of this GPU's memory for each rank in both, as long as that rank's for this one.
+    /// There is a range of this GPU's memory for each rank in both, as long as that rank's for this one.
     pub unsafe fn exchange(
         &mut self,
-        sends: &[Block],
-        receives: &[Block],
+        sends: &[ByteRange],
+        receives: &[ByteRange],
         timeout: Duration,
     ) -> Result<()> {
         let Library { start_group, send, receive, end_group, .. } = *self.library;
         // SAFETY: the caller's promise. An error of one transfer is also that of the group's end.
         let exchange = |stream| unsafe {
             start_group();
-            for (transfer, blocks) in [(send, sends), (receive, receives)] {
-                for (rank, block) in blocks.iter().enumerate().filter(|(_, block)| block.bytes > 0)
+            for (transfer, ranges) in [(send, sends), (receive, receives)] {
+                for (rank, range) in ranges.iter().enumerate().filter(|(_, range)| range.bytes > 0)
                 {
-                    transfer(block.address, block.bytes, BYTE, rank as c_int, self.handle, stream);
+                    transfer(range.address, range.bytes, BYTE, rank as c_int, self.handle, stream);
                 }
             }
             end_group()
@@ -116,10 +122,10 @@ impl Communicator {
 
     /// # Safety
     ///
-    /// The block is this GPU's memory, and as long on every rank.
+    /// The range is this GPU's memory, and as long on every rank.
     pub unsafe fn broadcast(
         &mut self,
-        Block { address, bytes }: Block,
+        ByteRange { address, bytes }: ByteRange,
         root: usize,
         timeout: Duration,
     ) -> Result<()> {
@@ -150,7 +156,8 @@ impl Communicator {
         poll(timeout, || {
             let mut state = 0;
             // SAFETY: the handle is live, and this only writes the state.
-            self.library.check(unsafe { (self.library.state)(self.handle, &mut state) })?;
+            let asked = unsafe { (self.library.get_async_error)(self.handle, &mut state) };
+            self.library.check(asked)?;
             self.library.check(state)?;
             if end.is_none() && state != IN_PROGRESS {
                 end = Some(GpuEvent::record(&self.cuda.stream)?);
