@@ -22,8 +22,9 @@ WS_FN u32 own_bit() { return 1u << thread_rank() / 32; }
 
 WS_FN void set_up() { state = {}; }
 
+// Not a volatile store, which compute-sanitizer takes for a race.
 WS_FN void clear_votes() {
-  if (warp::lane() == 0) atomic::write(&state.votes, u64(0));
+  if (warp::lane() == 0) atomicExch(&state.votes, u64(0));
 }
 
 WS_FN void note_barrier() {

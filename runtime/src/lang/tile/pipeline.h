@@ -58,11 +58,20 @@ WS_FN u32 open(Slice<Tile> stages, bool is_bulk, Site site) {
 
 template <class Tile> WS_FN Slice<Tile> alias(Slice<Tile> tiles) { return {(Tile*)at(kept(address(tiles.data))), tiles.len}; }
 
+// Of a warp that may be writing it. compute-sanitizer takes a volatile read for a race then, but not an atomic instruction.
+WS_FN u8 parity_of(u32 warp, const u8* parities) {
+#ifdef __CUDACC__
+  return atomicOr((u32*)parities + warp / 4, 0) >> 8 * (warp % 4);
+#else
+  return atomic::read(&parities[warp]);
+#endif
+}
+
 // Whether one of these `warps` that is among these threads has not done its part of a phase.
 WS_FN bool is_behind(u32 warps, const u8* parities, u32 first, u32 threads, u32 parity) {
 #pragma unroll 1
   for (u32 warp = first / 32; 32 * warp < first + threads; warp++) {
-    if (warps >> warp & 1 && atomic::read(&parities[warp]) != parity) return true;
+    if (warps >> warp & 1 && parity_of(warp, parities) != parity) return true;
   }
   return false;
 }
