@@ -73,3 +73,14 @@ agree! {
         x
     }
 }
+
+// NVIDIA's assembler gets these wrong in some versions.
+agree! {
+    fn a_product_of_odd_numbers_is_odd(a: u32, b: u32) -> u32 {
+        (a | 1).wrapping_mul(b | 1) & 1
+    }
+
+    fn a_narrow_extremum_is_compared(a: u16, b: i16) -> (bool, bool) {
+        (a.max(1) == 1, b.min(-5) == -5)
+    }
+}

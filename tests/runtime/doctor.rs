@@ -210,20 +210,27 @@ fn a_gpu_that_nvrtc_does_not_know_runs_spawns_and_sorts() {
 mod with_nvrtc {
     use super::*;
 
-    /// Runs `body` with the GPUs of `mock_driver.cpp`, or checks that they refuse this NVRTC.
-    fn on_three_gpus(only: Option<u32>, body: impl FnOnce()) {
+    /// Runs `body` with the GPUs of `mock_driver.cpp`, whose driver has this version.
+    fn on_driver(version: u32, only: Option<u32>, body: impl FnOnce()) {
         let paths = [("WARPSMITH_NVRTC", "@/nvrtc"), ("WARPSMITH_CUDADEVRT", "@/libcuda.so")];
         let set_up = |folder: &TempDir| {
             real_nvrtc(folder, only);
-            mock_library(folder, "libcuda.so", include_str!("mock_driver.cpp"));
+            let source = format!("#define VERSION {version}\n{}", include_str!("mock_driver.cpp"));
+            mock_library(folder, "libcuda.so", &source);
         };
-        on_machine(&[&MOCK_DRIVER[..], &paths].concat(), set_up, || {
-            let nvrtc = state(&doctor(), "NVRTC").unwrap_or_else(|error| error.to_string());
-            if ["13.4 (", "13.5 ("].iter().any(|version| nvrtc.contains(version)) {
-                assert_error(Device::cuda(0), &["miscompiles products", "pip install"]);
-            } else {
-                body();
-            }
+        on_machine(&[&MOCK_DRIVER[..], &paths].concat(), set_up, body);
+    }
+
+    fn multiplies_wrongly() -> bool {
+        let nvrtc = state(&doctor(), "NVRTC").unwrap_or_else(|error| error.to_string());
+        ["13.4 (", "13.5 ("].iter().any(|version| nvrtc.contains(version))
+    }
+
+    /// The same with a driver of the future, or checks that it refuses this NVRTC.
+    fn on_three_gpus(only: Option<u32>, body: impl FnOnce()) {
+        on_driver(99000, only, || match multiplies_wrongly() {
+            true => assert_error(Device::cuda(0), &["miscompiles products", "pip install"]),
+            false => body(),
         });
     }
 
@@ -266,7 +273,18 @@ mod with_nvrtc {
 
     #[test]
     #[ignore = "needs NVRTC"]
-    fn an_extremum_that_the_assembler_would_get_wrong_is_left_to_the_driver() {
+    fn an_older_driver_assembles_in_the_place_of_a_faulty_nvrtc() {
+        on_driver(13000, None, || {
+            let dev = Device::cuda(0).unwrap();
+            increment(&mut dev.zeros(0).unwrap()).prepare(&dev).unwrap();
+            let wanted = if multiplies_wrongly() { "\n.version 9.0\n" } else { "\x7fELF" };
+            assert!(loaded().contains(wanted), "{}", loaded());
+        });
+    }
+
+    #[test]
+    #[ignore = "needs NVRTC"]
+    fn an_extremum_that_the_assembler_would_get_wrong_is_widened() {
         #[kernel]
         fn compare(x: &mut [u16]) {
             // SAFETY: it touches only its registers.
@@ -278,11 +296,11 @@ mod with_nvrtc {
                 )
             };
         }
-        on_three_gpus(None, || {
-            let dev = Device::cuda(0).unwrap();
-            compare(&mut dev.zeros(0).unwrap()).prepare(&dev).unwrap();
-            assert!(loaded().contains("max.u32 a, a, b;"));
-        });
+        let inspection = compare(&mut device().zeros(0).unwrap()).inspect("sm_90").unwrap();
+        assert!(inspection.ptx.contains("max.u32 a, a, b;"));
+        // The machine code is of that PTX, and still has its lines.
+        let cubin = String::from_utf8_lossy(&inspection.cubin);
+        assert!(cubin.contains("ws_before") && cubin.contains("doctor.rs"));
     }
 
     #[test]

@@ -1,5 +1,5 @@
 // A driver with GPUs of compute capability 9.0, 9.5 and 99.0, which run nothing. It writes each image
-// that it loads, up to its first NUL, to the file `loaded` in the folder of LD_LIBRARY_PATH.
+// that it loads, up to its first NUL, to the file `loaded` in the folder of LD_LIBRARY_PATH. Define VERSION first.
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +9,7 @@
 #define GIVES(name, Type, value) int name(Type* out) { *out = value; return 0; }
 #define GIVES_HANDLE(name) GIVES(name, size_t, 16)
 
-GIVES(cuDriverGetVersion, int, 99000)
+GIVES(cuDriverGetVersion, int, VERSION)
 GIVES(cuDeviceGetCount, int, 3)
 GIVES(cuDeviceTotalMem_v2, size_t, 1 << 30)
 GIVES(cuModuleGetFunctionCount, unsigned, 0)

@@ -97,7 +97,7 @@ impl Driver {
     /// earlier one.
     pub fn nvrtc(&self) -> Result<&'static Nvrtc> {
         let nvrtc = Nvrtc::get()?;
-        nvrtc.check_assembler()?;
+        nvrtc.check_assembler(self.version)?;
         let ((major, minor), (a, b)) = (nvrtc.version(), self.version);
         if major > a {
             return Err(Error::setup(

@@ -8,7 +8,10 @@ use object::{LittleEndian, Object, ObjectSection};
 
 use super::library::Library;
 
-/// The last that is known to multiply rightly. It is also the last that needs [`widen_compared_extrema`].
+/// Counts the changes to what is corrected here, which the cache must not outlive.
+pub const REVISION: u32 = 1;
+
+/// The last release that is known to multiply rightly, in NVRTC and in the driver.
 pub const LAST_TRUSTED: (c_int, c_int) = (13, 3);
 
 /// Whether it takes the product of two odd numbers to be even, as 13.4 and 13.5 do from `-O1` on.
@@ -35,7 +38,7 @@ pub fn multiplies_wrongly(library: &Library) -> bool {
 /// From sm_90 on, ptxas merges one with a comparison of its result, and may take the wrong operand for that:
 /// `x.max(1) == 1` is then false for 0.
 pub fn widen_compared_extrema(ptx: &str) -> Option<String> {
-    // Each kernel comes here as it is loaded, and few need parsing.
+    // Few kernels need parsing.
     if !["min.s16", "min.u16", "max.s16", "max.u16"].iter().any(|name| ptx.contains(name)) {
         return None;
     }
@@ -62,6 +65,20 @@ pub fn widen_compared_extrema(ptx: &str) -> Option<String> {
     ptx.lines().any(|line| widened(line).is_some()).then(|| {
         Vec::from_iter(ptx.lines().map(|line| widened(line).unwrap_or(line.into()))).join("\n")
     })
+}
+
+/// CUDA C that compiles to this PTX, between two empty kernels. NVRTC takes no PTX but that inside a function, and
+/// the driver's assembler may be one that [`multiplies_wrongly`].
+pub fn as_source(ptx: &str) -> String {
+    let body = ptx.split_once("\n.address_size 64\n").map_or(ptx, |(_, body)| body);
+    let escaped = |byte: u8| match byte {
+        b' '..=b'~' if !b"\"\\?".contains(&byte) => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
+    };
+    let text = String::from_iter(body.trim_end_matches('\0').bytes().map(escaped));
+    format!(
+        r#"extern "C" __global__ void ws_before() {{ asm volatile("ret; }}\n{text}\n.entry ws_after() {{"); }}"#
+    )
 }
 
 /// Its name and operands, if the line is an instruction.

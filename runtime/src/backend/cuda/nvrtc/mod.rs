@@ -51,16 +51,16 @@ impl Nvrtc {
     pub fn get() -> Result<&'static Self> {
         static NVRTC: LazyLock<Result<Nvrtc>> = LazyLock::new(|| {
             let library = search::find()?;
-            let identity =
-                format!("{:?} {}", library.version, installed::fingerprint(&library.path));
+            let file = installed::fingerprint(&library.path);
+            let identity = format!("{:?} {file} {}", library.version, errata::REVISION);
             Ok(Nvrtc { library, identity, made: OnceMap::new() })
         });
         NVRTC.as_ref().map_err(Error::clone)
     }
 
-    /// Refuses one whose code must not run. It can still compile and inspect kernels.
-    pub fn check_assembler(&self) -> Result<()> {
-        if !errata::multiplies_wrongly(&self.library) {
+    /// Refuses a faulty assembler, unless that of a driver of this version can take its place.
+    pub fn check_assembler(&self, driver: (c_int, c_int)) -> Result<()> {
+        if driver <= errata::LAST_TRUSTED || !errata::multiplies_wrongly(&self.library) {
             return Ok(());
         }
         let ((major, minor), path) = (self.version(), self.path().display());
@@ -90,23 +90,21 @@ impl Nvrtc {
     /// too, so that a kernel which is refused gets the same error on every GPU.
     pub fn image(&self, program: &Program, card: &Limits, gpu: &Limits) -> Result<Cow<'_, [u8]>> {
         let (target, driver) = (self.compiled_for(card), Driver::recent()?.version);
-        // A driver runs the machine code of a later minor version, but does not link it.
-        let is_ours = target.compute_capability == gpu.compute_capability
-            && (self.version() <= driver || !program.spawns());
-        let code = match target.compute_capability == gpu.compute_capability {
+        let is_known = target.compute_capability == gpu.compute_capability;
+        let code = match is_known {
             true => self.cubin(program, &target.target())?,
             false => self.compile(program, &target.target(), "")?,
         };
-        let may_err = gpu.compute_capability >= (9, 0)
-            && (!is_ours || self.version() <= errata::LAST_TRUSTED);
-        let ptx = || String::from_utf8_lossy(&code.ptx);
-        let ptx = match may_err.then(|| errata::widen_compared_extrema(&ptx())).flatten() {
-            Some(widened) => widened,
-            None if is_ours => return Ok((&code.cubin).into()),
-            None => ptx().into_owned(),
-        };
-        let ptx = if self.version() > driver { output::for_driver(&ptx, driver) } else { ptx };
-        Ok(ptx.into_bytes().into())
+        // A driver runs the machine code of a later minor version, but does not link it.
+        let is_later = self.version() > driver;
+        let is_usable = is_known && !(is_later && program.spawns());
+        Ok(if is_usable && !errata::multiplies_wrongly(&self.library) {
+            (&code.cubin).into()
+        } else if is_later {
+            output::for_driver(&String::from_utf8_lossy(&code.ptx), driver).into_bytes().into()
+        } else {
+            (&code.ptx).into()
+        })
     }
 
     /// Machine code for a `target` such as `sm_90`, which becomes `sm_90a` if the program may need that.
@@ -132,13 +130,26 @@ impl Nvrtc {
         let source = &super::source(program);
         let key =
             CacheKey { kernel: program.name, compiler: &self.identity, target, options, source };
-        self.made.get_or_make(key.digest(), || {
-            let outputs = cache::get_or_compile(key, || match self.library.run(source, options) {
-                (0, outputs) => self.check_optimiser(&outputs[1]).map(|()| outputs),
-                (code, outputs) => Err(self.explain(program, target, code, &outputs.into())),
-            })?;
-            Ok(outputs.into())
-        })
+        let run = |source: &str, options: &[&str]| match self.library.run(source, options) {
+            (0, outputs) => self.check_optimiser(&outputs[1]).map(|()| outputs),
+            (code, outputs) => Err(self.explain(program, target, code, &outputs.into())),
+        };
+        let compile = || {
+            let outputs = run(source, options)?;
+            match errata::widen_compared_extrema(&String::from_utf8_lossy(&outputs[1])) {
+                None => Ok(outputs),
+                Some(ptx) => {
+                    // It has its lines already.
+                    let options = options.iter().map(|&option| match option {
+                        LINES => "-Xptxas=-lineinfo",
+                        _ => option,
+                    });
+                    let [cubin, _, log] = run(&errata::as_source(&ptx), &Vec::from_iter(options))?;
+                    Ok([cubin, ptx.into_bytes(), log])
+                }
+            }
+        };
+        self.made.get_or_make(key.digest(), || cache::get_or_compile(key, compile).map(Into::into))
     }
 
     fn check_optimiser(&self, ptx: &[u8]) -> Result<()> {

@@ -30,24 +30,23 @@ pub fn find() -> Result<Library> {
         };
         return Err(Error::setup(problem, fix()));
     }
-    let (mut too_old, mut too_new) = (None, None);
+    let (mut too_old, mut too_new, mut faulty) = (None, None, None);
     for path in candidates() {
         match Library::open(&path) {
-            Ok(library) if driver().is_none_or(|driver| can_run(&library, driver)) => {
-                return Ok(library);
+            Ok(library) if driver().is_some_and(|driver| library.version.0 > driver.0) => {
+                too_new = too_new.or(Some(library));
             }
-            Ok(library) => too_new = too_new.or(Some(library)),
+            Ok(library) if driver().is_some() && multiplies_wrongly(&library) => {
+                faulty = faulty.or(Some(library));
+            }
+            Ok(library) => return Ok(library),
             Err(Unfit::TooOld(problem)) => too_old = too_old.or(Some(problem)),
             Err(Unfit::NoNvrtc(_)) => {}
         }
     }
-    // One whose code cannot run still serves to inspect kernels.
+    // A faulty one may run with the driver's assembler, and either serves to inspect kernels.
     let missing = || "NVRTC, the CUDA compiler, was not found".into();
-    too_new.ok_or_else(|| Error::setup(too_old.unwrap_or_else(missing), fix()))
-}
-
-fn can_run(library: &Library, driver: (c_int, c_int)) -> bool {
-    library.version.0 <= driver.0 && !multiplies_wrongly(library)
+    faulty.or(too_new).ok_or_else(|| Error::setup(too_old.unwrap_or_else(missing), fix()))
 }
 
 /// One command that installs an NVRTC for this driver, where [`find`] looks.
