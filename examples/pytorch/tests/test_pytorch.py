@@ -235,6 +235,8 @@ def test_a_sort_takes_back_what_pytorch_keeps():
     x = torch.arange(1 << 28, device="cuda")
     torch.empty(torch.cuda.mem_get_info()[0] - GIB // 2, dtype=torch.uint8, device="cuda")
     assert ops.topk(x, 2000)[1][0] == len(x) - 1
+    del x
+    torch.cuda.empty_cache()
 
 
 @needs_gpu
