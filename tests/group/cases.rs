@@ -13,7 +13,7 @@ use crate::outcomes::assert_error;
 /// Runs every case, on groups from `join`.
 pub fn all(join: impl Fn() -> Result<Group>) -> Result<()> {
     let group = join()?;
-    for case in [sorts, collectives, panics, too_little_memory, bad_arguments] {
+    for case in [sorts, collectives, panics, too_little_memory, bad_arguments, other_captures] {
         case(&group)?;
     }
     one_leaves(group)?;
@@ -93,6 +93,8 @@ enum Mode {
     Inconsistent,
     /// At two keys of which either is this one.
     PanicsAt(u32),
+    /// At these two, of which the first is less.
+    PanicsBetween(u32, u32),
 }
 
 fn compared(mode: Mode) -> impl OrderOf<u32> {
@@ -102,6 +104,10 @@ fn compared(mode: Mode) -> impl OrderOf<u32> {
             Mode::Inconsistent => (a.wrapping_mul(b | 1) >> 9 & 3).cmp(&1),
             Mode::PanicsAt(key) => {
                 assert!(a != key && b != key, "met the key");
+                a.cmp(&b)
+            }
+            Mode::PanicsBetween(low, high) => {
+                assert!((a.min(b), a.max(b)) != (low, high), "met the keys");
                 a.cmp(&b)
             }
         }
@@ -129,11 +135,10 @@ pub fn sorts(group: &Group) -> Result<()> {
         };
         assert!(pairs.rows()? == rows, "seed {seed}");
     }
-    // Even comparators that differ between the ranks lose nothing.
+    // Even a comparator that is no order loses nothing.
     let all = even(group, 1500);
     let mut table = Table::of(group, &all)?;
-    let mode = if group.rank() == 1 { Mode::ByLastDigit } else { Mode::Inconsistent };
-    group.sort_pairs_with(&mut table.keys, &mut table.places, compared(mode))?;
+    group.sort_pairs_with(&mut table.keys, &mut table.places, compared(Mode::Inconsistent))?;
     let everything =
         Table { keys: group.all_gather(&table.keys)?, places: group.all_gather(&table.places)? };
     let mut rows = everything.rows()?;
@@ -211,17 +216,28 @@ pub fn panics(group: &Group) -> Result<()> {
     );
     assert!(table.rows()? == all[group.rank()]);
 
-    // The last rank meets a key of its own, and one that it has been sent.
-    let arriving = all[0].iter().map(|row| row.0).max().unwrap();
-    for key in [all[last][5].0, arriving] {
-        let order = compared(if is_last { Mode::PanicsAt(key) } else { Mode::PanicsAt(1) });
-        assert_blames(
-            group.sort_pairs_with(&mut table.keys, &mut table.places, order),
-            last,
-            &["met the key"],
-        );
+    let order = compared(Mode::PanicsAt(all[last][5].0));
+    assert_blames(
+        group.sort_pairs_with(&mut table.keys, &mut table.places, order),
+        last,
+        &["met the key"],
+    );
+    table.assert_intact(group, &all)?;
+
+    // Neighbours that start on different ranks meet among the samples, or else after the exchange.
+    let mut sorted = all.concat();
+    sorted.sort_unstable();
+    let apart = sorted.array_windows().rev().filter(|[a, b]| a.1 / 700 != b.1 / 700);
+    let mut culprits = Vec::new();
+    for [low, high] in apart.take(4) {
+        let order = compared(Mode::PanicsBetween(low.0, high.0));
+        let result = group.sort_pairs_with(&mut table.keys, &mut table.places, order);
+        let Err(Error::OnRank { rank, .. }) = result else { panic!("{result:?}") };
+        assert_error(result, &["met the keys"]);
+        culprits.push(rank);
         table.assert_intact(group, &all)?;
     }
+    assert!(last == 0 || culprits.contains(&last), "{culprits:?}");
 
     if last > 0 {
         // Only the rank that combines the last share overflows.
@@ -313,6 +329,29 @@ pub fn bad_arguments(group: &Group) -> Result<()> {
         assert_blames(group.broadcast(keys, usize::from(group.rank() == 0)), 0, &["but rank 1"]);
     }
     table.assert_intact(group, &all)
+}
+
+pub fn other_captures(group: &Group) -> Result<()> {
+    let (dev, last) = (group.device(), group.size() - 1);
+    let (all, odd) = (even(group, 30), u32::from(group.rank() == last));
+    let mut table = Table::of(group, &all)?;
+    let Table { keys, places } = &mut table;
+    let by_weight = |weights: &Slice<u32>, keys: &mut Slice<u32>, places: &mut Slice<u32>| {
+        let weight = device_fn!(|key: u32| -> u32 { weights[key as usize % weights.len()] });
+        group.sort_pairs_with(keys, places, Order::ascending().by_key(weight))
+    };
+    if last > 0 {
+        let words = ["cases.rs:", "other captured values", "than rank 0"];
+        let mode = [Mode::ByLastDigit, Mode::Inconsistent][odd as usize];
+        assert_blames(group.sort_pairs_with(keys, places, compared(mode)), last, &words);
+        assert_blames(by_weight(&dev.upload(&[2, 1, odd])?, keys, places), last, &words);
+        let op = device_fn!(move |a: u32, b: u32| -> u32 { a ^ b ^ odd });
+        assert_blames(group.all_reduce(keys, op), last, &words);
+    }
+    by_weight(&dev.upload(&[2, 1, 0])?, keys, places)?;
+    let wanted = expected(group, &all, |rows| rows.sort_by_key(|row| Reverse(row.0 % 3)));
+    assert!(table.rows()? == wanted);
+    Ok(())
 }
 
 pub fn one_leaves(group: Group) -> Result<()> {

@@ -35,6 +35,7 @@ tests! {
     a_panic_is_an_error_on_every_rank: |group| cases::panics(&group);
     too_little_memory_is_an_error_on_every_rank: |group| cases::too_little_memory(&group);
     bad_arguments_are_an_error_on_every_rank: |group| cases::bad_arguments(&group);
+    closures_must_capture_the_same_on_every_rank: |group| cases::other_captures(&group);
     a_rank_that_leaves_is_named: cases::one_leaves;
     a_rank_that_does_not_come_ends_the_group: cases::one_is_late;
 }

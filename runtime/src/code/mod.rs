@@ -14,6 +14,8 @@ mod levels;
 mod link;
 mod operators;
 mod option_layout;
+#[cfg(feature = "nccl")]
+mod padding;
 mod passes;
 mod passing;
 mod program;
@@ -33,6 +35,8 @@ pub use levels::{AnyBits, DeviceData, DeviceType, Pointee, SharedData, Supports}
 pub use link::{HOST_LAYOUT, LinkError, beyond_axis, link};
 pub use operators::{Methods, Operated, Operators, Unoperated};
 pub use option_layout::UnknownLayout;
+#[cfg(feature = "nccl")]
+pub use padding::Unpadded;
 pub use passes::Effect;
 pub use passing::{ByValue, Carrier, Crosses, InParts, Passing};
 pub use program::{Header, Location, Program};

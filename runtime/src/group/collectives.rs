@@ -12,7 +12,8 @@ use crate::{Error, Result};
 /// # Errors
 ///
 /// [`Error::OnRank`] on every rank, if any has a kernel's panic, too little memory or bad arguments, makes another call
-/// than the rest, or has dropped its group. No slice has then changed. [`Error::Group`] if a rank has died.
+/// than the rest, gives a closure that has captured other values, or has dropped its group. No slice has then changed.
+/// [`Error::Group`] if a rank has died.
 impl Group {
     /// Replaces each element by `op` of it on all ranks, from the first to the last. The slices are equally long, and
     /// all get the same bits.
@@ -29,8 +30,8 @@ impl Group {
         let shares =
             Vec::from_iter((0..size).map(|rank| len / size + usize::from(rank < len % size)));
         let own = shares[self.rank()];
-        let mut parts =
-            call.step(|| self.expect_ready(data).and_then(|()| room(dev, size * own)))?;
+        let ready = self.expect_ready(data).and_then(|()| call.compare_captures(op));
+        let mut parts = call.step(|| ready.and_then(|()| room(dev, size * own)))?;
         // SAFETY: all ranks have agreed on the type and the length.
         unsafe { call.exchange((data, &consecutive(&shares)), (&mut parts, &vec![own; size])) }?;
         let (combined, mut all) = call.step(move || {

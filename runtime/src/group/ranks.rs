@@ -16,7 +16,7 @@ const TEXT_BYTES: usize = 1 << 10;
 
 #[derive(DeBin, SerBin)]
 enum Message {
-    Ready { call: String, numbers: Vec<usize> },
+    Ready { call: String, captures: Vec<u64>, numbers: Vec<usize> },
     Failed(String),
     Left,
 }
@@ -39,10 +39,11 @@ impl Ranks {
         Self { own, size, timeout: DEFAULT_TIMEOUT, transport: Ok(transport) }
     }
 
-    /// Gives every rank's numbers, if all have succeeded in the same call.
+    /// Gives every rank's numbers, if all have succeeded in the same call, whose closures have the same digests.
     pub fn agree(
         &mut self,
         call: &dyn Display,
+        captures: &[u64],
         outcome: Result<Vec<usize>>,
     ) -> Result<Vec<Vec<usize>>> {
         let failed =
@@ -51,26 +52,48 @@ impl Ranks {
             return outcome.map(|numbers| vec![numbers]).map_err(|error| failed(0, &error));
         }
         let own = match outcome.clone() {
-            Ok(numbers) => Message::Ready { call: shortened(call.to_string()), numbers },
+            Ok(numbers) => Message::Ready {
+                call: shortened(call.to_string()),
+                captures: captures.to_vec(),
+                numbers,
+            },
             Err(error) => Message::Failed(shortened(error.to_string())),
         };
         let heard = self.tell(&own);
         // This rank's own error may be a panic that no other call will report.
         outcome.map_err(|error| failed(self.own, &error))?;
-        let (mut calls, mut all) = (Vec::new(), Vec::new());
+        let (mut calls, mut digests, mut all) = (Vec::new(), Vec::new(), Vec::new());
         for (rank, message) in heard?.into_iter().enumerate() {
             match message {
-                Message::Ready { call, numbers } => (calls.push(call), all.push(numbers)),
+                Message::Ready { call, captures, numbers } => {
+                    (calls.push(call), digests.push(captures), all.push(numbers))
+                }
                 Message::Failed(error) => return Err(failed(rank, &error)),
                 Message::Left => unreachable!("that has ended the group"),
             };
         }
-        expect_alike(&calls).map(|()| all)
+        if let Some((rank, usual)) = odd_one_out(&calls) {
+            let problem =
+                format!("called {}, but rank {usual} called {}", calls[rank], calls[usual]);
+            return Err(Error::OnRank { rank, problem });
+        }
+        if let Some((rank, usual)) = odd_one_out(&digests) {
+            let problem = format!(
+                "called {}, with other captured values or generic arguments than rank {usual}",
+                calls[rank]
+            );
+            return Err(Error::OnRank { rank, problem });
+        }
+        Ok(all)
     }
 
     /// Makes sure that no rank gave up on the last step just before the last one came to it.
     pub fn confirm(&mut self) -> Result<()> {
-        let own = self.encode(&Message::Ready { call: String::new(), numbers: Vec::new() });
+        let own = self.encode(&Message::Ready {
+            call: String::new(),
+            captures: Vec::new(),
+            numbers: Vec::new(),
+        });
         self.through(|transport, timeout| transport.all_gather(&own, timeout.max(GRACE)).map(drop))
     }
 
@@ -131,18 +154,14 @@ fn has_left(rank: usize) -> Error {
     Error::OnRank { rank, problem: "has left the group".into() }
 }
 
-/// Names the first rank whose call is not that of most.
-fn expect_alike(calls: &[String]) -> Result<()> {
-    if calls.iter().all(|call| *call == calls[0]) {
-        return Ok(());
+/// The first rank whose value is not that of most, and the first of those.
+fn odd_one_out<T: PartialEq>(values: &[T]) -> Option<(usize, usize)> {
+    if values.iter().all(|value| *value == values[0]) {
+        return None;
     }
-    let count = |rank: usize| calls.iter().filter(|&call| *call == calls[rank]).count();
-    let usual = (0..calls.len()).min_by_key(|&rank| Reverse(count(rank))).expect("there are ranks");
-    let rank = calls.iter().position(|call| *call != calls[usual]).expect("some differ");
-    Err(Error::OnRank {
-        rank,
-        problem: format!("called {}, but rank {usual} called {}", calls[rank], calls[usual]),
-    })
+    let count = |rank: usize| values.iter().filter(|&value| *value == values[rank]).count();
+    let usual = (0..values.len()).min_by_key(|&rank| Reverse(count(rank)))?;
+    Some((values.iter().position(|value| *value != values[usual])?, usual))
 }
 
 /// Texts that differ still do.

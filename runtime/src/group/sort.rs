@@ -24,9 +24,8 @@ const SAMPLES: usize = 256;
 ///
 /// # Errors
 ///
-/// Those of the [collectives](#collectives), and if the order asks for [`Algorithm::Quick`]. Each rank then has
-/// the elements that it had, each with its value, in some order. Only if a rank dies at the very end can some of
-/// the others succeed.
+/// Those of the [collectives](#collectives), and if the order asks for [`Algorithm::Quick`]. The rank then has
+/// the elements that it had, each with its value, in some order.
 impl Group {
     /// Sorts in ascending order.
     pub fn sort<T: Sortable>(&self, keys: &mut Slice<T>) -> Result<()> {
@@ -42,7 +41,7 @@ impl Group {
         self.sort_pairs_with(keys, values, Order::ascending())
     }
 
-    /// [`sort`](Self::sort) in this order. Its closures must capture the same values on every rank.
+    /// [`sort`](Self::sort) in this order.
     pub fn sort_with<T: DeviceData>(
         &self,
         keys: &mut Slice<T>,
@@ -85,6 +84,9 @@ impl Group {
         let ready = checked.and_then(|()| keys.wait_until_readable());
         let ready = ready
             .and_then(|()| values.as_deref().map_or(Ok(()), |values| self.expect_ready(values)));
+        let comparator = order.comparator();
+        let ready = ready.and_then(|()| call.compare_captures(comparator.key));
+        let ready = ready.and_then(|()| call.compare_captures(comparator.compare));
         let lens = call.share_one(ready.map(|()| len))?;
         call.step(|| sort(keys, values.as_deref_mut()))?;
 
@@ -112,7 +114,7 @@ impl Group {
     }
 
     /// The splitter at the end of each rank. That rank alone orders its samples, so all come to the same cuts even if
-    /// their comparators do not agree.
+    /// the comparator is no total order.
     fn find_splitters<T: DeviceData>(
         &self,
         call: &mut Call,

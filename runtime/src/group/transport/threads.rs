@@ -9,7 +9,7 @@ use super::Transport;
 use crate::backend::cuda::nccl::Communicator;
 use crate::backend::polling::timed_out;
 use crate::backend::{Address, ByteRange};
-use crate::{Device, Result};
+use crate::{Device, Error, Result};
 
 pub struct Threads {
     shared: Arc<(Mutex<Meeting>, Condvar)>,
@@ -24,15 +24,17 @@ struct Meeting {
     messages: Vec<Option<Vec<u8>>>,
     has_left: Vec<bool>,
     rounds: u64,
-    /// The messages of the last round, or why there will be no more.
-    last: Result<Vec<u8>>,
+    /// The messages of the last round.
+    last: Vec<u8>,
+    /// Why there will be no more rounds.
+    failure: Option<Error>,
 }
 
 impl Meeting {
     fn add(&mut self, rank: usize, message: &[u8], ended: &Condvar) {
         self.messages[rank] = Some(message.to_vec());
-        if self.last.is_ok() && self.messages.iter().all(Option::is_some) {
-            self.last = Ok(self.messages.iter().flatten().flatten().copied().collect());
+        if self.failure.is_none() && self.messages.iter().all(Option::is_some) {
+            self.last = self.messages.iter().flatten().flatten().copied().collect();
             self.messages
                 .iter_mut()
                 .zip(&self.has_left)
@@ -46,7 +48,7 @@ impl Meeting {
 impl Threads {
     pub fn connect(devices: &[Device], nccl: Vec<Option<Communicator>>) -> Vec<Self> {
         let (messages, has_left) = (vec![None; devices.len()], vec![false; devices.len()]);
-        let meeting = Meeting { messages, has_left, rounds: 0, last: Ok(Vec::new()) };
+        let meeting = Meeting { messages, has_left, rounds: 0, last: Vec::new(), failure: None };
         let shared = Arc::new((Mutex::new(meeting), Condvar::new()));
         let end = |(rank, nccl): (usize, _)| Self {
             shared: shared.clone(),
@@ -95,15 +97,19 @@ impl Transport for Threads {
         let (mut meeting, ended) = (self.meeting(), &self.shared.1);
         let round = meeting.rounds;
         meeting.add(self.rank, message, ended);
-        let is_open = |meeting: &mut Meeting| meeting.rounds == round && meeting.last.is_ok();
+        let is_open = |meeting: &mut Meeting| meeting.rounds == round && meeting.failure.is_none();
         let (mut meeting, wait) = ended
             .wait_timeout_while(meeting, timeout, is_open)
             .unwrap_or_else(PoisonError::into_inner);
         if wait.timed_out() {
-            meeting.last = Err(timed_out(timeout));
+            meeting.failure = Some(timed_out(timeout));
             ended.notify_all();
         }
-        meeting.last.clone()
+        // A round that has ended counts for all ranks, even for one that wakes after the next has failed.
+        match &meeting.failure {
+            Some(failure) if meeting.rounds == round => Err(failure.clone()),
+            _ => Ok(meeting.last.clone()),
+        }
     }
 
     unsafe fn exchange(

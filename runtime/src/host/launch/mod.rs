@@ -9,6 +9,8 @@ pub mod called;
 pub mod captures;
 #[allow(missing_docs, reason = "in part public only for the macros")]
 pub mod closure;
+#[cfg(feature = "nccl")]
+pub mod digest;
 pub mod fit;
 pub mod fused;
 pub mod grid;
