@@ -122,7 +122,7 @@ agree! {
         // SAFETY: it touches only its registers.
         unsafe {
             ptx!(
-                "{{ .reg .pred p; .reg .u16 m;\nmax.u16 m, {x}, 1;\nsetp.eq.s16 p, m, 1;\nselp.u16 {out}, 77, m, p; }}",
+                "{{ .reg .pred p; .reg .u16 a;\nmax.u16 a, {x}, 1;\nsetp.eq.s16 p, a, 1;\nselp.u16 {out}, 77, a, p; }}",
                 x = x,
                 else if x <= 1 { 77 } else { x }
             )

@@ -284,6 +284,21 @@ mod with_nvrtc {
 
     #[test]
     #[ignore = "needs NVRTC"]
+    fn a_faulty_driver_assembles_nothing() {
+        on_driver(13050, None, || {
+            let load = |dev: Result<Device>| {
+                dev.and_then(|dev| increment(&mut dev.zeros(0)?).prepare(&dev))
+            };
+            assert_error(load(Device::cuda(1)), &["miscompiles products", "pip install"]);
+            if !multiplies_wrongly() {
+                load(Device::cuda_with(0, Limits::T4)).unwrap();
+                assert!(loaded().starts_with("\x7fELF"));
+            }
+        });
+    }
+
+    #[test]
+    #[ignore = "needs NVRTC"]
     fn an_extremum_that_the_assembler_would_get_wrong_is_widened() {
         #[kernel]
         fn compare(x: &mut [u16]) {
@@ -297,7 +312,7 @@ mod with_nvrtc {
             };
         }
         let inspection = compare(&mut device().zeros(0).unwrap()).inspect("sm_90").unwrap();
-        assert!(inspection.ptx.contains("max.u32 a, a, b;"));
+        assert!(inspection.ptx.contains("max.u32 w"));
         // The machine code is of that PTX, and still has its lines.
         let cubin = String::from_utf8_lossy(&inspection.cubin);
         assert!(cubin.contains("ws_before") && cubin.contains("doctor.rs"));

@@ -7,8 +7,8 @@ use std::ptr::null_mut;
 
 use cudarc::driver::sys::{self, CUfunction, CUjit_option, CUjitInputType, CUmodule, CUresult};
 
-use super::Nvrtc;
 use super::driver::{Driver, During};
+use super::nvrtc::{self, Nvrtc};
 use crate::backend::refusal::too_much_shared;
 use crate::backend::{Properties, installed};
 use crate::code::Program;
@@ -89,7 +89,12 @@ pub fn link(program: &Program, relocatable: &[u8]) -> Result<Vec<u8>> {
 
 /// The library that came with such an NVRTC is machine code of its version.
 fn newer_than_the_linker() -> Option<String> {
-    let ((a, b), (major, minor)) = (Driver::recent().ok()?.version, Nvrtc::get().ok()?.version());
+    let nvrtc = Nvrtc::get().ok()?;
+    // A driver of its version would refuse it.
+    if nvrtc.multiplies_wrongly() {
+        return Some(nvrtc::fix());
+    }
+    let ((a, b), (major, minor)) = (Driver::recent().ok()?.version, nvrtc.version());
     ((major, minor) > (a, b)).then(|| {
         format!(
             "update the driver to one for CUDA {major}.{minor}, or set WARPSMITH_NVRTC to a toolkit \

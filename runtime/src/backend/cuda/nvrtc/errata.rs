@@ -9,10 +9,13 @@ use object::{LittleEndian, Object, ObjectSection};
 use super::library::Library;
 
 /// Counts the changes to what is corrected here, which the cache must not outlive.
-pub const REVISION: u32 = 1;
+pub const REVISION: u32 = 2;
 
 /// The last release that is known to multiply rightly, in NVRTC and in the driver.
 pub const LAST_TRUSTED: (c_int, c_int) = (13, 3);
+
+/// The releases that are known not to.
+pub const FAULTY: [(c_int, c_int); 2] = [(13, 4), (13, 5)];
 
 /// Whether it takes the product of two odd numbers to be even, as 13.4 and 13.5 do from `-O1` on.
 pub fn multiplies_wrongly(library: &Library) -> bool {
@@ -55,10 +58,13 @@ pub fn widen_compared_extrema(ptx: &str) -> Option<String> {
         };
         let [out, a, b] = operands[..] else { return None };
         let (narrow, wide) = (format!("{sign}16"), format!("{sign}32"));
+        // Longer than any operand, so that they hide none of a `ptx!`'s own registers.
+        let [x, y] = ['x', 'y']
+            .map(|last| format!("{}{last}", "w".repeat(out.len().max(a.len()).max(b.len()))));
         compared.contains(out).then(|| {
             format!(
-                "{{ .reg .b32 a, b; cvt.{wide}.{narrow} a, {a}; cvt.{wide}.{narrow} b, {b}; \
-                 {op}.{wide} a, a, b; cvt.u16.u32 {out}, a; }}"
+                "{{ .reg .b32 {x}, {y}; cvt.{wide}.{narrow} {x}, {a}; cvt.{wide}.{narrow} {y}, {b}; \
+                 {op}.{wide} {x}, {x}, {y}; cvt.u16.u32 {out}, {x}; }}"
             )
         })
     };
@@ -96,8 +102,8 @@ mod tests {
         let (max, min) = ("\tmax.u16 \t%rs1, %rs2, 1;\n", "\tmin.s16 \t%rs3, %rs2, -5;\n");
         let compare = |register: &str| format!("\tsetp.eq.s16 \t%p1, {register}, 1;\n\0");
         assert_eq!(widen_compared_extrema(&[max, min, &compare("%rs2")].concat()), None);
-        let wide = "{ .reg .b32 a, b; cvt.s32.s16 a, %rs2; cvt.s32.s16 b, -5; \
-                    min.s32 a, a, b; cvt.u16.u32 %rs3, a; }\n";
+        let wide = "{ .reg .b32 wwwwx, wwwwy; cvt.s32.s16 wwwwx, %rs2; cvt.s32.s16 wwwwy, -5; \
+                    min.s32 wwwwx, wwwwx, wwwwy; cvt.u16.u32 %rs3, wwwwx; }\n";
         assert_eq!(
             widen_compared_extrema(&[max, min, &compare("%rs3")].concat()),
             Some([max, wide, &compare("%rs3")].concat())

@@ -60,7 +60,7 @@ impl Nvrtc {
 
     /// Refuses a faulty assembler, unless that of a driver of this version can take its place.
     pub fn check_assembler(&self, driver: (c_int, c_int)) -> Result<()> {
-        if driver <= errata::LAST_TRUSTED || !errata::multiplies_wrongly(&self.library) {
+        if driver <= errata::LAST_TRUSTED || !self.multiplies_wrongly() {
             return Ok(());
         }
         let ((major, minor), path) = (self.version(), self.path().display());
@@ -68,6 +68,10 @@ impl Nvrtc {
             format!("NVRTC {major}.{minor} ({path}) miscompiles products of odd integers"),
             fix(),
         ))
+    }
+
+    pub fn multiplies_wrongly(&self) -> bool {
+        errata::multiplies_wrongly(&self.library)
     }
 
     pub fn version(&self) -> (c_int, c_int) {
@@ -90,20 +94,31 @@ impl Nvrtc {
     /// too, so that a kernel which is refused gets the same error on every GPU.
     pub fn image(&self, program: &Program, card: &Limits, gpu: &Limits) -> Result<Cow<'_, [u8]>> {
         let (target, driver) = (self.compiled_for(card), Driver::recent()?.version);
-        let is_known = target.compute_capability == gpu.compute_capability;
-        let code = match is_known {
+        let machine = self.compiled_for(gpu);
+        let code = match target.compute_capability == gpu.compute_capability {
             true => self.cubin(program, &target.target())?,
-            false => self.compile(program, &target.target(), "")?,
+            false => self.compile(program, &target.target(), "", &machine.target())?,
         };
         // A driver runs the machine code of a later minor version, but does not link it.
         let is_later = self.version() > driver;
-        let is_usable = is_known && !(is_later && program.spawns());
-        Ok(if is_usable && !errata::multiplies_wrongly(&self.library) {
-            (&code.cubin).into()
-        } else if is_later {
-            output::for_driver(&String::from_utf8_lossy(&code.ptx), driver).into_bytes().into()
-        } else {
-            (&code.ptx).into()
+        let is_usable =
+            machine.compute_capability == gpu.compute_capability && !(is_later && program.spawns());
+        if is_usable && !self.multiplies_wrongly() {
+            return Ok((&code.cubin).into());
+        }
+        if errata::FAULTY.contains(&driver) {
+            let ((major, minor), (a, b), name) = (self.version(), driver, program.name);
+            let problem = format!(
+                "NVRTC {major}.{minor} leaves kernel `{name}` to the driver's assembler, \
+                 which in CUDA {a}.{b} miscompiles products of odd integers"
+            );
+            return Err(Error::setup(problem, fix()));
+        }
+        Ok(match is_later {
+            true => {
+                output::for_driver(&String::from_utf8_lossy(&code.ptx), driver).into_bytes().into()
+            }
+            false => (&code.ptx).into(),
         })
     }
 
@@ -114,10 +129,18 @@ impl Nvrtc {
             || program.has_ptx && !program.spawns();
         let has_variant = capability_of(target).is_some_and(|(major, _)| major >= 9);
         let is_plain = target.ends_with(|last: char| last.is_ascii_digit());
-        self.compile(program, target, if is_specific && has_variant && is_plain { "a" } else { "" })
+        let suffix = if is_specific && has_variant && is_plain { "a" } else { "" };
+        self.compile(program, target, suffix, target)
     }
 
-    fn compile(&self, program: &Program, target: &str, suffix: &str) -> Result<&MachineCode> {
+    /// The PTX is for `target`, and the machine code for `machine`, which can be a later one.
+    fn compile(
+        &self,
+        program: &Program,
+        target: &str,
+        suffix: &str,
+        machine: &str,
+    ) -> Result<&MachineCode> {
         capability_of(target).map_or(Ok(()), |capability| check_features(program, capability))?;
         let floats = if program.fast_math { "--use_fast_math" } else { "--fmad=false" };
         let architecture = format!("--gpu-architecture={target}{suffix}");
@@ -128,26 +151,33 @@ impl Nvrtc {
         let caching: &[&str] = if self.version() < NO_CACHE.1 { &[] } else { &[NO_CACHE.0] };
         let options = &[&LANGUAGE[..], lines, &[REPORT], caching, &chosen, linking].concat();
         let source = &super::source(program);
-        let key =
-            CacheKey { kernel: program.name, compiler: &self.identity, target, options, source };
+        let key = CacheKey {
+            kernel: program.name,
+            compiler: &self.identity,
+            target: machine,
+            options,
+            source,
+        };
         let run = |source: &str, options: &[&str]| match self.library.run(source, options) {
             (0, outputs) => self.check_optimiser(&outputs[1]).map(|()| outputs),
             (code, outputs) => Err(self.explain(program, target, code, &outputs.into())),
         };
         let compile = || {
             let outputs = run(source, options)?;
-            match errata::widen_compared_extrema(&String::from_utf8_lossy(&outputs[1])) {
-                None => Ok(outputs),
-                Some(ptx) => {
-                    // It has its lines already.
-                    let options = options.iter().map(|&option| match option {
-                        LINES => "-Xptxas=-lineinfo",
-                        _ => option,
-                    });
-                    let [cubin, _, log] = run(&errata::as_source(&ptx), &Vec::from_iter(options))?;
-                    Ok([cubin, ptx.into_bytes(), log])
-                }
-            }
+            let ptx = String::from_utf8_lossy(&outputs[1]);
+            let ptx = match errata::widen_compared_extrema(&ptx) {
+                None if machine == target => return Ok(outputs),
+                widened => widened.unwrap_or(ptx.into_owned()),
+            };
+            let for_machine = format!("--gpu-architecture={machine}{suffix}");
+            let options = options.iter().map(|&option| match option {
+                // The PTX has its lines already.
+                LINES => "-Xptxas=-lineinfo",
+                _ if option == architecture => &for_machine,
+                _ => option,
+            });
+            let [cubin, _, log] = run(&errata::as_source(&ptx), &Vec::from_iter(options))?;
+            Ok([cubin, ptx.into_bytes(), log])
         };
         self.made.get_or_make(key.digest(), || cache::get_or_compile(key, compile).map(Into::into))
     }
