@@ -9,7 +9,7 @@ use super::Group;
 use super::ranks::Ranks;
 use crate::backend::{Address, ByteRange};
 use crate::code::Fill;
-use crate::host::launch::digest::captures_digest;
+use crate::host::launch::digest::closure_digest;
 use crate::prelude::*;
 use crate::{Error, Result};
 
@@ -18,13 +18,13 @@ pub struct Call<'a> {
     ranks: MutexGuard<'a, Ranks>,
     /// It shows all the arguments that must be the same on every rank.
     name: &'a dyn Display,
-    /// The digests of its closures, which must be the same too.
-    captures: Vec<u64>,
+    /// That of its closure, which must be the same too.
+    digest: Option<u64>,
 }
 
 impl Group {
     pub(super) fn call<'a>(&'a self, name: &'a dyn Display) -> Call<'a> {
-        Call { dev: &self.device, ranks: self.ranks(), name, captures: Vec::new() }
+        Call { dev: &self.device, ranks: self.ranks(), name, digest: None }
     }
 
     /// Refuses a slice that a transport must not read.
@@ -41,10 +41,13 @@ impl Group {
 }
 
 impl Call<'_> {
-    /// Makes the next step fail unless this closure has captured the same on every rank.
-    pub fn compare_captures<Signature>(&mut self, closure: impl DeviceFn<Signature>) -> Result<()> {
+    /// Makes the next step fail unless this closure has the same code and captures on every rank.
+    pub fn compare_closure<T: DeviceData, R: DeviceType>(
+        &mut self,
+        op: impl DeviceFn<fn(T, T) -> R>,
+    ) -> Result<()> {
         if self.ranks.size > 1 {
-            self.captures.push(captures_digest(&closure)?);
+            self.digest = Some(closure_digest(op)?);
         }
         Ok(())
     }
@@ -52,7 +55,7 @@ impl Call<'_> {
     /// Waits for the device, and gives every rank's numbers unless any has failed.
     pub fn share(&mut self, outcome: Result<Vec<usize>>) -> Result<Vec<Vec<usize>>> {
         let outcome = outcome.and_then(|numbers| self.dev.sync().map(|()| numbers));
-        self.ranks.agree(self.name, &self.captures, outcome)
+        self.ranks.agree(self.name, self.digest, outcome)
     }
 
     /// The same for one number from each.

@@ -12,7 +12,7 @@ use crate::{Error, Result};
 /// # Errors
 ///
 /// [`Error::OnRank`] on every rank, if any has a kernel's panic, too little memory or bad arguments, makes another call
-/// than the rest, gives a closure that has captured other values, or has dropped its group. No slice has then changed.
+/// than the rest, gives a closure with other code or captures, or has dropped its group. No slice has then changed.
 /// [`Error::Group`] if a rank has died.
 impl Group {
     /// Replaces each element by `op` of it on all ranks, from the first to the last. The slices are equally long, and
@@ -30,7 +30,7 @@ impl Group {
         let shares =
             Vec::from_iter((0..size).map(|rank| len / size + usize::from(rank < len % size)));
         let own = shares[self.rank()];
-        let ready = self.expect_ready(data).and_then(|()| call.compare_captures(op));
+        let ready = self.expect_ready(data).and_then(|()| call.compare_closure(op));
         let mut parts = call.step(|| ready.and_then(|()| room(dev, size * own)))?;
         // SAFETY: all ranks have agreed on the type and the length.
         unsafe { call.exchange((data, &consecutive(&shares)), (&mut parts, &vec![own; size])) }?;

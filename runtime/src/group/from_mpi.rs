@@ -53,13 +53,13 @@ impl Group {
             (true, _) => Library::get().map(|_| Vec::new()),
             (false, _) => Ok(Vec::new()),
         });
-        let (id, device) = (ranks.agree(&name, &[], id)?.swap_remove(0), device?);
+        let (id, device) = (ranks.agree(&name, None, id)?.swap_remove(0), device?);
         if !is_gpu {
             return Ok(Self::new(&device, ranks));
         }
         let id = NcclId(array::from_fn(|i| id[i / 8].to_le_bytes()[i % 8]));
         let joined = join(&device, id, (rank, size));
-        ranks.agree(&name, &[], joined.as_ref().map(|_| Vec::new()).map_err(Clone::clone))?;
+        ranks.agree(&name, None, joined.as_ref().map(|_| Vec::new()).map_err(Clone::clone))?;
         Ok(Self::new(&device, Ranks::new(Box::new(joined?), rank, size)))
     }
 }

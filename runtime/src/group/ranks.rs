@@ -16,7 +16,7 @@ const TEXT_BYTES: usize = 1 << 10;
 
 #[derive(DeBin, SerBin)]
 enum Message {
-    Ready { call: String, captures: Vec<u64>, numbers: Vec<usize> },
+    Ready { call: String, digest: Option<u64>, numbers: Vec<usize> },
     Failed(String),
     Left,
 }
@@ -39,11 +39,11 @@ impl Ranks {
         Self { own, size, timeout: DEFAULT_TIMEOUT, transport: Ok(transport) }
     }
 
-    /// Gives every rank's numbers, if all have succeeded in the same call, whose closures have the same digests.
+    /// Gives every rank's numbers, if all have succeeded in the same call, whose closure has the same digest.
     pub fn agree(
         &mut self,
         call: &dyn Display,
-        captures: &[u64],
+        digest: Option<u64>,
         outcome: Result<Vec<usize>>,
     ) -> Result<Vec<Vec<usize>>> {
         let failed =
@@ -52,11 +52,7 @@ impl Ranks {
             return outcome.map(|numbers| vec![numbers]).map_err(|error| failed(0, &error));
         }
         let own = match outcome.clone() {
-            Ok(numbers) => Message::Ready {
-                call: shortened(call.to_string()),
-                captures: captures.to_vec(),
-                numbers,
-            },
+            Ok(numbers) => Message::Ready { call: shortened(call.to_string()), digest, numbers },
             Err(error) => Message::Failed(shortened(error.to_string())),
         };
         let heard = self.tell(&own);
@@ -65,8 +61,8 @@ impl Ranks {
         let (mut calls, mut digests, mut all) = (Vec::new(), Vec::new(), Vec::new());
         for (rank, message) in heard?.into_iter().enumerate() {
             match message {
-                Message::Ready { call, captures, numbers } => {
-                    (calls.push(call), digests.push(captures), all.push(numbers))
+                Message::Ready { call, digest, numbers } => {
+                    (calls.push(call), digests.push(digest), all.push(numbers))
                 }
                 Message::Failed(error) => return Err(failed(rank, &error)),
                 Message::Left => unreachable!("that has ended the group"),
@@ -79,7 +75,7 @@ impl Ranks {
         }
         if let Some((rank, usual)) = odd_one_out(&digests) {
             let problem = format!(
-                "called {}, with other captured values or generic arguments than rank {usual}",
+                "called {}, with other captured values or code than rank {usual}",
                 calls[rank]
             );
             return Err(Error::OnRank { rank, problem });
@@ -89,11 +85,8 @@ impl Ranks {
 
     /// Makes sure that no rank gave up on the last step just before the last one came to it.
     pub fn confirm(&mut self) -> Result<()> {
-        let own = self.encode(&Message::Ready {
-            call: String::new(),
-            captures: Vec::new(),
-            numbers: Vec::new(),
-        });
+        let own =
+            self.encode(&Message::Ready { call: String::new(), digest: None, numbers: Vec::new() });
         self.through(|transport, timeout| transport.all_gather(&own, timeout.max(GRACE)).map(drop))
     }
 

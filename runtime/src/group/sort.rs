@@ -5,6 +5,7 @@
 
 #![expect(clippy::missing_errors_doc, reason = "the `impl` gives the errors of all its methods")]
 
+use std::cmp::Ordering;
 use std::fmt::{self, Display};
 
 use super::Group;
@@ -12,6 +13,7 @@ use super::call::{Call, closure, consecutive, elements, room};
 use crate::Result;
 use crate::prelude::*;
 use crate::sort::api::segmented::{expect_stable, sort_stably};
+use crate::sort::common::job::Comparator;
 use crate::sort::splitters::{self, Splitter};
 
 /// Of each rank, for each splitter, in each round. A round is mostly latency, so they are many.
@@ -84,9 +86,7 @@ impl Group {
         let ready = checked.and_then(|()| keys.wait_until_readable());
         let ready = ready
             .and_then(|()| values.as_deref().map_or(Ok(()), |values| self.expect_ready(values)));
-        let comparator = order.comparator();
-        let ready = ready.and_then(|()| call.compare_captures(comparator.key));
-        let ready = ready.and_then(|()| call.compare_captures(comparator.compare));
+        let ready = ready.and_then(|()| call.compare_closure(as_closure(order)));
         let lens = call.share_one(ready.map(|()| len))?;
         call.step(|| sort(keys, values.as_deref_mut()))?;
 
@@ -153,6 +153,12 @@ impl Group {
 
 type Columns<'a, T, V> = (&'a mut Slice<T>, Option<&'a mut Slice<V>>);
 type SortFn<'a, T, V> = dyn Fn(&mut Slice<T>, Option<&mut Slice<V>>) -> Result<()> + 'a;
+
+/// An order but for its direction, which the call's name has.
+fn as_closure<T: DeviceData, O: OrderOf<T>>(order: O) -> impl DeviceFn<fn(T, T) -> Ordering> {
+    let Comparator { key, compare, .. } = order.comparator();
+    device_fn!(move |a: T, b: T| -> Ordering { compare(key(a), key(b)) })
+}
 
 /// An order, for a call's name.
 fn described<T>(order: impl OrderOf<T>) -> impl Display {

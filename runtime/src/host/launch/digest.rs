@@ -1,52 +1,62 @@
-//! A hash of what a closure has captured, which is the same in every process where that is.
+//! A hash of a closure, which is the same in every process where the closure is.
 
-use std::any::type_name;
+use std::ffi::c_void;
 use std::hash::Hash;
 use std::mem::MaybeUninit;
 use std::{slice, vec};
 
+use warpsmith_macros::kernel;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::argument_list::SliceArgument;
-use crate::code::{Carrier, Fill, Passing, Shape, Type, UnknownLayout, Unpadded};
+use crate::code::{
+    Carrier, DeviceData, DeviceType, Fill, Passing, Shape, Type, UnknownLayout, Unpadded,
+};
 use crate::error::{Error, Result};
-use crate::host::{ArgumentList, DeviceFn, graph::recording};
+use crate::host::{DeviceFn, Launch, graph::recording};
 
 /// How much of a slice is on the host at a time.
 const CHUNK_BYTES: usize = 16 << 20;
 
-/// It covers generic arguments, inner closures, values and the elements of slices, for which it waits.
-pub fn captures_digest<Signature, F: DeviceFn<Signature>>(closure: &F) -> Result<u64> {
-    let mut arguments = ArgumentList::new();
-    closure.push(&mut arguments);
-    digest(type_name::<F>(), F::FILL, &arguments)
+/// It covers the code, the captured values and the elements of captured slices, for which it waits.
+pub fn closure_digest<T: DeviceData, R: DeviceType, F: DeviceFn<fn(T, T) -> R>>(
+    op: F,
+) -> Result<u64> {
+    digest(&call_on_pair(op, None), F::FILL)
 }
 
-fn digest(name: &'static str, closure: Fill, arguments: &ArgumentList<'_>) -> Result<u64> {
+/// Only a kernel can be linked, which gives the code of all that the closure calls.
+#[kernel]
+fn call_on_pair<T: DeviceData, R: DeviceType>(op: impl Fn(T, T) -> R, pair: Option<&[T]>) {
+    if let Some(pair) = pair {
+        let _ = op(pair[0], pair[1]);
+    }
+}
+
+/// The closure is the launch's first argument.
+fn digest(launch: &Launch<'_>, closure: Fill) -> Result<u64> {
     let mut digest = Digest {
         hasher: Xxh3Default::new(),
-        parameters: Vec::from_iter(arguments.parameters.pointers().into_iter().map(|at| at as _))
-            .into_iter(),
-        slices: arguments.slices.iter(),
+        parameters: launch.arguments.parameters.pointers().into_vec().into_iter(),
+        slices: launch.arguments.slices.iter(),
     };
-    name.hash(&mut digest.hasher);
+    // The path of a library's file depends on who built it.
+    let lines = launch.program()?.code.lines().filter(|line| !line.starts_with("#line "));
+    lines.for_each(|line| line.hash(&mut digest.hasher));
     digest.add_capture(closure).map(|()| digest.hasher.digest())
 }
 
 /// With the arguments that it has yet to take in.
 struct Digest<'a> {
     hasher: Xxh3Default,
-    parameters: vec::IntoIter<*const MaybeUninit<u8>>,
+    parameters: vec::IntoIter<*mut c_void>,
     slices: slice::Iter<'a, SliceArgument<'a>>,
 }
 
 impl Digest<'_> {
     fn add_capture(&mut self, capture: Fill) -> Result<()> {
         match capture {
-            Fill::Closure(captures, code) => {
-                // The path of a library's file depends on who built it.
-                (code().module, code().defined_at.line, code().defined_at.column)
-                    .hash(&mut self.hasher);
+            Fill::Closure(captures, _) => {
                 captures.iter().try_for_each(|capture| self.add_capture(capture))
             }
             Fill::Parameter(passing) => self.add_argument(passing, true),
@@ -117,7 +127,7 @@ impl Digest<'_> {
     }
 
     fn parameter(&mut self) -> *const MaybeUninit<u8> {
-        self.parameters.next().expect("each was pushed")
+        self.parameters.next().expect("each was pushed").cast()
     }
 }
 
@@ -173,11 +183,11 @@ mod tests {
     }
 
     fn of_value<T: DeviceData>(value: T) -> u64 {
-        captures_digest(&device_fn!(move || -> T { value })).unwrap()
+        closure_digest(device_fn!(move |_: u8, _: u8| -> T { value })).unwrap()
     }
 
     fn of_slice<T: DeviceData>(slice: &Slice<T>) -> u64 {
-        captures_digest(&device_fn!(move || -> T { slice[0] })).unwrap()
+        closure_digest(device_fn!(move |_: u8, _: u8| -> T { slice[0] })).unwrap()
     }
 
     #[track_caller]
@@ -238,10 +248,10 @@ mod tests {
         let dev = Device::auto()?;
         let (a, b) = (&*dev.upload(&[1u32])?, &*dev.upload(&[2u32])?);
         let digest = |maybe: Option<&Slice<u32>>, table: &[&Slice<u32>], pair: [&Slice<u32>; 2]| {
-            let sum = device_fn!(move || -> usize {
+            let sum = device_fn!(move |_: u8, _: u8| -> usize {
                 usize::from(maybe.is_some()) + table.len() + pair[0].len()
             });
-            captures_digest(&sum).unwrap()
+            closure_digest(sum).unwrap()
         };
         assert_distinct(&[
             digest(None, &[a, a], [a, a]),
@@ -256,21 +266,39 @@ mod tests {
     }
 
     #[test]
-    fn so_do_inner_closures_and_generic_arguments() {
+    fn so_does_the_code_wherever_it_comes_from() {
         fn around(inner: impl DeviceFn<fn() -> u32>) -> u64 {
-            captures_digest(&device_fn!(move || -> u32 { inner() })).unwrap()
+            closure_digest(device_fn!(move |_: u8, _: u8| -> u32 { inner() })).unwrap()
         }
         fn constant<const N: u32>() -> u64 {
             around(device_fn!(|| -> u32 { N }))
         }
+        fn unused(_: impl Sized) -> u64 {
+            around(device_fn!(|| -> u32 { 0 }))
+        }
+        macro_rules! literal {
+            ($value:literal) => {
+                around(device_fn!(|| -> u32 { $value }))
+            };
+        }
+        assert_eq!(unused(0u8), unused("other"));
         let captured = |value: u32| around(device_fn!(move || -> u32 { value }));
         assert_distinct(&[
-            around(device_fn!(|| -> u32 { 1 })),
-            around(device_fn!(|| -> u32 { 2 })),
+            literal!(3),
+            literal!(4),
             constant::<1>(),
             constant::<2>(),
             captured(1),
             captured(2),
         ]);
+    }
+
+    #[test]
+    fn every_kernel_here_runs() -> Result<()> {
+        let dev = Device::auto()?;
+        let divide = device_fn!(|a: u8, b: u8| -> u8 { a / b });
+        call_on_pair(divide, Some(&dev.upload(&[1, 0])?)).launch(&dev, 1)?;
+        assert!(matches!(dev.sync(), Err(Error::Panic { .. })));
+        Ok(())
     }
 }
