@@ -99,7 +99,7 @@ fn survive(group: Group, after: Duration) -> Result<()> {
         let Err(error) = group.sort(&mut keys) else { continue };
         println!("rank {} after {:.1?}: {error}", group.rank(), start.elapsed());
         assert!(matches!(error, Error::Group { .. }) && start.elapsed() < 2 * TIMEOUT);
-        assert_eq!(group.sort(&mut keys), Err(error));
+        assert!(matches!(group.sort(&mut keys), Err(Error::Group { .. })));
         keys.sort()?;
         assert!(keys.to_vec()? == sorted);
         return Ok(());

@@ -71,6 +71,8 @@ impl Call<'_> {
 
     /// Sends a piece of `from` to each rank, and fills `to` with theirs in turn, which have these lengths.
     ///
+    /// A rank that gives up can send any bytes, so they count only after the next step or [`confirm`](Self::confirm).
+    ///
     /// # Safety
     ///
     /// Both slices are of this device, and have been through a step. Each rank expects as many `T`s as it is sent.
@@ -88,6 +90,8 @@ impl Call<'_> {
             .through(|transport, timeout| unsafe { transport.exchange(&sends, &receives, timeout) })
     }
 
+    /// Fills the other ranks' slices from that of `root`. The bytes count as those of an exchange do.
+    ///
     /// # Safety
     ///
     /// The slice is of this device, has been through a step, and is as many `T`s on every rank.
@@ -97,7 +101,7 @@ impl Call<'_> {
         self.ranks.through(|transport, timeout| unsafe { transport.broadcast(all, root, timeout) })
     }
 
-    /// Precedes a `commit` that would lose elements if only some ranks made it.
+    /// A call's last round, in which the ranks learn that all have got this far. It can fail on some ranks alone.
     pub fn confirm(&mut self) -> Result<()> {
         self.ranks.confirm()
     }

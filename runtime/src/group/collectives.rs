@@ -12,8 +12,8 @@ use crate::{Error, Result};
 /// # Errors
 ///
 /// [`Error::OnRank`] on every rank, if any has a kernel's panic, too little memory or bad arguments, makes another call
-/// than the rest, gives a closure with other code or captures, or has dropped its group. No slice has then changed.
-/// [`Error::Group`] if a rank has died.
+/// than the rest, gives a closure with other code or captures, or has dropped its group. [`Error::Group`] if a rank has
+/// died or does not come. A call that fails has not changed this rank's slice.
 impl Group {
     /// Replaces each element by `op` of it on all ranks, from the first to the last. The slices are equally long, and
     /// all get the same bits.
@@ -42,6 +42,7 @@ impl Group {
         })?;
         // SAFETY: as above.
         unsafe { call.exchange((&combined, &vec![0..own; size]), (&mut all, &shares)) }?;
+        call.confirm()?;
         call.commit(data, &all)
     }
 
@@ -53,8 +54,8 @@ impl Group {
         let lens = call.share_one(self.expect_ready(data).map(|()| data.len()))?;
         let mut all = call.step(|| room(self.device(), lens.iter().sum()))?;
         // SAFETY: all ranks have agreed on the type, and given their lengths.
-        unsafe { call.exchange((data, &vec![0..data.len(); self.size()]), (&mut all, &lens)) }
-            .map(|()| all)
+        unsafe { call.exchange((data, &vec![0..data.len(); self.size()]), (&mut all, &lens)) }?;
+        call.confirm().map(|()| all)
     }
 
     /// Copies the slice of the rank `root` over those of the others, which are as long.
@@ -62,9 +63,14 @@ impl Group {
         let (len, kind) = (data.len(), elements::<T>());
         let name = format_args!("`broadcast` of {len} {kind} from rank {root}");
         let mut call = self.call(&name);
-        call.step(|| check_rank(root, self.size()).and_then(|()| self.expect_ready(data)))?;
+        let mut received = call.step(|| {
+            check_rank(root, self.size()).and_then(|()| self.expect_ready(data))?;
+            (self.rank() != root).then(|| room(self.device(), len)).transpose()
+        })?;
         // SAFETY: all ranks have agreed on the type and the length.
-        unsafe { call.broadcast(data, root) }
+        unsafe { call.broadcast(received.as_deref_mut().unwrap_or(data), root) }?;
+        call.confirm()?;
+        received.map_or(Ok(()), |received| call.commit(data, &received))
     }
 
     /// Cuts the slice into an equal part for each rank, and gives the parts that all have for this one, in their order.
@@ -110,7 +116,7 @@ impl Group {
         let mut received = call.step(|| room(self.device(), lens.iter().sum()))?;
         // SAFETY: all ranks have agreed on the type, and given their lengths.
         unsafe { call.exchange((data, &consecutive(&sent[self.rank()])), (&mut received, &lens)) }?;
-        Ok((received, lens))
+        call.confirm().map(|()| (received, lens))
     }
 }
 

@@ -9,7 +9,10 @@ mod collectives;
 mod from_mpi;
 mod ranks;
 mod sort;
+#[cfg(test)]
+mod tests;
 mod transport;
+mod unfinished;
 
 use std::fmt;
 use std::sync::{Mutex, MutexGuard};
@@ -17,6 +20,7 @@ use std::time::Duration;
 
 use self::ranks::{DEFAULT_TIMEOUT, Ranks, message_bytes};
 use self::transport::threads::Threads;
+use self::unfinished::Unfinished;
 use crate::backend::cuda::nccl::{self, Communicator};
 use crate::backend::threads::{Job, side_by_side};
 use crate::{Device, Error, Result};
@@ -46,6 +50,7 @@ pub struct Group {
     rank: usize,
     size: usize,
     ranks: Mutex<Ranks>,
+    unfinished: Unfinished,
 }
 
 /// What lets the ranks of one group find each other. One rank makes it, and stays alive until all have joined. Its bytes
@@ -108,7 +113,8 @@ impl Group {
     }
 
     fn new(device: &Device, ranks: Ranks) -> Self {
-        Self { device: device.clone(), rank: ranks.own, size: ranks.size, ranks: Mutex::new(ranks) }
+        let (device, rank, size) = (device.clone(), ranks.own, ranks.size);
+        Self { device, rank, size, ranks: Mutex::new(ranks), unfinished: Unfinished::default() }
     }
 
     /// This rank's number, from 0.

@@ -16,9 +16,15 @@ const TEXT_BYTES: usize = 1 << 10;
 
 #[derive(DeBin, SerBin)]
 enum Message {
+    /// With the number of the round, from 1.
+    Present(u64, Report),
+    Left,
+}
+
+#[derive(DeBin, SerBin)]
+enum Report {
     Ready { call: String, digest: Option<u64>, numbers: Vec<usize> },
     Failed(String),
-    Left,
 }
 
 /// The length of every message. It has room for two numbers for each rank, or for an NCCL id.
@@ -30,13 +36,14 @@ pub struct Ranks {
     pub own: usize,
     pub size: usize,
     pub timeout: Duration,
+    rounds: u64,
     /// Or why the group has ended.
     transport: Result<Box<dyn Transport>>,
 }
 
 impl Ranks {
     pub fn new(transport: Box<dyn Transport>, own: usize, size: usize) -> Self {
-        Self { own, size, timeout: DEFAULT_TIMEOUT, transport: Ok(transport) }
+        Self { own, size, timeout: DEFAULT_TIMEOUT, rounds: 0, transport: Ok(transport) }
     }
 
     /// Gives every rank's numbers, if all have succeeded in the same call, whose closure has the same digest.
@@ -52,20 +59,19 @@ impl Ranks {
             return outcome.map(|numbers| vec![numbers]).map_err(|error| failed(0, &error));
         }
         let own = match outcome.clone() {
-            Ok(numbers) => Message::Ready { call: shortened(call.to_string()), digest, numbers },
-            Err(error) => Message::Failed(shortened(error.to_string())),
+            Ok(numbers) => Report::Ready { call: shortened(call.to_string()), digest, numbers },
+            Err(error) => Report::Failed(shortened(error.to_string())),
         };
-        let heard = self.tell(&own);
+        let heard = self.tell(own, self.timeout);
         // This rank's own error may be a panic that no other call will report.
         outcome.map_err(|error| failed(self.own, &error))?;
         let (mut calls, mut digests, mut all) = (Vec::new(), Vec::new(), Vec::new());
-        for (rank, message) in heard?.into_iter().enumerate() {
-            match message {
-                Message::Ready { call, digest, numbers } => {
+        for (rank, report) in heard?.into_iter().enumerate() {
+            match report {
+                Report::Ready { call, digest, numbers } => {
                     (calls.push(call), digests.push(digest), all.push(numbers))
                 }
-                Message::Failed(error) => return Err(failed(rank, &error)),
-                Message::Left => unreachable!("that has ended the group"),
+                Report::Failed(error) => return Err(failed(rank, &error)),
             };
         }
         if let Some((rank, usual)) = odd_one_out(&calls) {
@@ -83,11 +89,13 @@ impl Ranks {
         Ok(all)
     }
 
-    /// Makes sure that no rank gave up on the last step just before the last one came to it.
+    /// Makes sure that no rank has given up on what came before. Any error ends the group.
     pub fn confirm(&mut self) -> Result<()> {
-        let own =
-            self.encode(&Message::Ready { call: String::new(), digest: None, numbers: Vec::new() });
-        self.through(|transport, timeout| transport.all_gather(&own, timeout.max(GRACE)).map(drop))
+        if self.size == 1 {
+            return Ok(());
+        }
+        let own = Report::Ready { call: String::new(), digest: None, numbers: Vec::new() };
+        self.tell(own, self.timeout.max(GRACE)).map(drop)
     }
 
     /// Ends the group, and tells the other ranks.
@@ -99,24 +107,25 @@ impl Ranks {
         }
     }
 
-    fn tell(&mut self, own: &Message) -> Result<Vec<Message>> {
-        let own = self.encode(own);
-        self.through(|transport, timeout| {
-            let decode = |bytes: &[u8]| {
-                Message::deserialize_bin(bytes)
-                    .map_err(|_| Error::group("the ranks run different versions of Warpsmith"))
+    fn tell(&mut self, own: Report, timeout: Duration) -> Result<Vec<Report>> {
+        self.rounds += 1;
+        let round = self.rounds;
+        let own = self.encode(&Message::Present(round, own));
+        self.through(|transport, _| {
+            let all = transport.all_gather(&own, timeout)?;
+            let read = |(rank, bytes)| match Message::deserialize_bin(bytes) {
+                Ok(Message::Present(of, report)) if of == round => Ok(report),
+                Ok(Message::Left) => {
+                    // The second round of `Transport::leave`.
+                    let _ = transport.all_gather(&own, GRACE);
+                    Err(has_left(rank))
+                }
+                // As NCCL gives up on one rank, it passes on whatever its buffers held.
+                _ => Err(Error::group(
+                    "another rank has given up on this call, or runs another version of Warpsmith",
+                )),
             };
-            let all: Vec<_> = transport
-                .all_gather(&own, timeout)?
-                .chunks(own.len())
-                .map(decode)
-                .collect::<Result<_>>()?;
-            let Some(rank) = all.iter().position(|message| matches!(message, Message::Left)) else {
-                return Ok(all);
-            };
-            // The second round of `Transport::leave`.
-            let _ = transport.all_gather(&own, GRACE);
-            Err(has_left(rank))
+            all.chunks(own.len()).enumerate().map(read).collect()
         })
     }
 

@@ -63,11 +63,6 @@ impl Threads {
         self.shared.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Ends a transfer, so that no rank goes while another still receives from it.
-    fn barrier(&mut self, timeout: Duration) -> Result<()> {
-        self.all_gather(&[], timeout).map(drop)
-    }
-
     /// Offers a range to each rank, and fills `receives` from what each offers this one.
     ///
     /// # Safety
@@ -88,7 +83,7 @@ impl Threads {
                 },
             );
         let copied = backend.wait().and(copied);
-        self.barrier(Duration::MAX).and(copied)
+        self.all_gather(&[], Duration::MAX).and(copied)
     }
 }
 
@@ -121,9 +116,7 @@ impl Transport for Threads {
         // SAFETY: the caller's promise.
         unsafe {
             match &mut self.nccl {
-                Some(nccl) => {
-                    nccl.exchange(sends, receives, timeout).and_then(|()| self.barrier(timeout))
-                }
+                Some(nccl) => nccl.exchange(sends, receives, timeout),
                 None => self.pull(sends, receives),
             }
         }
@@ -138,9 +131,7 @@ impl Transport for Threads {
         // SAFETY: the caller's promise.
         unsafe {
             match &mut self.nccl {
-                Some(nccl) => {
-                    nccl.broadcast(range, root, timeout).and_then(|()| self.barrier(timeout))
-                }
+                Some(nccl) => nccl.broadcast(range, root, timeout),
                 None => self.pull(&vec![range; size], &receives),
             }
         }
