@@ -116,10 +116,8 @@ impl Digest<'_> {
         let mut room = Box::new_uninit_slice(chunk_bytes.min(region.bytes));
         for start in (0..region.bytes).step_by(chunk_bytes) {
             let chunk = &mut room[..chunk_bytes.min(region.bytes - start)];
-            let point = device.queue().point();
             // SAFETY: the chunk is no longer than the rest of the slice, which is live.
-            unsafe { device.backend().download(chunk, region.address + start as u64)? };
-            device.queue().check_memory(&point, region)?;
+            unsafe { device.download_region((region, start), chunk)? };
             // SAFETY: they are whole elements, which have been written.
             unsafe { layout.read(chunk, &mut |bytes| self.hasher.update(bytes)) };
         }

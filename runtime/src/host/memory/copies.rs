@@ -139,6 +139,26 @@ impl Device {
         launch.overwriting().launch(self, grid)
     }
 
+    /// Waits for the device, and fills `to` from the region's byte `start` on. It fails if a panic may have spoilt the region.
+    ///
+    /// # Safety
+    ///
+    /// The region is live, and has so many bytes.
+    pub(in crate::host) unsafe fn download_region(
+        &self,
+        (from, start): (&Region, usize),
+        to: &mut Bytes,
+    ) -> Result<()> {
+        let point = self.queue().point();
+        if to.is_empty() {
+            self.backend().wait()?;
+        } else {
+            // SAFETY: the caller's promise.
+            unsafe { self.backend().download(to, from.address + start as u64)? };
+        }
+        self.queue().check_memory(&point, from)
+    }
+
     /// Waits for the device. `from` is as long as the region.
     pub(in crate::host) unsafe fn upload_region(&self, to: &Region, from: &Bytes) -> Result<()> {
         // A graph keeps the values on the device, and copies them from there.

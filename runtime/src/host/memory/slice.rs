@@ -193,15 +193,8 @@ impl<T: DeviceData> Slice<T> {
     /// As [`to_vec`](Self::to_vec). After an error, `room` may hold any bytes.
     pub(crate) fn download_into(&self, room: &mut [MaybeUninit<T>]) -> Result<()> {
         self.expect_len(room.len())?;
-        let (backend, queue) = (self.device().backend(), self.device().queue());
-        let point = queue.point();
-        if self.is_empty() {
-            backend.wait()?;
-        } else {
-            // SAFETY: the room is as long as this slice, which is live.
-            unsafe { backend.download(bytes_of_mut(room), self.address())? };
-        }
-        queue.check_memory(&point, self.region())?;
+        // SAFETY: the room is as long as this slice, which is live.
+        unsafe { self.device().download_region((self.region(), 0), bytes_of_mut(room))? };
         match first_invalid::<T>(room).map_err(unknown_layout::<T>)? {
             Some(index) => Err(Error::InvalidValue { element: type_name::<T>(), index }),
             None => Ok(()),

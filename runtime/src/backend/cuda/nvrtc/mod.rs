@@ -36,6 +36,7 @@ const REPORT: &str = "-Xptxas=-v";
 const NO_CACHE: (&str, (c_int, c_int)) = ("--no-cache", (12, 9));
 /// For NVIDIA's tools. NVRTC then writes the working folder into the PTX, where ptxas stops at a quote.
 const LINES: &str = "-lineinfo";
+const ARCHITECTURE: &str = "--gpu-architecture=";
 
 const INVALID_OPTION: c_int = 5;
 const BUILTINS_MISSING: c_int = 7;
@@ -143,7 +144,7 @@ impl Nvrtc {
     ) -> Result<&MachineCode> {
         capability_of(target).map_or(Ok(()), |capability| check_features(program, capability))?;
         let floats = if program.fast_math { "--use_fast_math" } else { "--fmad=false" };
-        let architecture = format!("--gpu-architecture={target}{suffix}");
+        let architecture = format!("{ARCHITECTURE}{target}{suffix}");
         let chosen = [OPTIMISER, floats, &architecture];
         let linking: &[&str] = if program.spawns() { &[RELOCATABLE] } else { &[] };
         let folder = std::env::current_dir().unwrap_or_default();
@@ -169,14 +170,8 @@ impl Nvrtc {
                 None if machine == target => return Ok(outputs),
                 widened => widened.unwrap_or(ptx.into_owned()),
             };
-            let for_machine = format!("--gpu-architecture={machine}{suffix}");
-            let options = options.iter().map(|&option| match option {
-                // The PTX has its lines already.
-                LINES => "-Xptxas=-lineinfo",
-                _ if option == architecture => &for_machine,
-                _ => option,
-            });
-            let [cubin, _, log] = run(&errata::as_source(&ptx), &Vec::from_iter(options))?;
+            let for_machine = format!("{ARCHITECTURE}{machine}{suffix}");
+            let [cubin, _, log] = run(&errata::as_source(&ptx), &for_ptx(options, &for_machine))?;
             Ok([cubin, ptx.into_bytes(), log])
         };
         self.made.get_or_make(key.digest(), || cache::get_or_compile(key, compile).map(Into::into))
@@ -214,4 +209,14 @@ impl Nvrtc {
         }
         shared.unwrap_or_else(|| refusal(program, format!("{compiler} for {target}"), log))
     }
+}
+
+/// The options of a second pass, which assembles the PTX that the first has made with these.
+fn for_ptx<'a>(options: &[&'a str], architecture: &'a str) -> Vec<&'a str> {
+    Vec::from_iter(options.iter().map(|&option| match option {
+        // The PTX has its lines already.
+        LINES => "-Xptxas=-lineinfo",
+        _ if option.starts_with(ARCHITECTURE) => architecture,
+        _ => option,
+    }))
 }
