@@ -175,6 +175,7 @@ fn a_part_of_a_role_that_returns_is_a_panic_only_if_it_is_missed() -> Result<()>
         ([160, 161], 2, Some("will never release")),
         ([160, 192], STEPS - 1, None),
         ([161, 192], 0, None),
+        ([170, 180], 2, None),
         ([64, 96], 3, Some("will never load")),
         ([32, 64], 0, Some("will never load")),
         ([70, 71], 3, Some("all threads of the producer")),
@@ -192,6 +193,38 @@ fn a_part_of_a_role_that_returns_is_a_panic_only_if_it_is_missed() -> Result<()>
         without(&x, ahead, Fault { ranks, step: 1 }).launch(&dev, Grid::new(2, 40))?;
         expect(words);
     }
+    Ok(())
+}
+
+#[test]
+fn a_warp_releases_a_stage_once_whatever_its_other_lanes_release() -> Result<()> {
+    #[kernel(threads = 256)]
+    fn astray(x: NdSlice<'_, bf16, 2>, sums: &mut [bf16]) {
+        let (mut a_loads, mut a) = tile::pipeline(x, shared::array::<Tile<bf16, 8, 64>, 1>());
+        let (mut b_loads, mut b) = tile::pipeline(x, shared::array::<Tile<bf16, 8, 64>, 1>());
+        let producer = || {
+            for _ in 0..4 {
+                a_loads.load([0, 0]);
+                b_loads.load([0, 0]);
+            }
+        };
+        warpgroup::roles::<64>(producer, |_: usize| {
+            let rank = warpgroup::rank() as usize;
+            for _ in 0..4 {
+                sums[rank] += a.wait()[[0, 0]] + b.wait()[[0, 0]];
+                (if rank == 5 { &mut b } else { &mut a }).release();
+                if rank == 5 {
+                    return;
+                }
+                b.release();
+            }
+        })
+    }
+    let dev = hopper();
+    let mut sums = dev.zeros(128)?;
+    astray(&Array::full(&dev, &[8, 64], bf16::ONE)?, &mut sums).launch(&dev, 256)?;
+    let expected = (0..128).map(|rank| bf16::from_f32(if rank == 5 { 2.0 } else { 8.0 }));
+    assert_eq!(sums.to_vec()?, Vec::from_iter(expected));
     Ok(())
 }
 

@@ -131,7 +131,8 @@ WS_FN void set_up() {
 }
 
 WS_FN void note_exit(bool is_panic) {
-  if (is_panic) atomic::write(&state().has_panicked, 1u);
+  // Not a volatile store, which compute-sanitizer takes for a race.
+  if (is_panic) atomic::update<atomic::Op::Or>(ref(state().has_panicked), 1u);
   deadlock::clear_votes();
 #ifdef __CUDACC__
   __threadfence_block();

@@ -1,6 +1,6 @@
 // The barriers of pipelines. Each stage has one that its tile's arrival passes, and one that its readers' release does.
 //
-// A thread arrives once in a phase, and only after it has seen the other barrier pass. So whatever threads do with
+// A thread makes its arrivals once in a phase, and only after it has seen the other barrier pass. So whatever threads do with
 // their own ends of a pipeline, no barrier gets more arrivals than it expects.
 
 #define WS_HAS_PIPELINES
@@ -37,8 +37,8 @@ WS_FN u32 open(Slice<Tile> stages, bool is_bulk, Site site) {
     // One thread cannot start two pipelines' copies as fast as tensor cores use them, so the producer's warps take turns.
     u32 own = FIRST_CONSUMER && is_bulk && first ? (atomic::read(&state().stages[first - 1].loader) + 32) % GROUP : 0;
     for (Stage* stage = state().stages + first; stage < state().stages + end; stage++) {
-      init(stage->full, loaders(is_bulk));
-      init(stage->empty, (block_size() - FIRST_CONSUMER + 31) / 32);
+      init(stage->full, is_bulk ? 1 : 2 * loaders(false));
+      init(stage->empty, (block_size() - FIRST_CONSUMER + 31) / 32 * (is_bulk ? 1 : 32));
       atomic::write(&stage->loader, own);
       atomic::write(&stage->is_bulk, u32(is_bulk));
     }
@@ -104,12 +104,13 @@ WS_FN Unit wait_to_load(u32 address, u32 parity, bool is_bulk, Site site) {
   return {};
 }
 
-// This thread's copies so far are its part of the stage.
+// This thread's copies so far are its part of the stage. It arrives twice: for the asynchronous ones, and for its stores.
 WS_FN Unit commit_copies(u32 stage) {
 #ifdef __CUDACC__
-  asm volatile("cp.async.mbarrier.arrive.shared.b64 [%0];" ::"r"(address(&stage_at(stage).full)) : "memory");
+  asm volatile("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];" ::"r"(address(&stage_at(stage).full)) : "memory");
 #else
   WS_REPORT(CopiesEnd, nullptr, 0);
+  arrive(stage_at(stage).full);
 #endif
   arrive(stage_at(stage).full);
   return {};
@@ -138,16 +139,28 @@ WS_FN Unit wait_to_read(u32 stage, u32 parity, Site site) {
 }
 
 // All lanes have finished with the tile.
-WS_FN void release_for_warp(u32 stage) {
-  if (warp::lane() == 0) arrive(stage_at(stage).empty);
+WS_FN void release_for_warp(u32 stage, bool is_bulk, Site site) {
+  u64& empty = stage_at(stage).empty;
+  if (is_bulk) {
+    if (warp::lane() == 0) arrive(empty);
+    return;
+  }
+  // compute-sanitizer watches these copies, and takes a lane's read for a race unless that lane arrives itself.
+  // The first lane stands in for those that have returned or have another stage, so a warp arrives 32 times or not at all.
+  u32 same = warp::match_word(stage, site);
+  if (same & 1) arrive(empty);
+#pragma unroll 1
+  for (u32 others = warp::lane() == 0 ? ~same : 0; others; others &= others - 1) arrive(empty);
+  // The first lane may say that it is stuck only once the others have arrived.
+  warp::sync(site);
 }
 
 WS_FN void note_release(u32 stage, u32 parity) { atomic::write(&stage_at(stage).released[own_warp()], u8(parity)); }
 
-WS_FN Unit release(u32 stage, u32 parity, Site site) {
+WS_FN Unit release(u32 stage, u32 parity, bool is_bulk, Site site) {
   if (warp::lane() == 0) note_release(stage, parity);
   warp::sync(site);
-  release_for_warp(stage);
+  release_for_warp(stage, is_bulk, site);
   return {};
 }
 

@@ -137,7 +137,7 @@ impl<T: Element, const ROWS: usize, const COLUMNS: usize, L: Layout>
     #[track_caller]
     pub fn release(&mut self) {
         if let Some(held) = self.held.take() {
-            release_stage(held.stage(), held.parity);
+            release_stage(held.stage(), held.parity, self.is_bulk);
         }
     }
 
@@ -271,5 +271,5 @@ steps! {
     block "ws::pipeline::wait_to_load($0, $1, $2, $site)" fn wait_to_load(stage: u32, parity: u32, is_bulk: bool);
     atomic "ws::pipeline::commit_copies($0)" fn commit_copies(stage: u32);
     block "ws::pipeline::wait_to_read($0, $1, $site)" fn wait_to_read(stage: u32, parity: u32);
-    warp "ws::pipeline::release($0, $1, $site)" fn release_stage(stage: u32, parity: u32);
+    warp "ws::pipeline::release($0, $1, $2, $site)" fn release_stage(stage: u32, parity: u32, is_bulk: bool);
 }

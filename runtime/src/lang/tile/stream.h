@@ -26,6 +26,9 @@ struct Stream {
     if (i < ring.len) pipeline::note_release(ring.first + i * sizeof(mbarrier::Stage), ring.parity ^ (i >= ring.next));
   }
 
+  // Only the tiles of bulk copies need no fence.
+  WS_FN void release(Site site) const { pipeline::release_for_warp(held, !first.needs_fence, site); }
+
   WS_FN void advance() {
     held = stage();
     if (++ring.next == ring.len) ring.next = 0, ring.parity ^= 1;
@@ -47,14 +50,14 @@ WS_FN Unit multiply_streams(Sums& sums, Left left, Ring& left_ring, Right right,
     warp::sync(site);
     start<T, DEPTH>(sums, a.tile(), b.tile(), site);
     finish_all_but_last(site);
-    if (step > 0 && is_whole) pipeline::release_for_warp(a.held), pipeline::release_for_warp(b.held);
+    if (step > 0 && is_whole) a.release(site), b.release(site);
     a.advance(), b.advance();
   }
   finish(sums);
   if (!is_whole) pipeline::fail_to_read(site);
   a.note_releases(), b.note_releases();
   warp::sync(site);
-  if (steps > 0) pipeline::release_for_warp(a.held), pipeline::release_for_warp(b.held);
+  if (steps > 0) a.release(site), b.release(site);
   return {};
 }
 
