@@ -28,7 +28,7 @@ use crate::{Device, Error, Result};
 /// One *rank* of several, each with a device. The ranks are processes or threads.
 ///
 /// All ranks make the same calls in the same order. A call follows the work that the device has been given, and waits
-/// until it is done. Dropping a group tells the other ranks, and may wait a few seconds for them.
+/// for that and for the other ranks. Dropping a group tells the other ranks, and may wait a few seconds for them.
 ///
 /// ```
 /// use warpsmith::prelude::*;

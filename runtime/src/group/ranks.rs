@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use nanoserde::{DeBin, SerBin};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::transport::{GRACE, Transport};
 use crate::{Error, Result};
@@ -13,18 +13,14 @@ use crate::{Error, Result};
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 /// A longer text is cut.
 const TEXT_BYTES: usize = 1 << 10;
+/// The number of no round. A rank's notice that it has left has it, and holds for all.
+const ANY_ROUND: u64 = 0;
 
 #[derive(DeBin, SerBin)]
 enum Message {
-    /// With the number of the round, from 1.
-    Present(u64, Report),
-    Left,
-}
-
-#[derive(DeBin, SerBin)]
-enum Report {
     Ready { call: String, digest: Option<u64>, numbers: Vec<usize> },
     Failed(String),
+    Left,
 }
 
 /// The length of every message. It has room for two numbers for each rank, or for an NCCL id.
@@ -59,19 +55,20 @@ impl Ranks {
             return outcome.map(|numbers| vec![numbers]).map_err(|error| failed(0, &error));
         }
         let own = match outcome.clone() {
-            Ok(numbers) => Report::Ready { call: shortened(call.to_string()), digest, numbers },
-            Err(error) => Report::Failed(shortened(error.to_string())),
+            Ok(numbers) => Message::Ready { call: shortened(call.to_string()), digest, numbers },
+            Err(error) => Message::Failed(shortened(error.to_string())),
         };
-        let heard = self.tell(own, self.timeout);
+        let heard = self.tell(&own, self.timeout);
         // This rank's own error may be a panic that no other call will report.
         outcome.map_err(|error| failed(self.own, &error))?;
         let (mut calls, mut digests, mut all) = (Vec::new(), Vec::new(), Vec::new());
-        for (rank, report) in heard?.into_iter().enumerate() {
-            match report {
-                Report::Ready { call, digest, numbers } => {
+        for (rank, message) in heard?.into_iter().enumerate() {
+            match message {
+                Message::Ready { call, digest, numbers } => {
                     (calls.push(call), digests.push(digest), all.push(numbers))
                 }
-                Report::Failed(error) => return Err(failed(rank, &error)),
+                Message::Failed(error) => return Err(failed(rank, &error)),
+                Message::Left => unreachable!("that has ended the group"),
             };
         }
         if let Some((rank, usual)) = odd_one_out(&calls) {
@@ -94,38 +91,32 @@ impl Ranks {
         if self.size == 1 {
             return Ok(());
         }
-        let own = Report::Ready { call: String::new(), digest: None, numbers: Vec::new() };
-        self.tell(own, self.timeout.max(GRACE)).map(drop)
+        let own = Message::Ready { call: String::new(), digest: None, numbers: Vec::new() };
+        self.tell(&own, self.timeout.max(GRACE)).map(drop)
     }
 
     /// Ends the group, and tells the other ranks.
     pub fn leave(&mut self) {
-        let notice = self.encode(&Message::Left);
+        let notice = self.encode(&Message::Left, ANY_ROUND);
         if let Ok(transport) = &mut self.transport {
             transport.leave(&notice);
             self.transport = Err(has_left(self.own));
         }
     }
 
-    fn tell(&mut self, own: Report, timeout: Duration) -> Result<Vec<Report>> {
+    fn tell(&mut self, own: &Message, timeout: Duration) -> Result<Vec<Message>> {
         self.rounds += 1;
-        let round = self.rounds;
-        let own = self.encode(&Message::Present(round, own));
+        let (own, round) = (self.encode(own, self.rounds), self.rounds);
         self.through(|transport, _| {
             let all = transport.all_gather(&own, timeout)?;
-            let read = |(rank, bytes)| match Message::deserialize_bin(bytes) {
-                Ok(Message::Present(of, report)) if of == round => Ok(report),
-                Ok(Message::Left) => {
-                    // The second round of `Transport::leave`.
-                    let _ = transport.all_gather(&own, GRACE);
-                    Err(has_left(rank))
-                }
-                // As NCCL gives up on one rank, it passes on whatever its buffers held.
-                _ => Err(Error::group(
-                    "another rank has given up on this call, or runs another version of Warpsmith",
-                )),
+            let all: Vec<_> =
+                all.chunks(own.len()).map(|bytes| decode(bytes, round)).collect::<Result<_>>()?;
+            let Some(rank) = all.iter().position(|message| matches!(message, Message::Left)) else {
+                return Ok(all);
             };
-            all.chunks(own.len()).enumerate().map(read).collect()
+            // The second round of `Transport::leave`.
+            let _ = transport.all_gather(&own, GRACE);
+            Err(has_left(rank))
         })
     }
 
@@ -138,12 +129,26 @@ impl Ranks {
         work(transport, self.timeout).inspect_err(|error| self.transport = Err(error.clone()))
     }
 
-    fn encode(&self, message: &Message) -> Vec<u8> {
-        let (mut bytes, len) = (message.serialize_bin(), message_bytes(self.size));
+    /// It ends in a checksum that depends on the round.
+    fn encode(&self, message: &Message, round: u64) -> Vec<u8> {
+        let (mut bytes, len) =
+            (message.serialize_bin(), message_bytes(self.size) - size_of::<u64>());
         assert!(bytes.len() <= len);
         bytes.resize(len, 0);
+        bytes.extend(xxh3_64_with_seed(&bytes, round).to_le_bytes());
         bytes
     }
+}
+
+/// As NCCL gives up on one rank, it passes on whatever its buffers held: an old message, or any bytes.
+fn decode(bytes: &[u8], round: u64) -> Result<Message> {
+    let is_whole = |(body, sum): &(&[u8], &[u8; 8])| {
+        [round, ANY_ROUND].iter().any(|&seed| xxh3_64_with_seed(body, seed).to_le_bytes() == **sum)
+    };
+    let whole = bytes.split_last_chunk().filter(is_whole);
+    whole.and_then(|(body, _)| Message::deserialize_bin(body).ok()).ok_or_else(|| {
+        Error::group("another rank has given up on this call, or runs another version of Warpsmith")
+    })
 }
 
 impl Drop for Ranks {

@@ -10,7 +10,6 @@ use std::fmt::{self, Display};
 
 use super::Group;
 use super::call::{Call, closure, consecutive, elements, room};
-use super::unfinished::Share;
 use crate::Result;
 use crate::prelude::*;
 use crate::sort::api::segmented::{expect_stable, sort_stably};
@@ -28,7 +27,7 @@ const SAMPLES: usize = 256;
 /// # Errors
 ///
 /// Those of the [collectives](#collectives), and if the order asks for [`Algorithm::Quick`]. The rank then has
-/// the elements that it had, each with its value, in some order. If other ranks got `Ok`, see [`finish_sort`](Self::finish_sort).
+/// the elements that it had, each with its value, in some order. If other ranks got `Ok`, see [`take_sorted`](Self::take_sorted).
 impl Group {
     /// Sorts in ascending order.
     pub fn sort<T: Sortable>(&self, keys: &mut Slice<T>) -> Result<()> {
@@ -109,11 +108,11 @@ impl Group {
             }
         }
         call.step(|| sort(&mut new_keys, new_values.as_deref_mut()))?;
-        let share = Share { keys: new_keys, values: new_values };
-        match call.confirm() {
-            Ok(()) => share.commit(&call, keys, values),
-            Err(error) => Err(self.unfinished.keep(share, &error)),
+        if let Err(error) = call.confirm() {
+            return Err(self.unfinished.keep(new_keys, new_values, &error));
         }
+        call.commit(keys, &new_keys)?;
+        values.zip(new_values).map_or(Ok(()), |(values, new)| call.commit(values, &new))
     }
 
     /// The splitter at the end of each rank. That rank alone orders its samples, so all come to the same cuts even if

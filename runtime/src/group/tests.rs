@@ -17,6 +17,8 @@ enum Fault {
     Stalls(usize),
     /// In this round it gets the messages of the one before.
     Stale(usize),
+    /// In this round the first message has a wrong byte.
+    Torn(usize),
     /// It gives up when a broadcast has written its memory.
     InBroadcast,
 }
@@ -34,6 +36,9 @@ impl Transport for Faulty {
         match (self.fault, self.rounds.fetch_add(1, Relaxed) + 1) {
             (Fault::Stalls(at), round) if at == round => Err(timed_out(timeout)),
             (Fault::Stale(at), round) if at == round => Ok(before),
+            (Fault::Torn(at), round) if at == round => {
+                Ok([&self.last[..9], &[0x7f], &self.last[10..]].concat())
+            }
             _ => Ok(self.last.clone()),
         }
     }
@@ -108,46 +113,38 @@ impl Rank {
 }
 
 #[track_caller]
-fn assert_error(result: &Result<()>, words: &str) {
+fn assert_error<T: fmt::Debug>(result: &Result<T>, words: &str) {
     let is_so = matches!(result, Err(Error::Group { problem }) if problem.contains(words));
     assert!(is_so, "{result:?}");
 }
 
 #[test]
-fn a_sort_that_ends_on_some_ranks_alone_can_be_finished_on_the_rest() -> Result<()> {
+fn where_a_sort_ends_on_some_ranks_alone_the_rest_keep_their_shares() -> Result<()> {
     let (_, last) = run(Fault::None, Group::sort_pairs)?;
-    for fault in [Fault::Stalls(last), Fault::Stale(last)] {
+    for fault in [Fault::Stalls(last), Fault::Stale(last), Fault::Torn(last)] {
         let ([done, mut cut], _) = run(fault, Group::sort_pairs)?;
         assert_eq!(done.result, Ok(()));
         done.assert_has(SORTED[0]);
-        assert_error(&cut.result, "call `Group::finish_sort_pairs`");
+        assert_error(&done.group.take_sorted_pairs::<u32, u32>(), "kept no");
 
-        let Rank { group, keys, values, .. } = &mut cut;
-        assert!(group.sort_pairs(keys, values).is_err());
-        assert_error(&group.finish_sort(keys), "other types or lengths");
-        assert_error(&group.finish_sort_pairs(keys, &mut values.slice_mut(1..)), "or lengths");
-        assert_error(&group.finish_sort_pairs(&mut keys.slice_mut(1..), values), "or lengths");
-        let mut elsewhere = done.group.device().zeros::<u32>(3)?;
-        assert!(matches!(
-            group.finish_sort_pairs(keys, &mut elsewhere),
-            Err(Error::WrongDevice { .. })
-        ));
+        assert_error(&cut.result, "`Group::take_sorted_pairs`");
+        assert!(cut.group.sort_pairs(&mut cut.keys, &mut cut.values).is_err());
         cut.assert_has([2, 3, 7]);
-
-        cut.group.finish_sort_pairs(&mut cut.keys, &mut cut.values)?;
+        assert_error(&cut.group.take_sorted::<u32>(), "other types");
+        assert_error(&cut.group.take_sorted_pairs::<u32, i32>(), "other types");
+        (cut.keys, cut.values) = cut.group.take_sorted_pairs()?;
         cut.assert_has(SORTED[1]);
-        assert_error(&cut.group.finish_sort_pairs(&mut cut.keys, &mut cut.values), "no sort");
+        assert_error(&cut.group.take_sorted_pairs::<u32, u32>(), "kept no");
     }
     Ok(())
 }
 
 #[test]
-fn so_can_one_of_bare_keys() -> Result<()> {
+fn so_do_they_of_bare_keys() -> Result<()> {
     let sort: Work = |group, keys, _| group.sort(keys);
-    let ([_, mut cut], _) = run(Fault::Stalls(run(Fault::None, sort)?.1), sort)?;
-    assert_error(&cut.result, "call `Group::finish_sort` on");
-    cut.group.finish_sort(&mut cut.keys)?;
-    assert_eq!(cut.keys.to_vec()?, SORTED[1]);
+    let ([_, cut], _) = run(Fault::Stalls(run(Fault::None, sort)?.1), sort)?;
+    assert_error(&cut.result, "`Group::take_sorted`");
+    assert_eq!(cut.group.take_sorted::<u32>()?.to_vec()?, SORTED[1]);
     Ok(())
 }
 

@@ -7,40 +7,38 @@ use std::any::Any;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::Group;
-use super::call::Call;
 use crate::prelude::*;
 use crate::{Error, Result};
 
-/// A rank's part of a sort's result.
-pub struct Share<T, V> {
-    pub keys: Buffer<T>,
-    pub values: Option<Buffer<V>>,
-}
-
-impl<T, V> Share<T, V> {
-    pub fn commit(
-        &self,
-        call: &Call,
-        keys: &mut Slice<T>,
-        values: Option<&mut Slice<V>>,
-    ) -> Result<()> {
-        call.commit(keys, &self.keys)?;
-        values.zip(self.values.as_ref()).map_or(Ok(()), |(values, new)| call.commit(values, new))
-    }
-}
-
-/// A [`Share`] of any types. The group has then ended, so there is never a second.
+/// A buffer of keys, or a pair of buffers. The group has ended once it has one, so there is never a second.
 #[derive(Default)]
 pub struct Unfinished(Mutex<Option<Box<dyn Any + Send>>>);
 
 impl Unfinished {
     /// Gives the sort's error.
-    pub fn keep<T: DeviceData, V: DeviceData>(&self, share: Share<T, V>, cause: &Error) -> Error {
-        let method = if share.values.is_some() { "finish_sort_pairs" } else { "finish_sort" };
-        *self.share() = Some(Box::new(share));
+    pub fn keep<T: DeviceData, V: DeviceData>(
+        &self,
+        keys: Buffer<T>,
+        values: Option<Buffer<V>>,
+        cause: &Error,
+    ) -> Error {
+        let (share, method): (Box<dyn Any + Send>, _) = match values {
+            Some(values) => (Box::new((keys, values)), "take_sorted_pairs"),
+            None => (Box::new(keys), "take_sorted"),
+        };
+        *self.share() = Some(share);
         Error::group(format!(
-            "{cause}; the sort was all but done, so if it gave `Ok` on any rank, call `Group::{method}` on the others"
+            "{cause}; the sort was all but done, so if it gave `Ok` on any rank, get this one's share from `Group::{method}`"
         ))
+    }
+
+    fn take<S: Any>(&self) -> Result<S> {
+        let mut kept = self.share();
+        let any = kept.take().ok_or_else(|| Error::group("this rank has kept no sort's result"))?;
+        any.downcast().map(|share| *share).map_err(|any| {
+            *kept = Some(any);
+            Error::group("the result that this rank has kept is of other types")
+        })
     }
 
     fn share(&self) -> MutexGuard<'_, Option<Box<dyn Any + Send>>> {
@@ -49,47 +47,26 @@ impl Unfinished {
 }
 
 impl Group {
-    /// Completes a sort that has failed on this rank and given `Ok` on another: replaces `keys` by this rank's share of
-    /// the result. It needs no other rank.
+    /// This rank's share of the result of a sort that failed here in its last message. It needs no other rank.
     ///
-    /// That can happen only if a rank dies, or stalls past the [timeout](Self::set_timeout), as the sort ends.
-    ///
-    /// # Errors
-    ///
-    /// If there is no such sort to finish, or it was of another type, length or device. Nothing has then changed.
-    pub fn finish_sort<T: DeviceData>(&self, keys: &mut Slice<T>) -> Result<()> {
-        self.finish::<T, u8>(keys, None)
-    }
-
-    /// [`finish_sort`](Self::finish_sort) for a sort of pairs.
+    /// If a rank dies, or stalls past the [timeout](Self::set_timeout), just then, some ranks can get `Ok`. All others then
+    /// have a share to take. The group keeps it in the device's memory until it is taken, or the group is dropped.
     ///
     /// # Errors
     ///
-    /// As for that.
-    pub fn finish_sort_pairs<T: DeviceData, V: DeviceData>(
-        &self,
-        keys: &mut Slice<T>,
-        values: &mut Slice<V>,
-    ) -> Result<()> {
-        self.finish(keys, Some(values))
+    /// If there is none, or it is of another type or of pairs.
+    pub fn take_sorted<T: DeviceData>(&self) -> Result<Buffer<T>> {
+        self.unfinished.take()
     }
 
-    fn finish<T: DeviceData, V: DeviceData>(
+    /// [`take_sorted`](Self::take_sorted) for a sort of pairs.
+    ///
+    /// # Errors
+    ///
+    /// If there is no share, or it is of other types or of bare keys.
+    pub fn take_sorted_pairs<T: DeviceData, V: DeviceData>(
         &self,
-        keys: &mut Slice<T>,
-        values: Option<&mut Slice<V>>,
-    ) -> Result<()> {
-        self.expect_ready(keys)?;
-        values.as_deref().map_or(Ok(()), |values| self.expect_ready(values))?;
-        let (call, mut kept) = (self.call(&"`finish_sort`"), self.unfinished.share());
-        let any = kept.as_ref().ok_or_else(|| Error::group("this rank has no sort to finish"))?;
-        let fits = |share: &&Share<T, V>| {
-            share.keys.len() == keys.len()
-                && share.values.as_deref().map(Slice::len) == values.as_deref().map(Slice::len)
-        };
-        let share = any.downcast_ref().filter(fits).ok_or_else(|| {
-            Error::group("the unfinished sort had other slices, of other types or lengths")
-        })?;
-        share.commit(&call, keys, values).map(|()| *kept = None)
+    ) -> Result<(Buffer<T>, Buffer<V>)> {
+        self.unfinished.take()
     }
 }
