@@ -99,7 +99,14 @@ fn survive(group: Group, after: Duration) -> Result<()> {
         let Err(error) = group.sort(&mut keys) else { continue };
         println!("rank {} after {:.1?}: {error}", group.rank(), start.elapsed());
         assert!(matches!(error, Error::Group { .. }) && start.elapsed() < 2 * TIMEOUT);
-        assert!(matches!(group.sort(&mut keys), Err(Error::Group { .. })));
+        let again = group.sort(&mut keys).unwrap_err();
+        // Only a sort that failed in its last round says more than later calls do.
+        if let Ok(share) = group.take_sorted::<u32>() {
+            assert!(error.to_string().starts_with(&format!("{again}; the sort was all but done")));
+            assert!(share.len() == sorted.len() && share.is_sorted()?);
+        } else {
+            assert_eq!(again, error);
+        }
         keys.sort()?;
         assert!(keys.to_vec()? == sorted);
         return Ok(());
